@@ -1,0 +1,1 @@
+"""Battleships, written once, with the rule set as data."""

@@ -1,0 +1,125 @@
+"""A refereed game of Battleships: both boards, the two phases and the turns."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from trio_arena.games.battleships.board import Board, Shot
+from trio_arena.games.battleships.grid import CELLS, Cell, Ship
+from trio_arena.games.battleships.placements import open_placements
+from trio_arena.games.battleships.rules import RuleSet
+from trio_arena.games.interface import Game, Result, RuleError, parse
+
+
+@attrs.frozen
+class Place:
+    """Place the next ship."""
+
+    ship: Ship
+
+
+@attrs.frozen
+class Fleet:
+    """Place the whole fleet at once, with its ships in any order."""
+
+    ships: tuple[Ship, ...]
+
+
+@attrs.frozen
+class Shoot:
+    row: int
+    column: int
+
+
+Action = Place | Fleet | Shoot
+
+
+@attrs.frozen
+class View:
+    """The player's own `shots` and the opponent's, oldest first, and the player's own ships."""
+
+    shots: tuple[Shot, ...] = ()
+    incoming: tuple[Shot, ...] = ()
+    ships: tuple[Ship, ...] = ()
+    placing: bool = False
+
+
+def shot_to_json(shot: Shot) -> dict[str, object]:
+    fields: dict[str, object] = {"row": shot.row, "column": shot.column, "result": shot.result}
+    if shot.length is not None:
+        fields["length"] = shot.length
+    return fields
+
+
+class Battleships(Game[Action, View]):
+    """Whoever has placed fewer ships places next. Then shots alternate, from seat 0.
+
+    The only event is the `Shot` that answers a `Shoot`.
+    """
+
+    view_type = View
+
+    def __init__(self, rules: RuleSet) -> None:
+        self.rules = rules
+        self.name = rules.name
+        self.boards = [Board(rules), Board(rules)]
+        self.placing = True
+
+    def play(self, seat: int, action: Action) -> Sequence[Shot]:
+        if isinstance(action, Shoot):
+            return (self._shoot(seat, Cell(action.row, action.column)),)
+        if not self.placing:
+            raise RuleError("all ships are placed, so it is time to shoot")
+        if isinstance(action, Place):
+            self.boards[seat].place(action.ship)
+        elif self.boards[seat].ships:
+            raise RuleError("part of the fleet is already placed")
+        else:
+            self.boards[seat] = Board(self.rules, action.ships)
+        first, second = self.boards
+        self.turn = int(len(second.ships) < len(first.ships))
+        self.placing = self.boards[self.turn].next_length is not None
+        return ()
+
+    def _shoot(self, seat: int, cell: Cell) -> Shot:
+        target = self.boards[1 - seat]
+        if self.placing:
+            raise RuleError("shooting starts when all ships are placed")
+        if target.was_shot(cell):
+            raise RuleError(f"{self.rules.cell_name(cell)} was already shot")
+        shot = target.shoot(cell)
+        self.turn = 1 - seat
+        if shot.result == "sunk" and target.all_sunk:
+            self.result = Result(seat)
+        return shot
+
+    def view(self, seat: int) -> View:
+        own, other = self.boards[seat], self.boards[1 - seat]
+        return View(tuple(other.shots), tuple(own.shots), tuple(own.ships), self.placing)
+
+    def legal_actions(self, view: View) -> Sequence[Action]:
+        if view.placing:
+            return [Place(p.cells) for p in open_placements(self.rules, view.ships)]
+        tried = {shot.cell for shot in view.shots}
+        return [Shoot(*cell) for cell in CELLS if cell not in tried]
+
+    def public_view(self) -> object:
+        """The shots that have fallen on each seat's board."""
+        return {
+            "placing": self.placing,
+            "boards": [{"shots": list(map(shot_to_json, board.shots))} for board in self.boards],
+        }
+
+    def parse_action(self, data: object) -> Action:
+        if isinstance(data, dict) and "row" not in data:
+            if "ships" in data:
+                return parse(data, Fleet)
+            if "ship" in data:
+                return parse(data, Place)
+        return parse(data, Shoot)
+
+    def view_to_json(self, view: View) -> object:
+        return {
+            "shots": list(map(shot_to_json, view.shots)),
+            "incoming": list(map(shot_to_json, view.incoming)),
+        }

@@ -1,0 +1,1 @@
+"""Bots for all three Battleships rule sets."""
