@@ -1,0 +1,1 @@
+"""Connections, framing, limits and the supervised accept loop. Knows no game."""

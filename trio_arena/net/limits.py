@@ -1,0 +1,53 @@
+"""Every bound on what one client can cost, each with a finite default."""
+
+import math
+import sys
+
+import attrs
+
+KIB = 1024
+MIB = 1024 * KIB
+
+# Descriptors kept back for listeners, the store, and connections that are being refused.
+_SPARE_DESCRIPTORS = 96
+
+
+@attrs.frozen(kw_only=True)
+class Limits:
+    message_bytes: int = 4 * KIB
+    hello_seconds: float = 60
+    idle_seconds: float = 30 * 60
+    backlog_bytes: int = 256 * KIB
+    #: How long a closing connection may take to accept what is still unsent.
+    flush_seconds: float = 10
+    messages_per_second: float = 2000
+    #: A silent WebSocket is pinged after this long, and dropped after as long again.
+    ping_seconds: float = 20
+    connections: int = 20_000
+    bot_seats: int = 200
+    custom_moves: int = 1000
+
+
+#: A client reads whatever its server sends, as fast as it comes.
+CLIENT_LIMITS = Limits(message_bytes=8 * MIB, backlog_bytes=8 * MIB, messages_per_second=math.inf)
+
+
+def make_room_for(connections: int) -> int:
+    """Raise this process's file limit as far as needed, and return how many connections fit."""
+    if sys.platform == "win32":
+        return connections
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return connections
+    wanted = connections + _SPARE_DESCRIPTORS
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    while wanted > soft:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            soft = wanted
+        except (ValueError, OSError):  # macOS has a lower ceiling than the one it reports
+            wanted //= 2
+    return min(connections, max(soft - _SPARE_DESCRIPTORS, soft // 4))

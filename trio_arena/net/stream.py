@@ -1,0 +1,145 @@
+"""A byte stream whose writer never waits."""
+
+import socket
+from collections import deque
+from contextlib import suppress
+
+import trio
+
+_READ_BYTES = 64 * 1024
+_LINGER_SECONDS = 0.5
+_BROKEN = (OSError, trio.BrokenResourceError, trio.ClosedResourceError)
+
+
+class DirectStream:
+    """Wraps any trio stream, and owns it until `aclose`.
+
+    A write goes straight to the socket. Only what the socket will not take becomes a backlog with
+    a task to drain it, so an ordinary connection needs no writer task. Writes are never
+    interleaved, and never cut short by cancellation.
+    """
+
+    __slots__ = (
+        "_backlog", "_backlog_bytes", "_cap", "_drain_scope", "_drained", "_nursery", "_socket",
+        "_stream", "_writable", "at_end", "gap", "peer",
+    )  # fmt: skip
+
+    def __init__(self, stream: trio.abc.Stream, nursery: trio.Nursery, cap: int) -> None:
+        self._stream = stream
+        self._nursery = nursery
+        self._cap = cap
+        self._backlog: deque[bytes] | None = None
+        self._backlog_bytes = 0
+        self._drain_scope: trio.CancelScope | None = None
+        self._drained: trio.Event | None = None
+        self._writable = True
+        self._socket: socket.socket | None = None
+        self.at_end = False
+        #: Seconds to leave between one write and the next.
+        self.gap = 0.0
+        self.peer = "local"
+        if isinstance(stream, trio.SocketStream):
+            # trio's socket has no synchronous send, so borrow its descriptor until `aclose`.
+            own = stream.socket
+            self._socket = socket.socket(own.family, own.type, own.proto, own.fileno())
+            self._socket.setblocking(False)
+            with suppress(OSError, ValueError):
+                host, port, *_ = own.getpeername()
+                self.peer = f"{host}:{port}"
+
+    def write(self, data: bytes) -> bool:
+        """Send or queue `data`. Return False if that passes the cap: nothing more is then sent.
+
+        A broken stream swallows writes, and shows as the end of input.
+        """
+        if not self._writable:
+            return True
+        if self._backlog is None:
+            if self._socket is not None and not self.gap:
+                try:
+                    data = data[self._socket.send(data) :]
+                except BlockingIOError:
+                    pass
+                except OSError:
+                    self._writable = False
+                    return True
+                if not data:
+                    return True
+            self._backlog = deque()
+            self._drain_scope, self._drained = trio.CancelScope(shield=True), trio.Event()
+            self._nursery.start_soon(self._drain, self._backlog, self._drain_scope, self._drained)
+        self._backlog.append(data)
+        self._backlog_bytes += len(data)
+        if self._backlog_bytes > self._cap:
+            self._stop_writing()
+            return False
+        return True
+
+    async def read(self, most: int = _READ_BYTES) -> bytes:
+        """Return the next bytes, or b"" once the stream has ended or broken."""
+        data = None
+        try:
+            if self._socket is None:
+                data = bytes(await self._stream.receive_some(most))
+            while data is None and self._socket is not None:
+                # Waiting first saves the failed recv that trio would try: most reads must wait.
+                await trio.lowlevel.wait_readable(self._socket)
+                try:
+                    data = self._socket.recv(most)
+                except BlockingIOError:
+                    continue
+        except _BROKEN:
+            pass
+        self.at_end = not data
+        return data or b""
+
+    async def aclose(self, patience: float) -> None:
+        """Send what is queued, for `patience` seconds or until cancelled, and close."""
+        try:
+            with trio.move_on_after(patience):
+                await self._wait_drained()
+        finally:
+            with trio.move_on_after(_LINGER_SECONDS, shield=True), suppress(*_BROKEN):
+                await self._wait_drained()
+                await self._linger()
+            self._stop_writing()
+            if self._socket is not None:
+                self._socket.detach()
+                self._socket = None
+            await trio.aclose_forcefully(self._stream)
+
+    async def _linger(self) -> None:
+        """Closing with input unread resets the connection, which can destroy our last words."""
+        if self._writable and not self.at_end:
+            self._writable = False
+            if isinstance(self._stream, trio.abc.HalfCloseableStream):
+                await self._stream.send_eof()
+                while await self.read():
+                    pass
+
+    async def _wait_drained(self) -> None:
+        while self._backlog is not None and self._drained is not None:
+            await self._drained.wait()
+
+    def _stop_writing(self) -> None:
+        self._writable = False
+        if self._drain_scope is not None:
+            self._drain_scope.cancel()
+
+    async def _drain(
+        self, backlog: deque[bytes], scope: trio.CancelScope, done: trio.Event
+    ) -> None:
+        # Shielded so that a stopping server still says goodbye. `aclose` bounds it.
+        try:
+            with scope:
+                while backlog:
+                    data = backlog.popleft()
+                    await self._stream.send_all(data)
+                    self._backlog_bytes -= len(data)
+                    if self.gap:
+                        await trio.sleep(self.gap)
+        except _BROKEN:
+            self._writable = False
+        finally:
+            self._backlog = self._drain_scope = self._drained = None
+            done.set()

@@ -1,0 +1,109 @@
+"""Messages over a plain byte stream, cut by a framer."""
+
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import trio
+
+from trio_arena.net.addresses import dial
+from trio_arena.net.connection import Closed, Connection, Ending
+from trio_arena.net.framing import Framer, TooLong
+from trio_arena.net.limits import CLIENT_LIMITS, Limits
+from trio_arena.net.stream import DirectStream
+from trio_arena.net.switchboard import Attend, Transport
+from trio_arena.net.tasks import background
+
+FramerFactory = Callable[[int], Framer]
+
+_NEWLINE_SECONDS = 0.1
+
+
+class StreamConnection(Connection):
+    def __init__(self, stream: DirectStream, framer: Framer, limits: Limits) -> None:
+        super().__init__(stream.peer, limits)
+        self.stream = stream
+        self.framer = framer
+
+    def reframe(self, framer: Framer) -> None:
+        """Go on with another framing, which takes over the input that is not yet read."""
+        framer.feed(bytes(self.framer.buffer))
+        self.framer = framer
+
+    async def newline_follows(self) -> bool:
+        """Whether a newline comes within 100 ms of the message just received.
+
+        That is how old clients, which take each read for one message, are told from the rest.
+        """
+        with trio.move_on_after(_NEWLINE_SECONDS):
+            while b"\n" not in self.framer.buffer:
+                if len(self.framer.buffer) > self.framer.limit or not await self._fill():
+                    break
+        return b"\n" in self.framer.buffer
+
+    def _write(self, message: bytes) -> None:
+        if not self.stream.write(self.framer.frame(message)):
+            self.close(Ending.BACKLOG)
+
+    async def _read(self) -> bytes:
+        try:
+            while (message := self.framer.next_message()) is None:
+                patience = self.framer.patience()
+                if patience == math.inf:
+                    if await self._fill():
+                        continue
+                else:
+                    with trio.move_on_after(patience):
+                        if await self._fill():
+                            continue
+                if (message := self.framer.flush()) is not None:
+                    break
+                if self.stream.at_end:
+                    raise Closed
+        except TooLong:
+            self.close(Ending.TOO_LONG)
+            raise Closed from None
+        return message
+
+    async def _fill(self) -> bool:
+        if not self.stream.at_end:
+            self.framer.feed(await self.stream.read())
+        return not self.stream.at_end
+
+
+def over_tcp(framer: FramerFactory) -> Transport:
+    """The transport for a server whose messages `framer` cuts."""
+
+    async def transport(stream: DirectStream, limits: Limits, attend: Attend) -> None:
+        await attend(StreamConnection(stream, framer(limits.message_bytes), limits))
+
+    return transport
+
+
+@asynccontextmanager
+async def open_direct(stream: trio.abc.Stream, limits: Limits) -> AsyncIterator[DirectStream]:
+    """Own `stream` for a client. Leaving the block sends what is queued, and closes it."""
+    async with background() as nursery:
+        direct = DirectStream(stream, nursery, limits.backlog_bytes)
+        try:
+            yield direct
+        finally:
+            await direct.aclose(limits.flush_seconds)
+
+
+@asynccontextmanager
+async def wrap_stream(
+    stream: trio.abc.Stream, framer: FramerFactory, limits: Limits = CLIENT_LIMITS
+) -> AsyncIterator[StreamConnection]:
+    """A client's connection over `stream`, which is closed when the block ends."""
+    async with open_direct(stream, limits) as direct:
+        yield StreamConnection(direct, framer(limits.message_bytes), limits)
+
+
+@asynccontextmanager
+async def open_tcp(
+    host: str, port: int, framer: FramerFactory, limits: Limits = CLIENT_LIMITS
+) -> AsyncIterator[StreamConnection]:
+    """Connect to a server for the length of the block. Raises `NetError` if that fails."""
+    async with wrap_stream(await dial(host, port), framer, limits) as connection:
+        yield connection
