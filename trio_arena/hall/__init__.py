@@ -1,0 +1,1 @@
+"""Rooms, seats, matchmaking, clocks and events. Knows no wire format."""

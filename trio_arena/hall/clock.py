@@ -1,0 +1,44 @@
+"""A room's deadlines, and the result that each one gives when it passes."""
+
+import math
+
+from trio_arena.games.interface import Result
+
+#: The result of a room in which nothing was played. It is not stored.
+CANCELLED = Result(None, "cancelled", aborted=True)
+ABANDONED = Result(None, "abandoned", aborted=True)
+FAILED = Result(None, "failed", aborted=True)
+IDLE = Result(None, "idle", aborted=True)
+MOVE_LIMIT = Result(None, "move limit")
+
+
+def loss(seat: int, reason: str) -> Result:
+    """The result of a two-player game that `seat` loses."""
+    return Result(1 - seat, reason)
+
+
+class Clock:
+    """Pure bookkeeping: the room gives it the times, and sleeps until `deadline()`."""
+
+    def __init__(self) -> None:
+        self.turn_ends = math.inf
+        #: When the room is given up, whoever is to move.
+        self.expires = math.inf
+        #: For each seat whose player is away, when their grace runs out.
+        self.away: dict[int, float] = {}
+
+    def deadline(self) -> float:
+        return min(self.turn_ends, self.expires, self._grace_ends())
+
+    def verdict(self, turn: int | None) -> Result:
+        """The result once `deadline()` has passed."""
+        deadline = self.deadline()
+        if deadline == self._grace_ends():
+            return ABANDONED if len(self.away) > 1 else loss(next(iter(self.away)), "absent")
+        if deadline == self.turn_ends and turn is not None:
+            return loss(turn, "timeout")
+        return IDLE
+
+    def _grace_ends(self) -> float:
+        # While both are away nobody can win, so the game waits for the later of the two.
+        return max(self.away.values()) if self.away else math.inf

@@ -1,0 +1,64 @@
+"""What a room tells its players and watchers. A protocol turns these into its own messages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+
+from trio_arena.games.interface import Result, RuleError
+
+
+@attrs.frozen
+class Seated:
+    seat: int
+
+
+@attrs.frozen
+class Started:
+    pass
+
+
+@attrs.frozen
+class Moved:
+    """A move was made. If it ended the game, the room has its result already and `Ended` follows.
+
+    `action` may be one that the other seats must not see.
+    """
+
+    seat: int
+    action: Any
+    outcome: Sequence[Any]
+
+
+@attrs.frozen
+class Refused:
+    """Only for the player whose action it was."""
+
+    error: RuleError
+
+
+@attrs.frozen
+class Away:
+    """A seat lost its player, who may come back."""
+
+    seat: int
+
+
+@attrs.frozen
+class Resumed:
+    """A seat has a player again. If the game is over, this is all that the player is told."""
+
+    seat: int
+
+
+@attrs.frozen
+class Replaced:
+    """Only for a player whose seat has been taken over by a newer connection."""
+
+
+@attrs.frozen
+class Ended:
+    result: Result
+
+
+Event = Seated | Started | Moved | Refused | Away | Resumed | Replaced | Ended

@@ -1,0 +1,244 @@
+"""The hall: every room in the process, each with a task in the hall's nursery."""
+
+import logging
+from collections import Counter, OrderedDict
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+
+import trio
+
+from trio_arena.games.interface import AnyGame, RuleError
+from trio_arena.hall import events
+from trio_arena.hall.bots import BotPlayer, Think, in_one_thread
+from trio_arena.hall.clock import CANCELLED
+from trio_arena.hall.ids import Ids, ticket_for
+from trio_arena.hall.journal import GameRecord, Journal, Occupant, Terms, replay
+from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
+from trio_arena.net.limits import Limits
+from trio_arena.net.switchboard import report_failure
+from trio_arena.net.tasks import background
+from trio_arena.strategies.bot import Bot
+from trio_arena.strategies.catalog import UnknownBot, create_bot
+
+logger = logging.getLogger(__name__)
+
+# A player whose game ended while they were away can still learn the result, within these bounds.
+_RESULT_SECONDS = 300
+_RESULTS_KEPT = 1000
+
+
+class Hall:
+    """Made by `open_hall`. Only recovery awaits, so every other step is atomic."""
+
+    def __init__(
+        self, nursery: trio.Nursery, limits: Limits, journal: Journal | None, ids: Ids, think: Think
+    ) -> None:
+        self.journal = journal
+        self.ids = ids
+        #: The rooms whose games are not over, by code, oldest first.
+        self.rooms: dict[str, Room] = {}
+        #: Called with every event that all the seats of any room are told.
+        self.watchers: list[Watcher] = []
+        #: Moves made, by system.
+        self.moves = Counter[str]()
+        self.bot_seats = 0
+        self._nursery = nursery
+        self._limits = limits
+        self._think = think
+        self._waiting: dict[tuple[str, str | None], OrderedDict[str, Room]] = {}
+        self._tickets: dict[str, Seat] = {}
+        self._finished: OrderedDict[str, float] = OrderedDict()
+        self._recovering = trio.Lock()
+
+    def open_room(self, game: AnyGame, terms: Terms) -> Room:
+        """Open an empty room and start its task. The caller seats someone before it next awaits."""
+        room = Room(self, game, terms, self.ids.game_id(), self._free_code())
+        self._start(room)
+        return room
+
+    def longest_waiting(self, system: str, word: str = "") -> Room | None:
+        """The oldest room that waits for a stranger who gives `word`, with its player present."""
+        waiting = self._waiting.get((system, word)) or OrderedDict()
+        return next((room for room in waiting.values() if not room.clock.away), None)
+
+    def match(
+        self, new_game: Callable[[], AnyGame], terms: Terms, occupant: Occupant, player: Player
+    ) -> Seat:
+        """Seat `player` opposite whoever has waited longest with the same word, or to wait."""
+        room = None if terms.word is None else self.longest_waiting(terms.system, terms.word)
+        return (room or self.open_room(new_game(), terms)).sit(occupant, player)
+
+    def against_bot(
+        self, game: AnyGame, terms: Terms, occupant: Occupant, player: Player, bot: str
+    ) -> Seat:
+        """Seat `player` first and a built-in bot second. Raises `UnknownBot` or `NoSeat`."""
+        (opponent,) = self._hire(game, [bot])
+        room = self.open_room(game, terms)
+        seat = room.sit(occupant, player)
+        self._seat_bot(room, bot, opponent)
+        return seat
+
+    def between_bots(self, game: AnyGame, terms: Terms, bots: tuple[str, str]) -> Room:
+        """Start a game of two built-in bots. Raises `UnknownBot` or `NoSeat`."""
+        hired = self._hire(game, bots)
+        room = self.open_room(game, terms)
+        for name, bot in zip(bots, hired, strict=True):
+            self._seat_bot(room, name, bot)
+        return room
+
+    def claim_bot_seats(self, count: int) -> None:
+        """Count bots against the cap, or raise `NoSeat`. Each is freed by `free_bot_seat`."""
+        if self.bot_seats + count > self._limits.bot_seats:
+            raise NoSeat(f"all {self._limits.bot_seats} bot seats are taken; try again later")
+        self.bot_seats += count
+
+    def free_bot_seat(self) -> None:
+        self.bot_seats -= 1
+
+    async def recover(self, system: str, port: int, new_game: Callable[[], AnyGame]) -> None:
+        """Reopen the games that a stopped server left unfinished on `port`."""
+        if self.journal is not None:
+            self._reopen(await self.journal.recover(system, port), new_game)
+
+    async def find_seat(
+        self, system: str, token: str, new_game: Callable[[], AnyGame]
+    ) -> Seat | None:
+        """The seat that `token` takes back, in a game that goes on or has just ended."""
+        ticket = ticket_for(token)
+        self._forget_old_results()
+        if ticket not in self._tickets and self.journal is not None:
+            async with self._recovering:
+                # Shielded, because games that the journal has handed over must not be lost.
+                with trio.CancelScope(shield=True):
+                    if ticket not in self._tickets:
+                        self._reopen(await self.journal.trace(system, ticket), new_game)
+        return self._tickets.get(ticket)
+
+    # What rooms call.
+
+    def seat_taken(self, seat: Seat) -> None:
+        room = seat.room
+        if seat.occupant.ticket is not None:
+            self._tickets[seat.occupant.ticket] = seat
+            self._finished.pop(seat.occupant.ticket, None)
+        if room.full:
+            self._stop_waiting(room)
+        elif room.terms.word is not None and room.game.seats is not None:
+            queue = self._waiting.setdefault((room.terms.system, room.terms.word), OrderedDict())
+            queue[room.code] = room
+
+    def unlist(self, room: Room) -> None:
+        if self.rooms.get(room.code) is room:
+            del self.rooms[room.code]
+            self._stop_waiting(room)
+            self._keep_result(room)
+
+    def publish(self, room: Room, event: events.Event) -> None:
+        if not isinstance(event, events.Moved):
+            _log(room, event)
+        for watchers in (room.watchers, self.watchers):
+            for watcher in tuple(watchers):
+                try:
+                    watcher(room, event)
+                except Exception as error:
+                    report_failure(logger, f"a watcher of room {room.code}", error)
+                    watchers.remove(watcher)
+
+    def _start(self, room: Room) -> None:
+        self.rooms[room.code] = room
+        self._nursery.start_soon(room.run, name=f"room {room.code}")
+
+    def _free_code(self, wish: str = "") -> str:
+        code = wish or self.ids.room_code()
+        while code in self.rooms:
+            code = self.ids.room_code()
+        return code
+
+    def _stop_waiting(self, room: Room) -> None:
+        key = (room.terms.system, room.terms.word)
+        if (queue := self._waiting.get(key)) is not None:
+            queue.pop(room.code, None)
+            if not queue:
+                del self._waiting[key]
+
+    def _keep_result(self, room: Room) -> None:
+        for seat in room.seats:
+            ticket = seat.occupant.ticket
+            if ticket is not None and room.full:
+                self._finished[ticket] = trio.current_time() + _RESULT_SECONDS
+            elif ticket is not None:
+                self._tickets.pop(ticket, None)
+        self._forget_old_results()
+
+    def _forget_old_results(self) -> None:
+        while self._finished:
+            ticket, until = next(iter(self._finished.items()))
+            if until > trio.current_time() and len(self._finished) <= _RESULTS_KEPT:
+                break
+            del self._finished[ticket], self._tickets[ticket]
+
+    def _hire(self, game: AnyGame, names: Iterable[str]) -> list[Bot]:
+        bots = [create_bot(game, name) for name in names]
+        self.claim_bot_seats(len(bots))
+        return bots
+
+    def _seat_bot(self, room: Room, name: str, bot: Bot) -> None:
+        player = BotPlayer(bot, self._think, self.ids.seed())
+        seat = room.sit(Occupant(f"{name} (bot)", bot=name), player)
+        self._nursery.start_soon(self._run_bot, player, seat)
+
+    async def _run_bot(self, player: BotPlayer, seat: Seat) -> None:
+        try:
+            await player.play(seat)
+        finally:
+            self.free_bot_seat()
+
+    def _reopen(self, records: Iterable[GameRecord], new_game: Callable[[], AnyGame]) -> None:
+        for record in records:
+            try:
+                game = replay(new_game, record.moves)
+                bots = [p.bot and create_bot(game, p.bot) for p in record.players]
+            except (RuleError, UnknownBot) as error:
+                logger.error("game %s cannot be rebuilt, and stays stored: %s", record.id, error)
+                continue
+            room = Room(self, game, record.terms, record.id, self._free_code(record.code))
+            room.restore(record)
+            for seat in room.seats:
+                self.seat_taken(seat)
+            if record.result is not None:
+                self._keep_result(room)
+                continue
+            self._start(room)
+            logger.info("%s: room %s is recovered", room.terms.system, room.code)
+            for seat, bot in zip(room.seats, bots, strict=True):
+                if bot:
+                    self.bot_seats += 1  # past the cap if need be: the game was promised its bot
+                    player = BotPlayer(bot, self._think, self.ids.seed())
+                    seat.resume(player)
+                    self._nursery.start_soon(self._run_bot, player, seat)
+
+
+def _log(room: Room, event: events.Event) -> None:
+    system = room.terms.system
+    if isinstance(event, events.Started):
+        names = " against ".join(seat.name for seat in room.seats)
+        logger.info("%s: game %s starts: %s", system, room.id, names)
+    elif isinstance(event, events.Ended) and event.result is not CANCELLED:
+        outcome = event.result.describe([seat.name for seat in room.seats])
+        logger.info("%s: game %s ends: %s", system, room.id, outcome)
+
+
+@asynccontextmanager
+async def open_hall(
+    limits: Limits | None = None,
+    *,
+    journal: Journal | None = None,
+    ids: Ids | None = None,
+    think: Think | None = None,
+) -> AsyncIterator[Hall]:
+    """Run a hall for the length of the block.
+
+    Leaving it cancels the rooms without a result, so durable games stay resumable.
+    """
+    async with background() as nursery:
+        yield Hall(nursery, limits or Limits(), journal, ids or Ids(), think or in_one_thread())

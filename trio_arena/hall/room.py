@@ -1,0 +1,361 @@
+"""A room: one game, its seats, and the one task that owns them.
+
+Other tasks never touch the game. They post requests, and the room's task takes each through the
+same three steps: decide, store, tell. Telling never waits, so no client can hold up a room.
+"""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol
+
+import attrs
+import trio
+
+from trio_arena.games.interface import AnyGame, GameOver, NotYourTurn, Result, RuleError
+from trio_arena.hall import events
+from trio_arena.hall.clock import CANCELLED, FAILED, MOVE_LIMIT, Clock, loss
+from trio_arena.hall.journal import GameRecord, JournalError, Move, Occupant, Played, Terms
+from trio_arena.net.switchboard import report_failure
+
+if TYPE_CHECKING:
+    from trio_arena.hall.hall import Hall
+
+logger = logging.getLogger(__name__)
+
+# A player who finds more requests than this waiting in a room waits for them, which bounds them.
+_CROWDED = 16
+# How long storage may keep players waiting. Past the first, a durable game fails. Past the second,
+# any other game's result is told anyway, and stored later.
+_DURABLE_PATIENCE = 10.0
+_ARCHIVE_PATIENCE = 1.0
+
+Request = Callable[[], object]
+Watcher = Callable[["Room", events.Event], None]
+
+
+class NoSeat(Exception):
+    """No seat can be had. The message is for the player."""
+
+
+class Player(Protocol):
+    def tell(self, seat: "Seat", event: events.Event) -> None:
+        """Pass on what has happened to the player in `seat`, without waiting."""
+
+
+@attrs.define(eq=False)
+class Seat:
+    """A player's handle on a room. Its requests take effect in the order they are made."""
+
+    room: "Room"
+    index: int
+    occupant: Occupant
+    #: None while the player is away, and once the game is over.
+    player: Player | None
+
+    @property
+    def name(self) -> str:
+        return self.occupant.name
+
+    @property
+    def opponent(self) -> "Seat":
+        return self.room.seats[1 - self.index]
+
+    @property
+    def to_move(self) -> bool:
+        room = self.room
+        return room.started is not None and room.result is None and room.game.turn == self.index
+
+    async def act(self, action: object) -> None:
+        """Ask for a move. The answer comes as `Moved` or `Refused`."""
+        self.act_nowait(action)
+        if self.room._waiting > _CROWDED:
+            await self.room.settle()
+
+    def act_nowait(self, action: object) -> None:
+        """Like `act`, for a parting move. It must not be repeated at a client's will."""
+        self.room._post(partial(self.room._move, self, self.player, action))
+
+    def leave(self) -> None:
+        """Give up the seat for good. That loses a two-player game, or closes a waiting room."""
+        if not self.room.full and self.room.game.seats is not None:
+            self.room.hall.unlist(self.room)  # at once, so that nobody is matched with a leaver
+            self.room.end(CANCELLED)
+        self.room._post(partial(self.room._leave, self))
+
+    def drop(self, player: Player) -> None:
+        """`player` has lost their connection, and may be back within the grace time."""
+        self.room._post(partial(self.room._drop, self, player))
+
+    def resume(self, player: Player) -> None:
+        """Give the seat to `player`, in place of whoever has it."""
+        self.room._post(partial(self.room._resume, self, player))
+
+
+class Room:
+    """Made by `Hall.open_room`. Other tasks may read its public attributes."""
+
+    def __init__(self, hall: "Hall", game: AnyGame, terms: Terms, game_id: str, code: str) -> None:
+        self.hall = hall
+        self.game = game
+        self.terms = terms
+        self.id = game_id
+        self.code = code
+        self.seats: list[Seat] = []
+        self.moves: list[Move] = []
+        self.started: float | None = None
+        self.result: Result | None = None
+        self.clock = Clock()
+        #: Called with every event that all seats are told. One that raises is removed.
+        self.watchers: list[Watcher] = []
+        #: Set when the room's task is over.
+        self.closed = trio.Event()
+        self._sender, self._inbox = trio.open_memory_channel[Request](math.inf)
+        self._waiting = 0
+        self._unsaved: GameRecord | Played | None = None
+        self._news: list[tuple[Seat | None, Player | None, events.Event]] = []
+
+    @property
+    def full(self) -> bool:
+        return len(self.seats) == self.game.seats
+
+    @property
+    def seconds_left(self) -> float | None:
+        """What is left of the present turn, or None if no turn clock runs."""
+        ends = self.clock.turn_ends
+        return None if ends == math.inf else max(0.0, ends - trio.current_time())
+
+    def sit(
+        self, occupant: Occupant, player: Player | None, *, away_until: float = -math.inf
+    ) -> Seat:
+        """Check and take the next seat in one step, or raise `NoSeat`.
+
+        With no `player` the seat is held for someone who is away, until `away_until`.
+        """
+        if self.full or self.code not in self.hall.rooms:
+            raise NoSeat("that room is full")
+        seat = Seat(self, len(self.seats), occupant, player)
+        self.seats.append(seat)
+        self.hall.seat_taken(seat)
+        self._post(partial(self._seat, seat, away_until))
+        return seat
+
+    def end(self, result: Result) -> None:
+        """End the game from outside its rules, unless it is over by then."""
+        self._post(partial(self._finish, result))
+
+    def expire_in(self, seconds: float) -> None:
+        """Abort the game as idle after `seconds`, unless this is called again first."""
+        self.clock.expires = trio.current_time() + seconds
+        self._post(lambda: None)  # wakes the task, which then sees the new deadline
+
+    async def settle(self) -> None:
+        """Wait until every request made so far has been answered."""
+        if self._waiting:
+            done = trio.Event()
+            self._post(done.set)
+            await done.wait()
+
+    def record(self) -> GameRecord:
+        return GameRecord(
+            id=self.id,
+            code=self.code,
+            game=self.game.name,
+            terms=self.terms,
+            players=tuple(seat.occupant for seat in self.seats),
+            moves=tuple(self.moves),
+            started=None if self.result is CANCELLED else self.started,
+            ended=None if self.result is None else time.time(),
+            result=self.result,
+        )
+
+    def restore(self, record: GameRecord) -> None:
+        """Take up a stored game whose moves `game` has replayed. Every person starts as away."""
+        self.moves, self.started, self.result = list(record.moves), record.started, record.result
+        self.seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
+        if self.result is not None:
+            self.closed.set()
+            return
+        if self.full:
+            self.started = self.started or time.time()
+            self._start_turn(record.seconds_used)
+        for seat in self.seats:
+            if seat.occupant.bot is None:
+                self._start_grace(seat)
+
+    async def run(self) -> None:
+        """Play the game to its end. A failure in here ends this room and no other."""
+        try:
+            while self.result is None:
+                with trio.move_on_at(self.clock.deadline()) as waiting:
+                    request = await self._inbox.receive()
+                if waiting.cancelled_caught:
+                    self._waiting += 1
+                    request = self._run_out
+                await self._handle(request)
+        except Exception as error:
+            report_failure(logger, f"{self.terms.system}: room {self.code}", error)
+            await self._fail()
+        self._close()
+
+    async def _handle(self, request: Request) -> None:
+        try:
+            request()
+            if self._unsaved is not None:
+                await self._save(self._unsaved)
+            self._tell()
+        finally:
+            self._waiting -= 1
+
+    def _post(self, request: Request) -> None:
+        if self.closed.is_set():
+            request()
+            self._tell()
+        else:
+            self._waiting += 1
+            self._sender.send_nowait(request)
+
+    # Deciding. Each of these runs in the room's task, or after the game is over.
+
+    def _seat(self, seat: Seat, away_until: float) -> None:
+        if self.result is not None:
+            return
+        self._announce(events.Seated(seat.index))
+        if seat.player is None:
+            self.clock.away[seat.index] = away_until
+        if self.started is None and self.game.seats in (None, seat.index + 1):
+            self.started = time.time()
+            self._start_turn()
+            for index, until in self.clock.away.items():
+                self.clock.away[index] = min(until, trio.current_time() + self.terms.grace_seconds)
+            self._announce(events.Started())
+        if self.terms.durable:
+            self._unsaved = self.record()
+
+    def _move(self, seat: Seat, player: Player | None, action: Any) -> None:
+        try:
+            if self.result is not None:
+                raise GameOver
+            if self.started is None:
+                raise NotYourTurn("the game has not started")
+            outcome = self.game.apply(seat.index, action)
+        except RuleError as error:
+            self._news.append((seat, player, events.Refused(error)))
+            return
+        move = Move(seat.index, action)
+        if self.terms.durable:
+            self._unsaved = Played(self.id, len(self.moves), move)
+        self.moves.append(move)
+        self.hall.moves[self.terms.system] += 1
+        self._announce(events.Moved(seat.index, action, outcome))
+        if self.game.result is not None:
+            self._finish(self.game.result)
+        elif len(self.moves) == self.terms.most_moves:
+            self._finish(MOVE_LIMIT)
+        else:
+            self._start_turn()
+
+    def _leave(self, seat: Seat) -> None:
+        seat.player = None
+        if self.game.seats is not None:
+            self._finish(loss(seat.index, "left"))
+
+    def _drop(self, seat: Seat, player: Player) -> None:
+        if seat.player is player and self.result is None:
+            seat.player = None
+            self._start_grace(seat)
+            self._announce(events.Away(seat.index))
+
+    def _resume(self, seat: Seat, player: Player) -> None:
+        if self.result is not None:
+            self._news.append((seat, player, events.Resumed(seat.index)))
+            return
+        if seat.player not in (None, player):
+            self._news.append((seat, seat.player, events.Replaced()))
+        seat.player = player
+        self.clock.away.pop(seat.index, None)
+        self._announce(events.Resumed(seat.index))
+
+    def _run_out(self) -> None:
+        if self.clock.deadline() <= trio.current_time():
+            self._finish(CANCELLED if self.started is None else self.clock.verdict(self.game.turn))
+
+    def _finish(self, result: Result) -> None:
+        if self.result is None:
+            self.result = result
+            self.clock = Clock()
+            self.hall.unlist(self)
+            self._announce(events.Ended(result))
+            if self.terms.durable or result is not CANCELLED:
+                self._unsaved = self.record()
+
+    def _start_turn(self, seconds_used: float = 0) -> None:
+        if self.terms.turn_seconds and self.game.turn is not None:
+            self.clock.turn_ends = trio.current_time() + self.terms.turn_seconds - seconds_used
+
+    def _start_grace(self, seat: Seat) -> None:
+        terms = self.terms
+        seconds = terms.invitation_seconds if self.started is None else terms.grace_seconds
+        self.clock.away[seat.index] = trio.current_time() + seconds
+
+    # Storing and telling.
+
+    def _announce(self, event: events.Event) -> None:
+        self._news.append((None, None, event))
+
+    async def _save(self, entry: GameRecord | Played) -> None:
+        self._unsaved = None
+        journal = self.hall.journal
+        if journal is None:
+            return None
+        if self.terms.durable and self.result is not FAILED:
+            with trio.move_on_after(_DURABLE_PATIENCE):
+                return await journal.commit(entry)
+            raise JournalError("a move could not be stored in time")
+        try:
+            with trio.move_on_after(_ARCHIVE_PATIENCE):
+                await journal.commit(entry)
+        except JournalError as error:
+            logger.error("game %s is not stored: %s", self.id, error)
+
+    def _tell(self) -> None:
+        news, self._news = self._news, []
+        for seat, player, event in news:
+            if seat is None:
+                for each in tuple(self.seats):
+                    self._tell_one(each, each.player, event)
+                self.hall.publish(self, event)
+            else:
+                self._tell_one(seat, player, event)
+
+    def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
+        try:
+            if player is not None:
+                player.tell(seat, event)
+        except Exception as error:
+            if self.result is None:
+                raise
+            # The game has its result, and the other players must still hear it.
+            report_failure(logger, f"{self.terms.system}: telling a player in {self.code}", error)
+
+    async def _fail(self) -> None:
+        self._news.clear()
+        self.result = None  # a result that is neither stored nor told does not stand
+        self._finish(FAILED)
+        try:
+            await self._save(self.record())
+        except Exception as error:
+            report_failure(logger, f"storing game {self.id}", error)
+        self._tell()
+
+    def _close(self) -> None:
+        """Answer whatever is still waiting, and let go of the players."""
+        self.closed.set()
+        while self._waiting:
+            self._waiting -= 1
+            self._post(self._inbox.receive_nowait())
+        self.watchers.clear()
+        for seat in self.seats:
+            seat.player = None
