@@ -1,0 +1,1 @@
+"""Games and contests in one SQLite file."""

@@ -1,0 +1,122 @@
+"""Finished games: adding, listing, opening and pruning them."""
+
+import sqlite3
+from typing import Any
+
+import attrs
+import msgspec
+
+from trio_arena.games.interface import Result
+from trio_arena.hall.journal import GameRecord, Move
+
+_SUMMARY = (
+    "number, id, system, game, private, players, winner, reason, aborted, started, ended,"
+    " move_count"
+)
+
+
+@attrs.frozen
+class StoredGame:
+    """A finished game, without its moves. `number` rises with each, and serves for paging."""
+
+    number: int
+    id: str
+    system: str
+    game: str
+    private: bool
+    players: list[str]
+    result: Result
+    started: float
+    ended: float
+    move_count: int
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def add(db: sqlite3.Connection, record: GameRecord) -> None:
+    """Archive a finished game. A second record of one game replaces the first one's result."""
+    assert record.result is not None
+    names = [player.name for player in record.players]
+    (number,) = db.execute(
+        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO"
+        " UPDATE SET winner = excluded.winner, reason = excluded.reason, aborted = excluded.aborted"
+        " RETURNING number",
+        (
+            record.id,
+            record.terms.system,
+            record.game,
+            record.terms.private,
+            to_json(names),
+            record.result.winner,
+            record.result.reason,
+            record.result.aborted,
+            record.started,
+            record.ended,
+            len(record.moves),
+            to_json(record.moves),
+        ),
+    ).fetchone()
+    db.executemany(
+        "INSERT OR IGNORE INTO game_players VALUES (?, ?)", [(name, number) for name in names]
+    )
+
+
+def latest(
+    db: sqlite3.Connection,
+    *,
+    limit: int = 20,
+    before: int | None = None,
+    system: str | None = None,
+    game: str | None = None,
+    player: str | None = None,
+    with_private: bool = False,
+) -> list[StoredGame]:
+    """List games, newest first, from the one below the number `before`."""
+    filters = {
+        "number < ?": before,
+        "system = ?": system,
+        "game = ?": game,
+        "name = ?": player,
+        "private = ?": None if with_private else False,
+    }
+    given = {clause: value for clause, value in filters.items() if value is not None}
+    source = "games" if player is None else "game_players CROSS JOIN games USING (number)"
+    rows = db.execute(
+        f"SELECT {_SUMMARY} FROM {source} WHERE {' AND '.join(given) or 1}"
+        " ORDER BY number DESC LIMIT ?",
+        (*given.values(), limit),
+    )
+    return [_summary(row) for row in rows]
+
+
+def load(db: sqlite3.Connection, game_id: str) -> tuple[StoredGame, list[Move]] | None:
+    row = db.execute(f"SELECT {_SUMMARY}, moves FROM games WHERE id = ?", (game_id,)).fetchone()
+    return row and (_summary(row[:-1]), msgspec.json.decode(row[-1], type=list[Move]))
+
+
+def prune(db: sqlite3.Connection, *, keep: int | None, before: float | None, most: int) -> int:
+    """Delete up to `most` games: all but the newest `keep`, and those that ended `before`."""
+    newest_to_go = None
+    if keep is not None:
+        query = "SELECT number FROM games ORDER BY number DESC LIMIT 1 OFFSET ?"
+        (newest_to_go,) = db.execute(query, (keep,)).fetchone() or (None,)
+    gone = db.execute(
+        "DELETE FROM games WHERE number IN"
+        " (SELECT number FROM games WHERE number <= ? OR ended < ? ORDER BY number LIMIT ?)"
+        " RETURNING number, players",
+        (newest_to_go, before, most),
+    ).fetchall()
+    db.executemany(
+        "DELETE FROM game_players WHERE name = ? AND number = ?",
+        [(name, number) for number, players in gone for name in msgspec.json.decode(players)],
+    )
+    return len(gone)
+
+
+def _summary(row: tuple[Any, ...]) -> StoredGame:
+    number, game_id, system, game, private, players, winner, reason, aborted, *rest = row
+    result = Result(winner, reason, aborted=bool(aborted))
+    names = msgspec.json.decode(players)
+    return StoredGame(number, game_id, system, game, bool(private), names, result, *rest)

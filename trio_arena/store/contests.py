@@ -1,0 +1,112 @@
+"""Tournaments and leagues: what it takes to resume one, and its latest report.
+
+The store does not look inside a contest's setup, results or report. Each is any JSON.
+"""
+
+import sqlite3
+import time
+from typing import Any
+
+import attrs
+import msgspec
+
+from trio_arena.hall.journal import GameRecord
+from trio_arena.store import archive
+from trio_arena.store.archive import to_json
+from trio_arena.store.claims import Claims
+
+_COLUMNS = "number, id, kind, key, title, setup, report, finished, updated"
+
+
+@attrs.frozen
+class Contest:
+    """`key` says which contest a restart means: a league's file, or a tournament's port."""
+
+    number: int
+    id: str
+    kind: str
+    key: str
+    title: str
+    setup: Any
+    report: Any
+    finished: bool
+    updated: float
+
+
+def create(
+    db: sqlite3.Connection,
+    claims: Claims,
+    contest_id: str,
+    *,
+    kind: str,
+    key: str,
+    title: str,
+    setup: object,
+) -> None:
+    """Add a contest, claimed by this process."""
+    claims.claim(contest_id)
+    db.execute(
+        "INSERT INTO contests VALUES (NULL, ?, ?, ?, ?, ?, 'null', 0, ?)",
+        (contest_id, kind, key, title, to_json(setup), time.time()),
+    )
+
+
+def find(
+    db: sqlite3.Connection, kind: str, *, key: str | None = None, unfinished: bool = False
+) -> list[Contest]:
+    """The contests of one kind, newest first. To resume one, claim its id in the same write."""
+    rows = db.execute(
+        f"SELECT {_COLUMNS} FROM contests WHERE kind = ?1 AND (?2 IS NULL OR key = ?2)"
+        " AND NOT (?3 AND finished) ORDER BY number DESC",
+        (kind, key, unfinished),
+    )
+    return [_contest(row) for row in rows]
+
+
+def add_result(
+    db: sqlite3.Connection, contest_id: str, key: str, result: object, game: GameRecord | None
+) -> None:
+    """Store one result together with its game. A second result for `key` replaces the first."""
+    db.execute(
+        "INSERT OR REPLACE INTO contest_results VALUES (?, ?, ?)",
+        (contest_id, key, to_json(result)),
+    )
+    if game is not None:
+        archive.add(db, game)
+
+
+def results(db: sqlite3.Connection, contest_id: str) -> dict[str, Any]:
+    """Each result by its key, in the order they were stored."""
+    rows = db.execute(
+        "SELECT key, result FROM contest_results WHERE contest_id = ? ORDER BY rowid", (contest_id,)
+    )
+    return {key: msgspec.json.decode(result) for key, result in rows}
+
+
+def publish(
+    db: sqlite3.Connection, contest_id: str, report: object, *, title: str, finished: bool
+) -> None:
+    db.execute(
+        "UPDATE contests SET title = ?, report = ?, finished = ?, updated = ? WHERE id = ?",
+        (title, to_json(report), finished, time.time(), contest_id),
+    )
+
+
+def latest(db: sqlite3.Connection, *, limit: int = 20, before: int | None = None) -> list[Contest]:
+    rows = db.execute(
+        f"SELECT {_COLUMNS} FROM contests WHERE ?1 IS NULL OR number < ?1"
+        " ORDER BY number DESC LIMIT ?2",
+        (before, limit),
+    )
+    return [_contest(row) for row in rows]
+
+
+def load(db: sqlite3.Connection, contest_id: str) -> Contest | None:
+    row = db.execute(f"SELECT {_COLUMNS} FROM contests WHERE id = ?", (contest_id,)).fetchone()
+    return row and _contest(row)
+
+
+def _contest(row: tuple[Any, ...]) -> Contest:
+    number, contest_id, kind, key, title, setup, report, finished, updated = row
+    setup, report = msgspec.json.decode(setup), msgspec.json.decode(report)
+    return Contest(number, contest_id, kind, key, title, setup, report, bool(finished), updated)

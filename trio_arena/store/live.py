@@ -1,0 +1,121 @@
+"""Games in play: storing each move, and handing a stopped server's games to a running one."""
+
+import sqlite3
+from collections.abc import Callable
+
+import attrs
+import msgspec
+
+from trio_arena.hall.journal import GameRecord, Move, Played
+from trio_arena.store import archive
+from trio_arena.store.archive import to_json
+
+# How long a finished game can still be found by its tickets.
+_RESULT_SECONDS = 300
+# After this long, a stopped server's games go to the next server whatever its port.
+_ORPHAN_SECONDS = 7 * 24 * 3600
+
+
+def add_move(db: sqlite3.Connection, played: Played, now: float) -> None:
+    seat, action = played.move
+    db.execute(
+        "INSERT INTO live_moves VALUES (?, ?, ?, ?, ?)",
+        (played.game_id, played.number, seat, to_json(action), now),
+    )
+
+
+def save(db: sqlite3.Connection, record: GameRecord, owner: str, now: float) -> None:
+    """Store a game's seats, or its end."""
+    if record.result is not None and record.started is None:
+        db.execute("DELETE FROM live_games WHERE id = ?", (record.id,))
+        return
+    if record.result is not None:
+        archive.add(db, record)
+    if not record.terms.durable:
+        return
+    header = to_json(attrs.evolve(record, moves=()))
+    db.execute(
+        "INSERT INTO live_games VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+        " SET record = excluded.record, turn_began = excluded.turn_began, ended = excluded.ended",
+        (record.id, record.terms.system, owner, header, now, record.ended),
+    )
+    db.executemany(
+        "INSERT OR REPLACE INTO tickets VALUES (?, ?)",
+        [(player.ticket, record.id) for player in record.players if player.ticket],
+    )
+    if record.result is not None:
+        db.execute("DELETE FROM live_moves WHERE game_id = ?", (record.id,))
+        db.execute("DELETE FROM live_games WHERE ended < ?", (now - _RESULT_SECONDS,))
+
+
+def still_running(db: sqlite3.Connection, owner: str, now: float) -> None:
+    db.execute("UPDATE owners SET seen = ? WHERE id = ?", (now, owner))
+
+
+def recover(
+    db: sqlite3.Connection,
+    system: str,
+    *,
+    heir: str,
+    port: int,
+    is_running: Callable[[str], bool],
+    now: float,
+) -> list[GameRecord]:
+    """Register `heir`, and give it the games of stopped servers whose players will come to it.
+
+    A server on port 0 had no address of its own, and one that asks for port 0 has none.
+    """
+    db.execute("INSERT OR REPLACE INTO owners VALUES (?, ?, ?)", (heir, port, now))
+    owners = db.execute(
+        "SELECT id FROM owners WHERE id != ?1 AND (?2 = 0 OR port IN (?2, 0) OR seen < ?3)",
+        (heir, port, now - _ORPHAN_SECONDS),
+    ).fetchall()
+    stopped = [owner for (owner,) in owners if not is_running(owner)]
+    return [game for owner in stopped for game in inherit(db, system, owner, heir, now)]
+
+
+def owner_of(db: sqlite3.Connection, system: str, ticket: str) -> str | GameRecord | None:
+    """Whose unfinished game `ticket` belongs to, or the game itself if it is over."""
+    row = db.execute(
+        "SELECT owner, record FROM tickets JOIN live_games ON id = game_id"
+        " WHERE ticket = ? AND system = ?",
+        (ticket, system),
+    ).fetchone()
+    if row is None:
+        return None
+    record = msgspec.json.decode(row[1], type=GameRecord)
+    if record.result is None:
+        return str(row[0])
+    stored = archive.load(db, record.id)
+    return stored and attrs.evolve(record, moves=stored[1])
+
+
+def inherit(
+    db: sqlite3.Connection, system: str, owner: str, heir: str, now: float
+) -> list[GameRecord]:
+    (seen,) = db.execute("SELECT seen FROM owners WHERE id = ?", (owner,)).fetchone() or (0,)
+    games = db.execute(
+        "SELECT id, record, turn_began FROM live_games"
+        " WHERE owner = ? AND system = ? AND ended IS NULL ORDER BY rowid",
+        (owner, system),
+    ).fetchall()
+    records = []
+    for game_id, header, turn_began in games:
+        rows = db.execute(
+            "SELECT seat, action, at FROM live_moves WHERE game_id = ? ORDER BY number", (game_id,)
+        ).fetchall()
+        used = max(0.0, seen - max([turn_began, *(at for _, _, at in rows)]))
+        # Moving the turn's start keeps the time that the server was down off the clock.
+        db.execute(
+            "UPDATE live_games SET owner = ?, turn_began = ? WHERE id = ?",
+            (heir, now - used, game_id),
+        )
+        moves = [Move(seat, msgspec.json.decode(action)) for seat, action, _ in rows]
+        record = msgspec.json.decode(header, type=GameRecord)
+        records.append(attrs.evolve(record, moves=moves, seconds_used=used))
+    db.execute(
+        "DELETE FROM owners WHERE id = ?1 AND NOT EXISTS"
+        " (SELECT 1 FROM live_games WHERE owner = ?1 AND ended IS NULL)",
+        (owner,),
+    )
+    return records

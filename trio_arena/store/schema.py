@@ -1,0 +1,76 @@
+"""The file's format. Its version is the number of migrations that have run.
+
+A released migration never changes. A new format is one more entry, and one more test fixture.
+"""
+
+_FORMAT_1 = (
+    # Finished games. `moves` is a JSON list of [seat, action], and `players` one of names.
+    """CREATE TABLE games (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        system TEXT NOT NULL,
+        game TEXT NOT NULL,
+        private INTEGER NOT NULL,
+        players TEXT NOT NULL,
+        winner INTEGER,
+        reason TEXT NOT NULL,
+        aborted INTEGER NOT NULL,
+        started REAL NOT NULL,
+        ended REAL NOT NULL,
+        move_count INTEGER NOT NULL,
+        moves TEXT NOT NULL
+    )""",
+    "CREATE INDEX games_by_system ON games (system, number)",
+    "CREATE INDEX games_by_game ON games (game, number)",
+    """CREATE TABLE game_players (
+        name TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        PRIMARY KEY (name, number)
+    ) WITHOUT ROWID""",
+    # Servers with durable games. `seen` is the last moment that one is known to have run.
+    "CREATE TABLE owners (id TEXT PRIMARY KEY, port INTEGER NOT NULL, seen REAL NOT NULL)",
+    # Durable games in play, and for a short while after. `record` is JSON without the moves.
+    """CREATE TABLE live_games (
+        id TEXT PRIMARY KEY,
+        system TEXT NOT NULL,
+        owner TEXT NOT NULL,
+        record TEXT NOT NULL,
+        turn_began REAL NOT NULL,
+        ended REAL
+    )""",
+    "CREATE INDEX live_games_by_end ON live_games (ended) WHERE ended IS NOT NULL",
+    """CREATE TABLE live_moves (
+        game_id TEXT NOT NULL REFERENCES live_games ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        seat INTEGER NOT NULL,
+        action TEXT NOT NULL,
+        at REAL NOT NULL,
+        PRIMARY KEY (game_id, number)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE tickets (
+        ticket TEXT PRIMARY KEY,
+        game_id TEXT NOT NULL REFERENCES live_games ON DELETE CASCADE
+    ) WITHOUT ROWID""",
+    "CREATE INDEX tickets_by_game ON tickets (game_id)",
+    # Tournaments and leagues. `setup` is JSON for resuming one, and `report` JSON for showing it.
+    """CREATE TABLE contests (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        title TEXT NOT NULL,
+        setup TEXT NOT NULL,
+        report TEXT NOT NULL,
+        finished INTEGER NOT NULL,
+        updated REAL NOT NULL
+    )""",
+    "CREATE INDEX contests_by_key ON contests (kind, key, number)",
+    """CREATE TABLE contest_results (
+        contest_id TEXT NOT NULL REFERENCES contests (id) ON DELETE CASCADE,
+        key TEXT NOT NULL,
+        result TEXT NOT NULL,
+        UNIQUE (contest_id, key)
+    )""",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1,)

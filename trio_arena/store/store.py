@@ -1,0 +1,110 @@
+"""The store as the rest of the program uses it: a journal for the hall, and reads and writes."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from trio_arena.hall.journal import GameRecord, Played
+from trio_arena.net.tasks import background
+from trio_arena.store import live
+from trio_arena.store.claims import Claims
+from trio_arena.store.database import FILE_NAME, StoreError, connect, explained
+from trio_arena.store.writer import Job, T, Writer
+
+# After a crash, a turn clock is right to within this, in the player's favour.
+_HEARTBEAT_SECONDS = 1.0
+
+
+class Store:
+    """Made by `open_store`. A job is a function of the connection, as in `archive`."""
+
+    def __init__(self, path: Path, writing: sqlite3.Connection, reading: sqlite3.Connection):
+        self.path = path
+        self.claims = Claims(path.parent)
+        self.writer = Writer(writing, path)
+        self.write = self.writer.write
+        self._reading = reading
+        self._read_limiter = trio.CapacityLimiter(1)
+        self._owner = secrets.token_hex(8)
+        self._live_games: set[str] = set()
+
+    async def read(self, job: Job[T]) -> T:
+        """Run `job` in a thread, on what has been committed. Raises `StoreError`."""
+        with explained(self.path):
+            return await trio.to_thread.run_sync(job, self._reading, limiter=self._read_limiter)
+
+    async def commit(self, entry: GameRecord | Played) -> None:
+        now = time.time()
+        if isinstance(entry, Played):
+            return await self.write(partial(live.add_move, played=entry, now=now))
+        if entry.result is None:
+            self._live_games.add(entry.id)
+        else:
+            self._live_games.discard(entry.id)
+        return await self.write(partial(live.save, record=entry, owner=self._owner, now=now))
+
+    async def recover(self, system: str, port: int) -> Sequence[GameRecord]:
+        def job(db: sqlite3.Connection) -> list[GameRecord]:
+            self.claims.claim(self._owner)
+            running = self.claims.is_claimed
+            return live.recover(
+                db, system, heir=self._owner, port=port, is_running=running, now=time.time()
+            )
+
+        return await self._take_over(job)
+
+    async def trace(self, system: str, ticket: str) -> Sequence[GameRecord]:
+        owner = await self.read(partial(live.owner_of, system=system, ticket=ticket))
+        if not isinstance(owner, str):
+            return [] if owner is None else [owner]
+
+        def job(db: sqlite3.Connection) -> list[GameRecord]:
+            if self.claims.is_claimed(owner):
+                return []
+            return live.inherit(db, system, owner, self._owner, time.time())
+
+        return await self._take_over(job)
+
+    async def _take_over(self, job: Job[list[GameRecord]]) -> list[GameRecord]:
+        records = await self.write(job, impatient=True)
+        self._live_games.update(record.id for record in records)
+        return records
+
+    async def _beat(self) -> None:
+        while True:
+            await trio.sleep(_HEARTBEAT_SECONDS)
+            if self._live_games and self.writer.trouble is None:
+                with suppress(StoreError):  # the writer has told the host
+                    await self.write(
+                        partial(live.still_running, owner=self._owner, now=time.time())
+                    )
+
+
+@asynccontextmanager
+async def open_store(folder: Path) -> AsyncIterator[Store]:
+    """Open the file in `folder` for the length of the block, or raise `StoreError`.
+
+    Leaving the block, even by cancellation, first stores whatever is still queued.
+    """
+    path = folder / FILE_NAME
+    async with AsyncExitStack() as stack:
+        connections = []
+        for _ in ("writing", "reading"):
+            connections.append(await trio.to_thread.run_sync(connect, path))
+            stack.callback(connections[-1].close)
+        store = Store(path, *connections)
+        stack.callback(store.claims.release_all)
+        try:
+            async with background() as nursery:
+                nursery.start_soon(store.writer.run)
+                nursery.start_soon(store._beat)
+                yield store
+        finally:
+            with trio.CancelScope(shield=True):
+                await store.writer.flush()
