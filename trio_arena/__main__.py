@@ -1,0 +1,4 @@
+from trio_arena.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="trio-arena")

@@ -1,0 +1,79 @@
+"""The flags that several commands share."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from trio_arena.text import BadText, check_name
+
+F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[F], F]
+
+LOOPBACK = "127.0.0.1"
+PORT = click.IntRange(0, 65535)
+
+
+class _Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if not math.isfinite(seconds):
+            self.fail(f"{value} is not a number of seconds.", param, ctx)
+        return seconds
+
+
+SECONDS = _Seconds(min=0)
+
+
+def player_name(_ctx: click.Context, _param: click.Parameter, name: str | None) -> str | None:
+    """A click callback that checks a name."""
+    try:
+        return None if name is None else check_name(name)
+    except BadText as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def together(*decorators: Decorator[Any]) -> Decorator[Any]:
+    """Make one decorator of several, which keep their order in the help."""
+
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def port_option(default: int, flag: str = "--port") -> Decorator[Any]:
+    return click.option(flag, type=PORT, default=default, help="TCP port; 0 picks a free one.")
+
+
+def server_address(default_port: int) -> Decorator[Any]:
+    """`--host` and `--port` for a client."""
+    return together(
+        click.option("--host", default=LOOPBACK, help="The server's address."),
+        click.option("--port", type=PORT, default=default_port, help="The server's port."),
+    )
+
+
+verbose_option = click.option("-v", "--verbose", is_flag=True, help="Log every message.")
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="TRIO_ARENA_DATA",
+    metavar="DIR",
+    help="Where games are stored.  [default: the user's data folder]",
+)
+no_store_option = click.option("--no-store", is_flag=True, help="Keep nothing on disk.")
+name_option = click.option("--name", callback=player_name, help="The name to play under.")
+seed_option = click.option("--seed", type=int, help="Makes the run repeatable.")
+pace_option = click.option(
+    "--pace", type=SECONDS, help="Seconds between moves.  [default: slow only in a terminal]"
+)
+bot_option = click.option(
+    "--bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: best]"
+)

@@ -1,0 +1,129 @@
+"""Running a command: signals, logging, exit codes, and errors as one line each."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import click
+import trio
+
+from trio_arena.contest.entrants import BadBot, BotFault
+from trio_arena.contest.loading import LoadError
+from trio_arena.hall.journal import JournalError
+from trio_arena.net.tasks import background, leaves
+from trio_arena.store.database import BadStore
+from trio_arena.text import printable
+
+T = TypeVar("T")
+
+INTERRUPTED = 130
+
+
+class Failure(click.ClickException):
+    """The command failed while running."""
+
+    exit_code = 1
+
+
+class BadInput(click.ClickException):
+    """An argument or an input file cannot be used."""
+
+    exit_code = 2
+
+
+class _OneLine(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return printable(super().formatMessage(record))
+
+
+def set_up_logging(verbose: bool = False, *, quiet: bool = False) -> None:
+    """Log to stderr: each game's start and end, or every message, or only what goes wrong."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine("%(asctime)s %(message)s", "%H:%M:%S"))
+    logger = logging.getLogger("trio_arena")
+    logger.handlers[:] = [handler]
+    logger.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
+
+
+def run(main: Callable[[], Awaitable[T]], *, until_stopped: bool = False) -> T:
+    """Run `main` under trio, where Ctrl-C and SIGTERM cancel it and end the process.
+
+    The exit code is then 130, or 0 for a command that is meant to run `until_stopped`.
+    """
+
+    async def supervised() -> T:
+        async with background() as nursery:
+            await nursery.start(_cancel_on_signal, nursery.cancel_scope)
+            return await main()
+        raise click.exceptions.Exit(0 if until_stopped else INTERRUPTED)
+
+    return trio.run(supervised)
+
+
+async def _cancel_on_signal(
+    scope: trio.CancelScope, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
+) -> None:
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        task_status.started()
+        async for _ in signals:
+            scope.cancel()
+
+
+def _as_click_error(error: BaseException) -> BaseException:
+    if isinstance(error, click.ClickException | click.exceptions.Exit | click.Abort | SystemExit):
+        return error
+    if isinstance(error, KeyboardInterrupt):
+        return click.exceptions.Exit(INTERRUPTED)
+    if isinstance(error, BrokenPipeError):
+        # Whoever read our output has gone, as `head` does. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return click.exceptions.Exit(1)
+    if isinstance(error, BadStore | BadBot | LoadError):
+        return BadInput(str(error))
+    if isinstance(error, BotFault):
+        return Failure(f"the bot failed: {error}")
+    if isinstance(error, JournalError | OSError):
+        return Failure(printable(str(error)))
+    logging.getLogger("trio_arena").debug("the command failed", exc_info=error)
+    return Failure(printable(f"unexpected {error!r}"))
+
+
+class Command(click.Command):
+    """A command whose output is UTF-8, and which never ends in a traceback."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+        kwargs.setdefault("help_option_names", ["-h", "--help"])
+        return super().main(*args, show_default=True, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BaseException as error:
+            raise _as_click_error(leaves(error)[0]) from None
+
+
+class Group(Command, click.Group):
+    """A group of subcommands, of which `default` runs when none is named."""
+
+    def __init__(self, *args: Any, default: str | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._default = default
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        unnamed = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        if self._default is not None and unnamed:
+            args = [self._default, *args]
+        return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Show the default subcommand's options as the group's own, since they work there."""
+        default = self.get_command(ctx, self._default) if self._default else None
+        click.Command.format_options(default or self, ctx, formatter)
+        self.format_commands(ctx, formatter)

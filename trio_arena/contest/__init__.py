@@ -1,0 +1,1 @@
+"""Bots against bots: matches, leagues, pairing, standings and ratings."""

@@ -1,0 +1,1 @@
+"""Peer-to-peer Battleships: two programs, one TCP connection, no referee."""

@@ -1,0 +1,1 @@
+"""Battleships rooms: one server referees many games over WebSocket."""

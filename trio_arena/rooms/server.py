@@ -1,0 +1,302 @@
+"""The rooms server: requests become requests to the hall, and a room's events become replies."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import trio
+
+from trio_arena.console.hosting import Venue
+from trio_arena.games.battleships.board import Shot
+from trio_arena.games.battleships.game import Battleships, Place, Shoot
+from trio_arena.games.battleships.rules import ROOMS
+from trio_arena.games.interface import NotYourTurn, Result
+from trio_arena.hall import events
+from trio_arena.hall.ids import ticket_for
+from trio_arena.hall.journal import JournalError, Occupant
+from trio_arena.hall.room import NoSeat, Seat
+from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.websocket import over_websocket
+from trio_arena.rooms import wire
+from trio_arena.strategies.catalog import UnknownBot
+
+new_game = partial(Battleships, ROOMS)
+
+# A long list of rooms is work for the server, so whoever asks for one is slowed in proportion.
+_SECONDS_PER_LISTED_ROOM = 10e-6
+_SHORT_LIST = 100
+
+_WINS = {
+    "timeout": "Your opponent ran out of time. You win!",
+    "left": "Your opponent left. You win!",
+    "absent": "Your opponent did not come back. You win!",
+}
+_LOSSES = {
+    "timeout": "You ran out of time. You lose.",
+    "absent": "You were away too long. You lose.",
+}
+
+
+class RoomsServer:
+    name = "rooms"
+
+    def __init__(self, venue: Venue) -> None:
+        self.venue = venue
+        self.limits = venue.settings.limits
+
+    async def talk(self, connection: Connection) -> None:
+        await _Session(self, connection).run()
+
+    def farewell(self, ending: Ending) -> Sequence[bytes]:
+        message = ending.value.capitalize() + "."
+        if ending in (Ending.TOO_LONG, Ending.IDLE, Ending.FULL):
+            return [wire.encode_reply("retry", message)]
+        if ending is Ending.STOPPING and self.venue.hall.journal is not None:
+            message += " Unfinished games go on when it is back."
+            return [wire.encode_reply("aborted", message, resumable=True)]
+        if ending in (Ending.STOPPING, Ending.FAILED):
+            return [wire.encode_reply("aborted", message)]
+        return []
+
+    async def serve(
+        self,
+        port: int,
+        flag: str = "--port",
+        *,
+        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
+    ) -> None:
+        """Recover the stored games, report the port, and serve until cancelled."""
+        transport = over_websocket(wire.PATH, self.venue.settings.allowed_origins)
+        recover = partial(self.venue.hall.recover, self.name, port, new_game)
+        await self.venue.serve(port, self, transport, flag, first=recover, task_status=task_status)
+
+
+class _Session:
+    """One connection, which plays at most one game."""
+
+    def __init__(self, server: RoomsServer, connection: Connection) -> None:
+        self._server = server
+        self._hall = server.venue.hall
+        self._connection = connection
+        self._extras = "extras" in connection.query
+        self._token = ""
+        self._seat: Seat | None = None
+
+    async def run(self) -> None:
+        try:
+            await self._register(self._connection.query.get("resume"))
+            self._limit_idling()
+            async for data in self._connection:
+                await self._answer(data)
+        finally:
+            if self._seat is not None:
+                self._seat.drop(self)
+
+    async def _register(self, resume: str | None) -> None:
+        refusal = "That id has no game to resume."
+        try:
+            if resume:
+                self._seat = await self._hall.find_seat(self._server.name, resume, new_game)
+        except JournalError:
+            refusal = "The server cannot read its stored games just now."
+        self._token = resume if resume and self._seat else self._hall.ids.token()
+        self._connection.secret = self._token.encode()
+        self._connection.send(wire.encode_reply("register", "Connected.", {"id": self._token}))
+        if self._seat is not None:
+            self._seat.resume(self)
+        elif resume is not None:
+            self._send("retry", refusal)
+
+    # From the client.
+
+    async def _answer(self, data: bytes) -> None:
+        seat = self._seat
+        request: wire.Request | wire.BadRequest
+        try:
+            request = wire.decode_request(data)
+        except wire.BadRequest as error:
+            request = error
+        if seat is not None:
+            if isinstance(request, Shoot):
+                return await seat.act(request)
+            await seat.room.settle()  # so that replies keep the order of their requests
+        self._limit_idling()
+        try:
+            await self._carry_out(request)
+        except (wire.BadRequest, NoSeat, UnknownBot) as error:
+            self._refuse(error)
+
+    async def _carry_out(self, request: wire.Request | wire.BadRequest) -> None:
+        seat = self._seat
+        match request:
+            case wire.BadRequest():
+                out_of_turn = request.is_move and seat is not None and not seat.to_move
+                self._refuse(NotYourTurn() if out_of_turn else request)
+            case wire.ListRooms():
+                await self._list_rooms()
+            case wire.Exit():
+                if seat is not None:
+                    seat.leave()
+                self._connection.close()
+            case wire.CreateRoom() | wire.JoinRoom() if seat is not None:
+                raise NoSeat("you are already in a room")
+            case wire.CreateRoom():
+                self._seat = self._create_room(request)
+            case wire.JoinRoom():
+                self._seat = self._join_room(request)
+            case wire.PlaceShip() if seat is not None:
+                # With no ship left to place, any length will do: the rules refuse it.
+                length = _game(seat).boards[seat.index].next_length or 1
+                await seat.act(Place(request.ship(length)))
+            case _:
+                raise wire.BadRequest("you are not in a room; create or join one first")
+
+    async def _list_rooms(self) -> None:
+        rooms = {
+            room.code: len(room.seats)
+            for room in self._hall.rooms.values()
+            if room.terms.system == self._server.name
+            and not room.terms.private
+            and (room.full or not room.clock.away)
+        }
+        self._send("info", "Rooms: 1 is waiting and 2 is playing." if rooms else "No rooms.", rooms)
+        if len(self._hall.rooms) > _SHORT_LIST:
+            await trio.sleep(len(self._hall.rooms) * _SECONDS_PER_LISTED_ROOM)
+
+    def _create_room(self, request: wire.CreateRoom) -> Seat:
+        terms = self._server.venue.settings.terms(
+            self._server.name,
+            durable=True,
+            private=request.private,
+            word=None if request.private else "",
+        )
+        first = Occupant(request.name or "First", ticket=ticket_for(self._token))
+        if request.bot is not None:
+            return self._hall.against_bot(new_game(), terms, first, self, request.bot)
+        return self._hall.open_room(new_game(), terms).sit(first, self)
+
+    def _join_room(self, request: wire.JoinRoom) -> Seat:
+        if request.code is None:
+            room = self._hall.longest_waiting(self._server.name)
+        else:
+            room = self._hall.rooms.get(request.code)
+        if room is None or room.terms.system != self._server.name:
+            raise NoSeat(
+                "there is no free room" if request.code is None else "there is no such room"
+            )
+        return room.sit(Occupant(request.name or "Second", ticket=ticket_for(self._token)), self)
+
+    def _limit_idling(self) -> None:
+        playing = self._seat is not None and self._seat.room.full
+        self._connection.expire_in(math.inf if playing else self._server.limits.idle_seconds)
+
+    # From the room.
+
+    def tell(self, seat: Seat, event: events.Event) -> None:
+        match event:
+            case events.Moved():
+                self._tell_move(seat, event)
+            case events.Refused(error):
+                self._refuse(error)
+            case events.Seated(seat.index):
+                whom = "" if seat.room.full else " Wait for an opponent."
+                self._send("wait", f"You are in room {seat.room.code}.{whom}", _room_args(seat))
+            case events.Started():
+                self._limit_idling()
+                self._prompt(seat)
+            case events.Away():
+                self._send("wait", "Your opponent's connection dropped. They may come back.")
+            case events.Resumed(seat.index):
+                self._tell_state(seat)
+            case events.Resumed() if self._extras:
+                self._send("wait", "Your opponent is back.")
+            case events.Replaced():
+                if self._extras:
+                    self._send("aborted", "This game was resumed from another connection.")
+                self._connection.close()
+            case events.Ended(result):
+                self._tell_result(seat, result)
+
+    def _tell_move(self, seat: Seat, event: events.Moved) -> None:
+        if not event.outcome:
+            if event.seat == seat.index:
+                self._send("placed", "Ship placed.", wire.ship_args(event.action.ship))
+            self._prompt(seat)
+        elif event.seat == seat.index:
+            (shot,) = event.outcome
+            self._send("shoot-outcome", _describe(shot), wire.shot_args(shot))
+        else:
+            self._prompt(seat)
+
+    def _prompt(self, seat: Seat) -> None:
+        if not seat.to_move:
+            return
+        board, left = _game(seat).boards[seat.index], seat.room.seconds_left
+        clock = {} if left is None else {"seconds": math.ceil(round(left, 3))}
+        if (length := board.next_length) is not None:
+            self._send("place", f"Place a ship of length {length}.", {"length": length}, **clock)
+        elif board.shots:
+            message = f"Your opponent shot {_describe(board.shots[-1])} Your turn to shoot."
+            self._send("shoot", message, wire.shot_args(board.shots[-1]), **clock)
+        else:
+            self._send("shoot", "Your turn to shoot.", **clock)
+
+    def _tell_state(self, seat: Seat) -> None:
+        room, view = seat.room, _game(seat).view(seat.index)
+        phase = "placing" if view.placing else "shooting"
+        phase = "over" if room.result else "waiting" if room.started is None else phase
+        args = wire.state_args(room.code, phase, view.ships, view.shots, view.incoming)
+        self._send("state", f"You are back in room {room.code}.", args)
+        if room.result is not None:
+            self._tell_result(seat, room.result)
+        elif seat.to_move:
+            self._prompt(seat)
+        else:
+            self._send("wait", "Wait for your opponent.", _room_args(seat))
+
+    def _tell_result(self, seat: Seat, result: Result) -> None:
+        game = _game(seat)
+        more: dict[str, object] = {}
+        if self._extras:
+            ships = game.boards[1 - seat.index].ships
+            more = {"reason": result.reason, "fleet": list(map(wire.ship_args, ships))}
+        if result.winner is None:
+            self._send("aborted", f"The game is aborted ({result.reason}).", None, **more)
+        elif result.winner == seat.index:
+            message = _WINS.get(result.reason, "You sank the whole fleet. You win!")
+            self._send("win", message, None, **more)
+        elif game.result is None:
+            self._send("lose", _LOSSES.get(result.reason, "You lose."), None, **more)
+        else:
+            last = wire.shot_args(game.boards[seat.index].shots[-1])
+            self._send("lose", "Your whole fleet is sunk. You lose.", last, **more)
+        self._connection.close()
+
+    def _refuse(self, error: Exception) -> None:
+        cause = str(error)
+        sentence = (cause if cause[1:2] == " " else cause[:1].upper() + cause[1:]) + "."
+        self._send("wait" if isinstance(error, NotYourTurn) else "retry", sentence)
+
+    def _send(
+        self, action: str, message: str, args: wire.Args | None = None, /, **more: object
+    ) -> None:
+        seat = self._seat
+        if seat is not None and seat.room.full:
+            more["opponent"] = seat.opponent.name
+            if self._extras:
+                more.update(game=seat.room.id, away=seat.opponent.index in seat.room.clock.away)
+        self._connection.send(wire.encode_reply(action, message, args, **more))
+
+
+def _game(seat: Seat) -> Battleships:
+    assert isinstance(seat.room.game, Battleships)
+    return seat.room.game
+
+
+def _room_args(seat: Seat) -> wire.Args:
+    return {"id": seat.room.code}
+
+
+def _describe(shot: Shot) -> str:
+    outcome = "hit and sunk" if shot.result == "sunk" else shot.result
+    return f"{ROOMS.cell_name(shot.cell)}: {outcome}."

@@ -1,0 +1,1 @@
+"""Helpers for people who add a game or write a bot."""

@@ -1,0 +1,1 @@
+"""JSON tic-tac-toe over TCP."""

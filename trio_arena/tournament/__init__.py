@@ -1,0 +1,1 @@
+"""A tournament relay for any two-player game."""

@@ -1,0 +1,1 @@
+"""Warfare: players shoot each other by name until one is left."""
