@@ -11,6 +11,8 @@ class Standing:
     wins: int
     draws: int
     losses: int
+    #: Swiss rounds sat out. They score, but are not among the wins.
+    byes: int = 0
     #: An Elo rating and its 95% interval, where ratings are fitted.
     rating: float | None = None
     rating_low: float | None = None
