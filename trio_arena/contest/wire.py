@@ -1,8 +1,13 @@
-"""The bot pipe's messages, as a referee sends and reads them. Each is one line of JSON."""
+"""The bot pipe's messages, for the referee and then for the bot. Each is one line of JSON."""
 
+import operator
+from typing import Any
+
+import attrs
 import msgspec
 
-from trio_arena.games.interface import AnyGame, RuleError
+from trio_arena.games.battleships.game import View
+from trio_arena.games.interface import AnyGame, RuleError, parse
 from trio_arena.strategies.bot import is_placing
 from trio_arena.text import BadText, json_object
 
@@ -29,3 +34,59 @@ def read_action(game: AnyGame, line: bytes) -> object:
         return game.parse_action(json_object(line))
     except BadText as error:
         raise RuleError(str(error)) from None
+
+
+# The bot's side.
+
+
+@attrs.frozen
+class Start:
+    game: str
+    seat: int
+    seed: int
+
+
+@attrs.frozen
+class Place:
+    """A Battleships fleet is due."""
+
+
+@attrs.frozen
+class Turn:
+    #: Decoded JSON, for `Game.parse_view`.
+    view: Any
+
+
+@attrs.frozen
+class End:
+    result: str
+
+
+Message = Start | Place | Turn | End
+
+_MESSAGES: dict[str, type[Message]] = {"start": Start, "place": Place, "turn": Turn, "end": End}
+
+
+def read_message(line: bytes) -> Message | None:
+    """Read a referee's line, or raise `BadText`. A type that we do not know gives None."""
+    fields = json_object(line)
+    name = fields.get("type")
+    if not isinstance(name, str):
+        raise BadText("that message has no type")
+    if name not in _MESSAGES:
+        return None
+    try:
+        return parse(fields, _MESSAGES[name])
+    except RuleError as error:
+        raise BadText(str(error)) from None
+
+
+def view_of(game: AnyGame, message: Place | Turn) -> object:
+    """The view that `prompt` was given, as far as the pipe carries it. Raises `RuleError`."""
+    return View(placing=True) if isinstance(message, Place) else game.parse_view(message.view)
+
+
+def answer(action: object) -> bytes:
+    """Write an action. Raises `TypeError` for one that JSON cannot hold."""
+    # The hook lets through the integers of libraries such as numpy.
+    return msgspec.json.encode(action, enc_hook=operator.index)

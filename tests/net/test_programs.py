@@ -1,0 +1,141 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import trio
+
+from tests.processes import PATIENCE, ROOT
+from trio_arena.net.limits import MIB
+from trio_arena.net.programs import CannotStart, Log, open_program
+
+WITH_A_CHILD = ["sh", "-c", "sleep 600 & echo $$ $!; wait"]
+
+
+def is_running(pid):
+    """A zombie is not: it only waits for a parent, which in a container may never ask."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def assert_all_end(pids):
+    assert pids
+    deadline = time.monotonic() + PATIENCE
+    while left := [pid for pid in pids if is_running(pid)]:
+        assert time.monotonic() < deadline, f"still running: {left}"
+        time.sleep(0.02)
+
+
+async def pids_from(program):
+    return list(map(int, (await program.process.stdout.receive_some()).split()))
+
+
+async def test_leaving_the_block_ends_the_program_and_its_children():
+    async with open_program(WITH_A_CHILD) as program:
+        pids = await pids_from(program)
+        assert all(map(is_running, pids))
+        assert os.getpgid(pids[0]) == os.getpgid(pids[1]) != os.getpgid(0)
+    assert_all_end(pids)
+
+
+async def test_cancelling_ends_the_group():
+    with trio.CancelScope() as scope:
+        async with open_program(WITH_A_CHILD) as program:
+            pids = await pids_from(program)
+            scope.cancel()
+            await trio.sleep_forever()
+    assert_all_end(pids)
+
+
+async def test_an_error_ends_the_group_and_comes_out_as_itself():
+    with pytest.raises(KeyError):  # noqa: PT012
+        async with open_program(WITH_A_CHILD) as program:
+            pids = await pids_from(program)
+            raise KeyError
+    assert_all_end(pids)
+
+
+async def test_a_child_that_outlives_the_program_is_ended():
+    async with open_program(["sh", "-c", "sleep 600 & echo $!; exit 3"]) as program:
+        pids = await pids_from(program)
+        assert await program.wait() == 3
+        assert program.describe_exit() == "exited with code 3"
+    assert_all_end(pids)
+
+
+async def test_a_program_that_moves_to_its_own_group_is_ended_with_its_children():
+    code = f"import os; os.setpgid(0, 0); os.execvp('sh', {WITH_A_CHILD})"
+    async with open_program([sys.executable, "-c", code]) as program:
+        pids = await pids_from(program)
+    assert_all_end(pids)
+
+
+def test_the_group_ends_when_its_owner_is_killed():
+    code = f"""
+import trio
+from trio_arena.net.programs import open_program
+async def main():
+    async with open_program({WITH_A_CHILD}) as program:
+        print((await program.process.stdout.receive_some()).decode(), flush=True)
+        await trio.sleep_forever()
+trio.run(main)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, cwd=ROOT) as owner:
+        pids = list(map(int, owner.stdout.readline().split()))
+        owner.kill()
+    assert_all_end(pids)
+
+
+async def test_grace_lets_a_program_tidy_up():
+    script = "trap 'exit 7' TERM; echo $$; while :; do sleep 0.05; done"
+    async with open_program(["sh", "-c", script], grace_seconds=PATIENCE) as program:
+        await pids_from(program)
+    assert program.process.returncode == 7
+
+
+async def test_a_program_that_ignores_its_grace_is_killed():
+    script = "trap '' TERM; echo $$; sleep 600"
+    async with open_program(["sh", "-c", script], grace_seconds=0.05) as program:
+        await pids_from(program)
+    assert program.process.returncode == -signal.SIGKILL
+    assert program.describe_exit().startswith("was ended by signal 9")
+
+
+async def test_stderr_is_drained_so_that_the_program_never_blocks():
+    script = "yes | head -c 1000000 >&2; echo last >&2"
+    async with open_program(["sh", "-c", script]) as program:
+        assert await program.wait() == 0
+    assert program.log.total == 1_000_005
+    assert program.log.tail(2) == ["y", "last"]
+
+
+async def test_stdout_can_go_to_the_log_too():
+    async with open_program(["sh", "-c", "echo out; echo err >&2"], log_stdout=True) as program:
+        await program.wait()
+    assert program.log.tail() == ["out", "err"]
+
+
+def test_the_log_is_bounded_and_safe_in_a_terminal():
+    log = Log()
+    log.add(b"line\n" * 100_000 + b"x" * 1000 + b"\n\x1b[2J\xff\n")
+    assert len(log.tail(100_000)) < 4000
+    assert log.tail(2) == ["x" * 200 + "…", "\\x1b[2J\\xff"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
+async def test_memory_counts_the_children_too():
+    child = f"{sys.executable} -c 'x = b\"x\" * 50_000_000; print(1, flush=True); input()'"
+    async with open_program(["sh", "-c", f"{child}; true"]) as program:
+        await pids_from(program)
+        assert 45 * MIB < program.peak_memory() < 150 * MIB
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"), [(["/no/such/program"], "no such file"), ([], "the command is empty")]
+)
+async def test_a_command_that_cannot_start_says_why(command, cause):
+    with pytest.raises(CannotStart, match=cause):
+        async with open_program(command):
+            pass
