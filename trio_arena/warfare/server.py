@@ -1,0 +1,192 @@
+"""The Warfare server: commands become actions on the field, and a room's events become lines."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+
+import trio
+
+from trio_arena.console.hosting import Venue
+from trio_arena.console.running import Failure
+from trio_arena.games.interface import RuleError
+from trio_arena.games.warfare import AlreadyDead, Died, Warfare
+from trio_arena.hall import events
+from trio_arena.hall.clock import CANCELLED, FAILED
+from trio_arena.hall.journal import Occupant
+from trio_arena.hall.room import Room, Seat
+from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.framing import Lines
+from trio_arena.net.tasks import background
+from trio_arena.net.tcp import StreamConnection, over_tcp
+from trio_arena.text import BadText
+from trio_arena.warfare import wire
+from trio_arena.warfare.field import Field, game_in
+from trio_arena.warfare.house import HouseBot
+
+MIN_PLAYERS = 2
+#: Everyone is sent the whole scoreboard, so the cost of a game is the square of this.
+MAX_PLAYERS = 2000
+
+# A long scoreboard is work for the server, so whoever asks for one is slowed in proportion.
+_SECONDS_PER_ROW = 50e-6
+_SHORT_SCOREBOARD = 100
+# Each shot at the dead is a move to keep, so whoever fires very many is slowed too.
+_SECONDS_PER_MISS = 0.1
+_FREE_MISSES = 1000
+
+
+class WarfareServer:
+    """Hosts one game, or one after another if `forever`. Its `talk` works without `serve`."""
+
+    name = Warfare.name
+
+    def __init__(
+        self,
+        venue: Venue,
+        *,
+        forever: bool = False,
+        min_players: int = MIN_PLAYERS,
+        max_players: int = MAX_PLAYERS,
+    ) -> None:
+        self.venue = venue
+        self.limits = venue.settings.limits
+        self.field = Field(
+            venue.hall,
+            partial(Warfare, min_players, max_players),
+            idle_seconds=self.limits.idle_seconds,
+            forever=forever,
+        )
+        self._bot_names = map("bot-{}".format, count(1))
+
+    async def talk(self, connection: Connection) -> None:
+        await _Session(self.field, connection).run()
+
+    def farewell(self, ending: Ending) -> Sequence[bytes]:
+        lines = [] if ending is Ending.DONE else [ending.value]
+        if ending is Ending.STOPPING and self.field.closed.is_set() and self.field.room:
+            lines = _last_lines(self.field.room)  # for those who watched without logging in
+        return [line.encode() for line in (*lines, wire.QUIT)]
+
+    async def serve(
+        self,
+        port: int,
+        flag: str = "--port",
+        *,
+        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
+    ) -> None:
+        """Report the port, and serve until cancelled or until the only game has ended."""
+        async with background() as nursery:
+            task_status.started(
+                await nursery.start(self.venue.serve, port, self, over_tcp(Lines), flag)
+            )
+            await self.field.closed.wait()
+        if self.field.room is not None and self.field.room.result is FAILED:
+            raise Failure("the game failed")
+
+    def add_bots(self, nursery: trio.Nursery, number: int) -> None:
+        """Send slow bots into the common game, or raise `NoSeat` and send none.
+
+        Each is a task in `nursery` that never raises, and ends when it dies or the game does.
+        """
+        if number < 1:
+            raise ValueError("the number of bots must be at least 1")
+        self.venue.hall.claim_bot_seats(number)
+        for _ in range(number):
+            bot = HouseBot(self.venue.hall, self.field, self.limits.idle_seconds)
+            nursery.start_soon(bot.play, self._bot_names)
+
+
+class _Session:
+    """One connection, which plays at most one game."""
+
+    def __init__(self, field: Field, connection: Connection) -> None:
+        self._field = field
+        self._connection = connection
+        self._logged_in = False
+        self._misses = 0
+
+    async def run(self) -> None:
+        try:
+            async for line in self._connection:
+                command = wire.read_command(line)
+                if command.verb and self._logged_in:
+                    await self._play(command)
+                elif command.verb == "login" and command.name:
+                    await self._log_in(command.name)
+                elif command.verb:
+                    self._send(wire.HELP)
+            if self._logged_in:  # a client that has only stopped sending is still owed answers
+                await self._field.seat_of(self).room.settle()
+        finally:
+            self._field.leave(self)
+
+    # From the client.
+
+    async def _log_in(self, name: str) -> None:
+        try:
+            await self._field.enter(Occupant(wire.check_player_name(name)), self)
+        except (BadText, RuleError) as error:
+            self._send(str(error))
+            self._connection.close()
+
+    async def _play(self, command: wire.Command) -> None:
+        room = self._field.seat_of(self).room
+        self._limit_idling(room)
+        if command.verb == "shoot" and command.name:
+            await self._field.shoot(self, command.name)
+            if self._misses > _FREE_MISSES:
+                await trio.sleep(_SECONDS_PER_MISS)
+            return
+        await room.settle()  # so that answers keep the order of their commands
+        if command != wire.Command("players"):
+            self._send(wire.HELP)
+            return
+        rows = _scoreboard(room)
+        self._send(*rows)
+        if len(rows) > _SHORT_SCOREBOARD:
+            await trio.sleep(len(rows) * _SECONDS_PER_ROW)
+
+    def _limit_idling(self, room: Room) -> None:
+        # From the first kill on, it is the game that has a deadline.
+        waiting = not game_in(room).kills
+        self._connection.expire_in(self._connection.limits.idle_seconds if waiting else math.inf)
+
+    # From the room.
+
+    def tell(self, seat: Seat, event: events.Event) -> None:
+        if not self._logged_in:
+            if isinstance(event, events.Moved) and event.seat == seat.index:
+                self._logged_in = True
+                self._limit_idling(seat.room)
+                self._send(wire.WELCOME, *_scoreboard(seat.room))
+            return
+        match event:
+            case events.Moved(outcome=[Died() as death]):
+                self._limit_idling(seat.room)
+                self._send(wire.describe(death))
+            case events.Moved(seat.index, outcome=[AlreadyDead() as miss]):
+                self._misses += 1
+                self._send(wire.describe(miss))
+            case events.Refused(error):
+                self._send(str(error))
+            case events.Ended(result) if result is not CANCELLED:
+                self._send(*_last_lines(seat.room))
+                self._connection.close()
+
+    def _send(self, *lines: str) -> None:
+        # Over TCP a scoreboard is one write. Over a WebSocket each line is a frame.
+        together = isinstance(self._connection, StreamConnection)
+        for message in ["\n".join(lines)] if together else lines:
+            self._connection.send(message.encode())
+
+
+def _scoreboard(room: Room) -> list[str]:
+    return str(room.game).split("\n")
+
+
+def _last_lines(room: Room) -> list[str]:
+    if room.result is None or room.result is FAILED:
+        return [Ending.FAILED.value]
+    winner = None if room.result.winner is None else room.seats[room.result.winner].name
+    return [wire.FINISHED, wire.name_winner(winner), *_scoreboard(room)]
