@@ -8,6 +8,7 @@ from trio_arena.games.catalog import GAMES
 from trio_arena.games.interface import AnyGame
 from trio_arena.games.tictactoe import TicTacToe
 from trio_arena.strategies import tictactoe
+from trio_arena.strategies.battleships.best import Best
 from trio_arena.strategies.battleships.shooters import Density, Hunter, Scatter
 from trio_arena.strategies.bot import Bot, RandomBot
 
@@ -19,7 +20,7 @@ class UnknownBot(ValueError):
 def bots_for(game: AnyGame) -> dict[str, Callable[[], Bot]]:
     """The bots that can play `game`, weakest first."""
     if isinstance(game, Battleships):
-        return {"random": Scatter, "hunter": Hunter, "density": Density}
+        return {"random": Scatter, "hunter": Hunter, "density": Density, "best": Best}
     bots: dict[str, Callable[[], Bot]] = {"random": partial(RandomBot, game)}
     if isinstance(game, TicTacToe):
         bots.update(greedy=tictactoe.Greedy, best=tictactoe.Best)

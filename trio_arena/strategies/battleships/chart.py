@@ -1,90 +1,78 @@
-"""What follows for certain from a player's own shots."""
+"""One plain reading of the evidence: which ships sank, and where the others may be."""
 
-from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import attrs
 
-from trio_arena.games.battleships.board import Shot
-from trio_arena.games.battleships.grid import CELLS, bits, groups, mask, surroundings
-from trio_arena.games.battleships.rules import RuleSet
-from trio_arena.strategies.battleships.tables import table
-
-_ALL_CELLS = mask(CELLS)
-_MOST_READINGS = 200
-
-# The sinking cell's number, the mask of hits until then, and the length if it was told.
-_Sinking = tuple[int, int, int | None]
+from trio_arena.games.battleships.grid import bits
+from trio_arena.strategies.battleships.evidence import Evidence
+from trio_arena.strategies.battleships.tables import ALL_CELLS, Table, without
+from trio_arena.strategies.battleships.tuning import MOST_READINGS
 
 
 @attrs.frozen
 class Chart:
-    """Each field but `afloat` is a mask of cells."""
-
-    tried: int
-    #: Hits that may belong to a ship that still floats.
+    evidence: Evidence
+    #: The mask of the hits on ships that still float.
     wounded: int
-    #: Cells where no floating ship can be.
-    closed: int
-    #: The lengths of the ships that may still float.
+    #: The lengths of the ships that still float.
     afloat: tuple[int, ...]
+    #: The set of placements that they may have.
+    possible: int
 
     def targets(self) -> list[int]:
-        """The numbers of the cells worth a shot. False answers can close them all, so: any."""
-        untried = _ALL_CELLS & ~self.tried
-        return bits(untried & ~self.closed or untried or _ALL_CELLS)
+        """The numbers of the cells worth a shot. False answers can leave none, and then any is."""
+        untried = bits(self.evidence.untried or ALL_CELLS)
+        covering = self.evidence.table.covering
+        return [number for number in untried if covering[number] & self.possible] or untried
+
+    def holds_together(self) -> bool:
+        """Whether each floating ship has a place, and each wound has a ship."""
+        table = self.evidence.table
+        return all(self.possible & table.of_length[length] for length in self.afloat) and all(
+            self.possible & table.covering[number] for number in bits(self.wounded)
+        )
 
 
-def read_chart(rules: RuleSet, shots: Sequence[Shot]) -> Chart:
-    """Deduce what can be. Answers that no fleet could give lead to a poor chart, not an error."""
-    tried = hits = 0
-    sinkings: list[_Sinking] = []
-    for shot in shots:
-        number = shot.cell.number
-        if tried >> number & 1:
-            continue
-        tried |= 1 << number
-        if shot.result != "miss":
-            hits |= 1 << number
-        if shot.result == "sunk":
-            sinkings.append((number, hits, shot.length))
-    find_wrecks = _wrecks_that_may_touch if rules.may_touch else _wrecks_apart
-    wrecks, afloat = find_wrecks(rules, tuple(sinkings))
-    return Chart(tried, hits & ~wrecks, tried & ~hits | wrecks, afloat)
+class _Reading(NamedTuple):
+    wrecks: int
+    afloat: tuple[int, ...]
+    #: The set of ships that may lie beside the wrecks.
+    free: int
 
 
-@lru_cache(maxsize=512)
-def _wrecks_apart(rules: RuleSet, sinkings: tuple[_Sinking, ...]) -> tuple[int, tuple[int, ...]]:
-    """A sunk ship is the whole group of hits that it is in, and the water around it is closed."""
-    closed, afloat = 0, Counter(rules.fleet)
-    for number, hits, _ in sinkings:
-        ship = next(g for g in groups(CELLS[n] for n in bits(hits)) if CELLS[number] in g)
-        closed |= mask(ship) | mask(surroundings(ship))
-        afloat[len(ship)] -= 1
-    return closed, tuple(afloat.elements())
+def read_chart(evidence: Evidence) -> Chart:
+    """Take the reading that leaves the fewest wounds. False answers give a poor one, no error."""
+    table = evidence.table
+    suspects = tuple(table.covering[number] & evidence.legal for number in evidence.sinkings)
+    floating = evidence.legal & ~table.through(sum(1 << number for number in evidence.sinkings))
+
+    def chart(reading: _Reading) -> Chart:
+        possible = floating & reading.free & table.of_lengths(reading.afloat)
+        return Chart(evidence, evidence.hits & ~reading.wrecks, reading.afloat, possible)
+
+    readings = _readings(table, suspects)
+    return next(filter(Chart.holds_together, map(chart, readings)), None) or chart(readings[0])
 
 
-@lru_cache(maxsize=512)
-def _wrecks_that_may_touch(
-    rules: RuleSet, sinkings: tuple[_Sinking, ...]
-) -> tuple[int, tuple[int, ...]]:
-    """Try each reading of which ships sank, and keep what all of them agree on."""
-    readings = [(0, rules.fleet)]
-    for number, hits, told in sinkings:
-        extended = {
-            (wrecks | ship.mask, left[:index] + left[index + 1 :])
-            for wrecks, left in readings
-            for index, length in enumerate(left)
-            if told in (None, length)
-            for ship in table(rules, length).members(table(rules, length).covering[number])
-            if not ship.mask & (wrecks | ~hits)
-        }
-        readings = sorted(extended)[:_MOST_READINGS] or [
-            (wrecks | 1 << number, left) for wrecks, left in readings
-        ]
-    agreed, afloat = _ALL_CELLS, Counter[int]()
-    for wrecks, left in readings:
-        agreed &= wrecks
-        afloat |= Counter(left)
-    return agreed, tuple(afloat.elements())
+@lru_cache(maxsize=256)
+def _readings(table: Table, suspects: tuple[int, ...]) -> list[_Reading]:
+    """The ways to choose one ship from each set of suspects, those with most cells first."""
+    if not suspects:
+        return [_Reading(0, table.rules.fleet, table.everything)]
+    earlier = _readings(table, suspects[:-1])
+    readings = {
+        _Reading(
+            wrecks | table.placements[ship].mask,
+            without(afloat, len(table.cells[ship])),
+            free & table.compatible[ship],
+        )
+        for wrecks, afloat, free in earlier
+        for ship in bits(suspects[-1] & free)
+        if len(table.cells[ship]) in afloat
+    }
+    ranked = sorted(
+        readings, key=lambda reading: (sum(reading.afloat), reading.afloat[::-1], reading)
+    )
+    return ranked[:MOST_READINGS] or earlier

@@ -1,0 +1,30 @@
+"""The strongest Battleships bot."""
+
+from trio_arena.strategies.battleships.belief import Belief, explain
+from trio_arena.strategies.battleships.chart import read_chart
+from trio_arena.strategies.battleships.evidence import Evidence
+from trio_arena.strategies.battleships.scoring import score_cells
+from trio_arena.strategies.battleships.shooters import Scores, Shooter, density
+
+
+class Best(Shooter):
+    """Weighs every way to explain its hits, and hides its fleet in a mix of styles."""
+
+    def start(self, game: str, seat: int, seed: int) -> None:
+        super().start(game, seat, seed)
+        self._belief: Belief | None = None
+
+    def score(self, evidence: Evidence) -> Scores:
+        if self._belief and evidence.follows(self._belief.evidence):
+            self._belief = self._belief.given(evidence)
+        else:
+            self._belief = explain(evidence)
+        return wishes(self._belief)
+
+    def end(self, result: str) -> None:
+        self._belief = None
+
+
+def wishes(belief: Belief) -> Scores:
+    """How much `best` wants each cell. Answers that nothing explains leave it with density."""
+    return (belief.weights and score_cells(belief)) or density(read_chart(belief.evidence))
