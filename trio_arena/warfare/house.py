@@ -8,6 +8,7 @@ from random import Random
 
 import trio
 
+from trio_arena.failures import report_failure
 from trio_arena.games.interface import RuleError
 from trio_arena.games.warfare import Warfare
 from trio_arena.hall import events
@@ -15,7 +16,6 @@ from trio_arena.hall.clock import FAILED
 from trio_arena.hall.hall import Hall
 from trio_arena.hall.journal import Occupant
 from trio_arena.hall.room import Seat
-from trio_arena.net.switchboard import report_failure
 from trio_arena.strategies.catalog import create_bot
 from trio_arena.warfare.field import Field, game_in
 
