@@ -6,17 +6,17 @@ from typing import Any, Protocol
 
 import trio
 
+from trio_arena.contest.faults import BadBot, BotFault
+from trio_arena.contest.piped import Allowance, open_piped
+from trio_arena.contest.specs import read_spec
 from trio_arena.games.interface import AnyGame
 from trio_arena.strategies.bot import Bot, decide
-from trio_arena.strategies.catalog import UnknownBot, create_bot, strongest
+from trio_arena.strategies.catalog import create_bot, strongest
 
+__all__ = ["BadBot", "BotFault", "Entrant", "open_entrant"]
 
-class BadBot(Exception):
-    """The bot cannot be found or started. The message is for the user."""
-
-
-class BotFault(Exception):
-    """The bot broke down during a game. The message gives the reason."""
+#: A server has a clock of its own, so a client only needs to notice a bot that will never answer.
+_IN_A_CLIENT = Allowance(move_seconds=30, start_seconds=10, memory_mb=0)
 
 
 class Entrant(Protocol):
@@ -55,8 +55,13 @@ async def open_entrant(spec: str | None, game: AnyGame) -> AsyncIterator[Entrant
 
     Raises `BadBot`. Leaving the block ends whatever was started for the bot.
     """
-    try:
-        bot = create_bot(game, spec)
-    except UnknownBot as error:
-        raise BadBot(str(error)) from None
-    yield _InThread(spec or strongest(game), bot, game)
+    named = read_spec(strongest(game) if spec is None else spec, game)
+    if not named.command:
+        yield _InThread(named.name, create_bot(game, named.name), game)
+        return
+    async with open_piped(named, game, _IN_A_CLIENT) as bot:
+        try:
+            await bot.launch()
+        except BotFault as fault:
+            raise BadBot(str(fault)) from None
+        yield bot

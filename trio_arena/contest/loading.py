@@ -4,26 +4,17 @@ import hashlib
 import importlib
 import importlib.util
 import sys
-import traceback
 from pathlib import Path
 from types import ModuleType
 
+from trio_arena.failures import describe_failure
 from trio_arena.games.catalog import GAMES, GameFactory
 from trio_arena.games.interface import Game
-from trio_arena.text import printable
+from trio_arena.strategies.bot import Bot
 
 
 class LoadError(Exception):
     """The user's code cannot be loaded. The message is one line that says why."""
-
-
-def describe_failure(error: BaseException) -> str:
-    """One line for an exception in the user's code, with the place where it was raised."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = str(Path(__file__).parent.parent)
-    theirs = [f for f in frames if not f.filename.startswith((own, "<"))]
-    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return printable(f"{type(error).__name__}: {error}{place}")
 
 
 def load_class(spec: str) -> type:
@@ -64,6 +55,17 @@ def load_game(spec: str) -> GameFactory:
     if game.seats != 2:
         raise LoadError(f"{found.__name__} is not a game for two")
     return found
+
+
+def load_bot(spec: str) -> Bot:
+    """Make a bot of the user's own class, in this process."""
+    found = load_class(spec)
+    if not issubclass(found, Bot):
+        raise LoadError(f"{found.__name__} is not a subclass of trio_arena.Bot")
+    try:
+        return found()
+    except Exception as error:
+        raise LoadError(f"cannot make a {found.__name__}: {describe_failure(error)}") from None
 
 
 def _import_module(name: str) -> ModuleType:

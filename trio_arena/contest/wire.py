@@ -81,9 +81,14 @@ def read_message(line: bytes) -> Message | None:
         raise BadText(str(error)) from None
 
 
-def view_of(game: AnyGame, message: Place | Turn) -> object:
-    """The view that `prompt` was given, as far as the pipe carries it. Raises `RuleError`."""
-    return View(placing=True) if isinstance(message, Place) else game.parse_view(message.view)
+def view_of(game: AnyGame | None, message: Place | Turn) -> object:
+    """The view that `prompt` was given, as far as the pipe carries it. Raises `RuleError`.
+
+    With no `game` to read it, it stays plain JSON.
+    """
+    if isinstance(message, Place):
+        return View(placing=True)
+    return message.view if game is None else game.parse_view(message.view)
 
 
 def answer(action: object) -> bytes:

@@ -89,6 +89,15 @@ class Program:
                     total += int(found[1]) * KIB if found else 0
         return total
 
+    def has_unread_input(self) -> bool:
+        """Whether anything sent to the program is still in the pipe. Linux only."""
+        if sys.platform != "linux" or not isinstance(self.process.stdin, trio.lowlevel.FdStream):
+            return False
+        import fcntl
+        import termios
+
+        return any(fcntl.ioctl(self.process.stdin, termios.FIONREAD, bytes(4)))
+
     def signal(self, number: int) -> None:
         """Send a signal to the whole group. Windows has no groups, and ends the one process."""
         if sys.platform == "win32":

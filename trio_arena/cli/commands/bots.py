@@ -1,0 +1,23 @@
+"""`trio-arena bots [GAME]`."""
+
+import inspect
+
+import click
+
+from trio_arena.contest.loading import load_game
+from trio_arena.games.catalog import GAMES
+from trio_arena.strategies.catalog import bots_for
+from trio_arena.text import printable
+
+
+@click.command("bots")
+@click.argument("game", required=False)
+def command(game: str | None) -> None:
+    """List the built-in bots of each game, or of GAME, weakest first."""
+    for spec in GAMES if game is None else [game]:
+        rules = load_game(spec)()
+        click.echo(printable(rules.name))
+        for name, new_bot in bots_for(rules).items():
+            summary = (inspect.getdoc(new_bot()) or "").partition("\n")[0]
+            click.echo(f"  {name:<9}{summary}")
+    click.echo("\nThe last of each list is the default. Your own is FILE.py:CLASS or cmd:COMMAND.")

@@ -1,0 +1,114 @@
+"""`trio-arena solo GAME BOT`."""
+
+from collections import Counter
+
+import click
+
+from trio_arena.cli import playing
+from trio_arena.console.running import BadInput, Failure, set_up_logging
+from trio_arena.contest.matches import SoloTotals, play_match
+from trio_arena.contest.orders import Conditions, Outcome
+from trio_arena.contest.piped import Allowance
+from trio_arena.contest.pool import Series
+from trio_arena.contest.specs import read_spec
+from trio_arena.games.battleships.rules import RULE_SETS
+from trio_arena.games.catalog import GAMES
+from trio_arena.strategies.catalog import strongest
+from trio_arena.text import printable
+
+_MOST_ROWS = 20
+_BAR_WIDTH = 50
+
+
+@click.command("solo")
+@click.argument("game")
+@click.argument("bot", required=False)
+@click.option("--games", "-n", type=playing.GAMES, default=200, help="How many fleets to sink.")
+@click.option("--fleets", metavar="BOT", default="random", help="The bot that places the fleets.")
+@playing.seed_option
+@playing.jobs_option
+@playing.json_option
+@playing.allowance_options
+@playing.verbose_option
+def command(
+    *,
+    game: str,
+    bot: str | None,
+    games: int,
+    fleets: str,
+    seed: int,
+    jobs: int,
+    as_json: bool,
+    allowance: Allowance,
+    verbose: bool,
+) -> None:
+    """Count the shots that a Battleships bot needs to sink a fleet.
+
+    BOT is a built-in bot, FILE.py:CLASS or cmd:COMMAND, and is the strongest if none is given.
+    """
+    if game not in RULE_SETS:
+        raise BadInput(f"solo is for Battleships, not {game!r}; choose from {', '.join(RULE_SETS)}")
+    set_up_logging(verbose)
+    bots = (strongest(GAMES[game]()) if bot is None else bot, fleets)
+    names = [read_spec(each, GAMES[game]()).name for each in bots]
+    conditions = Conditions(game=game, allowance=allowance, solo=True, verbose=verbose)
+    series, totals = Series(bots, str(seed), range(games)), SoloTotals()
+
+    async def play() -> None:
+        with playing.progress_bar(games, shown=not verbose) as advance:
+
+            async def show(outcomes: list[Outcome]) -> None:
+                advance(len(outcomes))
+
+            await play_match(conditions, series, totals, jobs=jobs, show=show)
+
+    def report() -> None:
+        if as_json:
+            about = {"game": game, "bot": printable(bots[0]), "fleets": printable(fleets)}
+            playing.echo_json({**about, "seed": seed, **_fields(totals)})
+            return
+        click.echo(printable(f"{game}, {bots[0]} against fleets placed by {fleets}, seed {seed}"))
+        if totals.shots:
+            click.echo(f"\n{_summary(totals)}\n\n{_histogram(totals.shots)}")
+        for index, name in enumerate(names):
+            for lines in playing.describe_forfeits(totals, index, name):
+                click.echo(f"\n{lines}")
+
+    playing.run_then_report(play, report)
+    if not totals.shots:
+        raise Failure("no fleet was sunk, as every game was forfeited")
+
+
+def _fields(totals: SoloTotals) -> dict[str, object]:
+    return {
+        "games": totals.games,
+        "mean": totals.mean,
+        "standard_error": totals.standard_error,
+        "histogram": dict(sorted(totals.shots.items())),
+        "forfeits": [totals.forfeit_count(bot) for bot in (0, 1)],
+        "forfeit_reasons": [playing.forfeits_json(totals, bot) for bot in (0, 1)],
+        "move_ms": playing.timing_json(totals.timings[0]),
+    }
+
+
+def _summary(totals: SoloTotals) -> str:
+    shots, error = totals.shots, totals.standard_error
+    return (
+        f"Sunk   {shots.total():,} of {totals.games:,} fleets\n"
+        f"Shots  mean {totals.mean:.2f}{'' if error is None else f', standard error {error:.2f}'}"
+        f", fewest {min(shots)}, most {max(shots)}\n"
+        f"Time   {playing.describe_timing(totals.timings[0])}"
+    )
+
+
+def _histogram(shots: Counter[int]) -> str:
+    step = next(s for s in (1, 2, 5, 10) if max(shots) // s - min(shots) // s < _MOST_ROWS)
+    rows = Counter[int]()
+    for count, fleets in shots.items():
+        rows[count // step * step] += fleets
+    lines, tallest = [], max(rows.values())
+    for low in range(min(rows), max(rows) + 1, step):
+        label = f"{low}-{low + step - 1}" if step > 1 else str(low)
+        bar = "#" * -(-_BAR_WIDTH * rows[low] // tallest)
+        lines.append(f"{label:>7} {rows[low]:>{len(str(tallest))}} {bar}".rstrip())
+    return "\n".join(lines)

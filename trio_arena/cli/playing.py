@@ -1,0 +1,154 @@
+"""What `match`, `solo` and `league` share: flags, the progress bar, and telling of forfeits."""
+
+import secrets
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import click
+import msgspec
+
+from trio_arena.console import options
+from trio_arena.console.running import INTERRUPTED, run
+from trio_arena.contest.faults import Cause
+from trio_arena.contest.matches import Totals
+from trio_arena.contest.piped import Allowance
+from trio_arena.contest.pool import usable_cores
+from trio_arena.contest.referee import Forfeit, Timing
+from trio_arena.text import printable
+
+GAMES = click.IntRange(1, 10**12)
+
+jobs_option = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 1024),
+    default=usable_cores,
+    show_default="all cores",
+    help="How many games to play at once.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_option = click.option(
+    "--seed",
+    type=int,
+    default=lambda: secrets.randbits(48),
+    show_default="random",
+    help="Makes the run repeatable.",
+)
+verbose_option = click.option(
+    "-v", "--verbose", is_flag=True, help="Show the bots' logs as they come."
+)
+
+
+def allowance_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the limits on outside bots. The command gets them as `allowance`."""
+    usual = Allowance()
+
+    @options.together(
+        click.option(
+            "--move-seconds",
+            type=options.SECONDS,
+            default=usual.move_seconds,
+            help="An outside bot's time for each move; 0 turns the clock off.",
+        ),
+        click.option(
+            "--start-seconds",
+            type=options.SECONDS,
+            default=usual.start_seconds,
+            help="Extra time for a program to start.",
+        ),
+        click.option(
+            "--memory-mb",
+            type=click.IntRange(min=0),
+            default=usual.memory_mb,
+            help="An outside bot's memory, on Linux; 0 is no limit.",
+        ),
+    )
+    @wraps(command)
+    def with_allowance(**given: Any) -> None:
+        limits = {name: given.pop(name) for name in ("move_seconds", "start_seconds", "memory_mb")}
+        command(allowance=Allowance(**limits), **given)
+
+    result: Callable[..., None] = with_allowance
+    return result
+
+
+def run_then_report(play: Callable[[], Awaitable[None]], report: Callable[[], None]) -> None:
+    """Report what was played, even if Ctrl-C cut it short."""
+    try:
+        run(play)
+    except click.exceptions.Exit as stop:
+        if stop.exit_code == INTERRUPTED:
+            click.echo("Stopped early.", err=True)
+            report()
+        raise
+    report()
+
+
+@contextmanager
+def progress_bar(
+    total: int, done: int = 0, *, shown: bool = True
+) -> Iterator[Callable[[int], None]]:
+    """Yield a function that adds finished games to a bar, which only a terminal is shown."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda _games: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    console = Console(stderr=True)
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda games: bar.advance(task, games)
+
+
+def echo_json(fields: dict[str, object]) -> None:
+    click.echo(msgspec.json.encode(fields))
+
+
+def forfeit_lines(opening: str, forfeit: Forfeit) -> str:
+    """A forfeit's reason after `opening`, and under it the end of the bot's log."""
+    reason = forfeit.reason if forfeit.cause is Cause.START else f"it {forfeit.reason}"
+    return "\n".join(
+        [printable(f"{opening}: {reason}"), *(f"    | {line}" for line in forfeit.log)]
+    )
+
+
+def describe_forfeits(totals: Totals, bot: int, name: str) -> Iterator[str]:
+    for cause, each in totals.forfeits[bot].items():
+        games, first = ("game", "in") if each.count == 1 else ("games", "first in")
+        opening = (
+            f"{name} forfeited {each.count:,} {games} ({cause}), {first} game {each.number + 1}"
+        )
+        yield forfeit_lines(opening, each.first)
+
+
+def forfeits_json(totals: Totals, bot: int) -> list[dict[str, object]]:
+    return [
+        {
+            "cause": cause,
+            "count": each.count,
+            "first_game": each.number + 1,
+            "reason": each.first.reason,
+            "log": each.first.log,
+        }
+        for cause, each in totals.forfeits[bot].items()
+    ]
+
+
+def timing_json(timing: Timing) -> dict[str, float] | None:
+    if not timing.moves:
+        return None
+    return {
+        "mean": round(1000 * timing.total / timing.moves, 4),
+        "longest": round(1000 * timing.longest, 4),
+    }
+
+
+def describe_timing(timing: Timing) -> str:
+    if (ms := timing_json(timing)) is None:
+        return "no move timed"
+    return f"{ms['mean']:,.3f} ms a move, at most {ms['longest']:,.1f} ms"

@@ -1,0 +1,243 @@
+"""Reading a league's TOML file, with errors that say what to change."""
+
+import codecs
+import difflib
+import glob
+import hashlib
+import math
+import re
+import tomllib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from trio_arena import __version__
+from trio_arena.contest.faults import BadBot
+from trio_arena.contest.loading import LoadError, load_game
+from trio_arena.contest.pairing import most_swiss_rounds, usual_swiss_rounds
+from trio_arena.contest.piped import Allowance
+from trio_arena.contest.specs import read_spec, source_file
+from trio_arena.games.interface import AnyGame
+from trio_arena.text import BadText, check_name, printable, whole_number
+
+ROUND_ROBIN, SWISS, GAUNTLET = FORMATS = ("round-robin", "swiss", "gauntlet")
+
+_SETTINGS = (
+    "title", "game", "format", "games-per-pairing", "rounds", "challenger", "seed",
+    "move-seconds", "start-seconds", "memory-mb", "bots",
+)  # fmt: skip
+_GAMES_PER_PAIRING = 20
+_MOST_GAMES_PER_PAIRING = 1_000_000
+_LONGEST_TITLE = 100
+
+
+class BadLeague(LoadError):
+    """The league's file cannot be used. The message is one line that says why."""
+
+
+@attrs.frozen
+class Entry:
+    name: str
+    spec: str
+    #: Changes whenever the bot may play differently, so that its games must be played again.
+    fingerprint: str
+
+
+@attrs.frozen(kw_only=True)
+class League:
+    path: Path
+    title: str
+    #: As the file gives it, and as the game calls itself.
+    game: str
+    game_name: str
+    game_fingerprint: str
+    format: str
+    games_per_pairing: int
+    rounds: int | None
+    challenger: str | None
+    seed: int | None
+    allowance: Allowance
+    entries: tuple[Entry, ...]
+
+
+def read_league(path: Path) -> League:
+    """Read and check the file, or raise `BadLeague`. Paths in it are from its own folder."""
+    try:
+        return _league(path.resolve(), _keyed(_parse(path.read_bytes()), _SETTINGS))
+    except OSError as error:
+        cause = f"cannot read {error.filename}: {(error.strerror or str(error)).lower()}"
+        raise BadLeague(printable(cause)) from None
+    except (LoadError, BadText) as error:
+        raise BadLeague(printable(f"{path}: {error}")) from None
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeError as error:
+        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
+        raise BadLeague(f"line {line} is not UTF-8; save the file as UTF-8") from None
+    text = re.sub(r"\r\n?", "\n", text)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise BadLeague("it is nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line_text = text.split("\n")[int(place[1]) - 1].strip()[:100] if place else ""
+        raise BadLeague(f"not TOML: {error}: {line_text}{_hint(line_text)}".rstrip(": ")) from None
+
+
+def _hint(line: str) -> str:
+    if re.search("[“”‘’]", line):
+        return '; use straight quotes, as in "text"'
+    if "\\" in line:
+        return "; put text with backslashes in 'single quotes'"
+    if re.search(r"=\s*[^\W\d]", line):
+        return '; put text in "quotes"'
+    if re.match(r"[^\"'=]*(\S\s+[^\s=]|[^\0-~])[^=]*=", line):
+        return '; put a name with spaces or accents in "quotes"'
+    return ""
+
+
+def _word(text: str) -> str:
+    return re.sub(r"[\s_]+", "-", text.strip().lower())
+
+
+def _choice(text: str, choices: Collection[str], what: str) -> str:
+    if _word(text) in choices:
+        return _word(text)
+    close = [choice for choice in choices if choice.startswith(_word(text) + "-")]
+    close += difflib.get_close_matches(_word(text), choices, 1)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+    raise BadLeague(f"there is no {what} {text!r}; {advice}")
+
+
+def _keyed(table: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
+    keyed = {_choice(key, known, "setting"): value for key, value in table.items()}
+    if len(keyed) < len(table):
+        raise BadLeague("a setting is given twice, in two spellings")
+    return keyed
+
+
+def _text(table: dict[str, Any], key: str, default: str | None = None) -> str:
+    value = table.get(key, default)
+    if not isinstance(value, str) or not value.strip():
+        raise BadLeague(
+            f'{key} must be text, as in {key} = "..."' if key in table else f"{key} is missing"
+        )
+    return value.strip()
+
+
+def _whole(table: dict[str, Any], key: str, default: int, low: int, high: int) -> int:
+    number = whole_number(table.get(key, default))
+    if number is None or not low <= number <= high:
+        raise BadLeague(f"{key} must be a whole number from {low} to {high}, not {table[key]!r}")
+    return number
+
+
+def _seconds(table: dict[str, Any], key: str, default: float) -> float:
+    value = table.get(key, default)
+    if type(value) not in (int, float) or not 0 <= value < math.inf:
+        raise BadLeague(f"{key} must be a number such as 0.5, without quotes, not {value!r}")
+    return float(value)
+
+
+def _league(path: Path, settings: dict[str, Any]) -> League:
+    bots = settings.get("bots")
+    if isinstance(bots, dict) and (late := [key for key in bots if _word(key) in _SETTINGS]):
+        raise BadLeague(f"{late[0]} is a setting, so it must come before the line [bots]")
+    game_spec = _text(settings, "game")
+    source, _, name = game_spec.rpartition(":")
+    game = load_game(f"{path.parent / source}:{name}" if source.endswith(".py") else game_spec)()
+    usual = Allowance()
+    allowance = Allowance(
+        move_seconds=_seconds(settings, "move-seconds", usual.move_seconds),
+        start_seconds=_seconds(settings, "start-seconds", usual.start_seconds),
+        memory_mb=_whole(settings, "memory-mb", usual.memory_mb, 0, 10**9),
+    )
+    entries = _entries(bots, game, path.parent, allowance)
+    names = [entry.name for entry in entries]
+    form = _choice(_text(settings, "format", ROUND_ROBIN), FORMATS, "format")
+    for key, owner in (("rounds", SWISS), ("challenger", GAUNTLET)):
+        if key in settings and form != owner:
+            raise BadLeague(f'{key} goes only with format = "{owner}"')
+    most_rounds = most_swiss_rounds(len(names))
+    rounds = _whole(
+        settings, "rounds", min(usual_swiss_rounds(len(names)), most_rounds), 1, most_rounds
+    )
+    challenger = _text(settings, "challenger", names[0])
+    if challenger not in names:
+        raise BadLeague(f"the challenger {challenger!r} is not among the bots")
+    return League(
+        path=path,
+        title=printable(_text(settings, "title", path.name))[:_LONGEST_TITLE],
+        game=game_spec,
+        game_name=game.name,
+        game_fingerprint=digest(game.name, _contents([path.parent / source_file(source)])),
+        format=form,
+        games_per_pairing=_whole(
+            settings, "games-per-pairing", _GAMES_PER_PAIRING, 1, _MOST_GAMES_PER_PAIRING
+        ),
+        rounds=rounds if form == SWISS else None,
+        challenger=challenger if form == GAUNTLET else None,
+        seed=_whole(settings, "seed", 0, -(2**63), 2**63) if "seed" in settings else None,
+        allowance=allowance,
+        entries=entries,
+    )
+
+
+def _entries(bots: object, game: AnyGame, folder: Path, allowance: Allowance) -> tuple[Entry, ...]:
+    listed: list[tuple[str | None, object]] = []
+    if isinstance(bots, dict):
+        listed += bots.items()
+    elif isinstance(bots, list):
+        listed += [(None, bot) for bot in bots]
+    entries: dict[str, Entry] = {}
+    for number, (name, bot) in enumerate(listed, 1):
+        try:
+            entry = _entry(name, bot, game, folder, allowance)
+        except (BadLeague, BadBot, BadText) as error:
+            raise BadLeague(f"bot {number if name is None else repr(name)}: {error}") from None
+        if entries.setdefault(entry.name, entry) is not entry:
+            raise BadLeague(f"two bots are called {entry.name!r}; give each a name under [bots]")
+    if len(entries) < 2:
+        raise BadLeague('a league needs two bots or more: under [bots], one NAME = "BOT" a line')
+    return tuple(entries.values())
+
+
+def _entry(name: str | None, bot: object, game: AnyGame, folder: Path, allowed: Allowance) -> Entry:
+    fields = _keyed(bot, ("name", "bot", "files")) if isinstance(bot, dict) else {"bot": bot}
+    text = _text(fields, "bot")
+    spec = read_spec(text, game, folder)
+    files = [*spec.files, *_matching(fields.get("files", []), folder)]
+    version = attrs.astuple(allowed) if spec.command else __version__
+    name = check_name(_text(fields, "name", spec.name if name is None else name))
+    return Entry(name, text, digest(text, version, _contents(files)))
+
+
+def _matching(patterns: object, folder: Path) -> list[Path]:
+    files = []
+    for pattern in patterns if isinstance(patterns, list) else [patterns]:
+        found = isinstance(pattern, str) and glob.glob(pattern, root_dir=folder, recursive=True)
+        matches = [folder / name for name in sorted(found or []) if (folder / name).is_file()]
+        if not matches:
+            raise BadLeague(f"no file matches {pattern!r}")
+        files += matches
+    return files
+
+
+def _contents(files: Iterable[Path]) -> list[str]:
+    """A missing file is left for the trial game to report."""
+    digests = []
+    for path in filter(Path.is_file, files):
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digests

@@ -1,0 +1,61 @@
+"""What a pool asks of its worker processes, and what they answer. Each is one line of JSON."""
+
+from typing import Any
+
+import msgspec
+
+from trio_arena.contest.piped import Allowance
+from trio_arena.contest.referee import Forfeit, Timing
+
+
+class Conditions(msgspec.Struct, frozen=True, kw_only=True):
+    """What holds for all of a pool's games. It is a worker's first line."""
+
+    #: A built-in game's name, or FILE.py:CLASS.
+    game: str
+    allowance: Allowance = Allowance()
+    #: Battleships in which the first bot takes every shot, and the second only places a fleet.
+    solo: bool = False
+    #: Whether each outcome has its moves.
+    keep_moves: bool = False
+    #: Whether the bots' logs are passed on as they come.
+    verbose: bool = False
+
+    def first_bot_seat(self, number: int) -> int:
+        return 0 if self.solo else number % 2
+
+
+class Batch(msgspec.Struct, frozen=True):
+    """Some games between two bots. The seed and a game's number settle its seats and dice."""
+
+    bots: tuple[str, str]
+    seed: str
+    numbers: list[int]
+
+
+class Outcome(msgspec.Struct, array_like=True, gc=False):
+    number: int
+    #: The seat of the batch's first bot.
+    seat: int
+    #: The winner's seat, and how the game ended, as in a `Result`.
+    winner: int | None
+    reason: str
+    move_count: int
+    started: float
+    ended: float
+    forfeit: Forfeit | None
+    #: Each seat and action, if they are kept.
+    moves: list[tuple[int, Any]] | None
+
+    def bot_in(self, seat: int) -> int:
+        """Which of the batch's bots, 0 or 1, had `seat`."""
+        return seat ^ self.seat
+
+
+class Progress(msgspec.Struct):
+    """The next games of a batch, with the time that each of its bots took over them."""
+
+    outcomes: list[Outcome]
+    timings: tuple[Timing, Timing]
+    #: Why the worker cannot go on. A bot's fault is a forfeit, and never this.
+    failure: str | None = None

@@ -1,0 +1,141 @@
+"""Playing many games on many cores, with one worker process for each."""
+
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import attrs
+import msgspec
+import trio
+
+from trio_arena.contest.orders import Batch, Conditions, Progress
+from trio_arena.contest.specs import python_module
+from trio_arena.net.framing import Lines
+from trio_arena.net.limits import MIB
+from trio_arena.net.programs import Program, open_program
+from trio_arena.net.tasks import background
+
+# Long enough to make the round trip cheap, and short enough that the workers finish together.
+_BATCH_SECONDS = 0.1
+_LARGEST_BATCH = 2000
+_LONGEST_ANSWER = 256 * MIB
+# For a worker to end its bots: when they are idle, and when they are cut short.
+_RETIRE_SECONDS = 3
+_GRACE_SECONDS = 1
+_PROGRESS = msgspec.json.Decoder(Progress)
+
+
+class PlayError(OSError):
+    """Games cannot be played, through no fault of a bot. The message is one line for the user."""
+
+
+@attrs.frozen
+class Series:
+    """Games between two bots, by their numbers. Even ones give the first bot the first move."""
+
+    bots: tuple[str, str]
+    seed: str
+    numbers: Sequence[int]
+
+
+Take = Callable[[Series, Progress], Awaitable[None]]
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self, program: Program) -> None:
+        assert program.process.stdin is not None
+        assert program.process.stdout is not None
+        self._program = program
+        self._stdin, self._stdout = program.process.stdin, program.process.stdout
+        self._lines = Lines(_LONGEST_ANSWER)
+
+    async def send(self, order: Conditions | Batch) -> None:
+        with suppress(trio.BrokenResourceError):  # the next read says why
+            await self._stdin.send_all(msgspec.json.encode(order) + b"\n")
+
+    async def play(self, series: Series, numbers: Iterator[int], take: Take) -> None:
+        """Play batches of `numbers`, which other workers may share, until none is left."""
+        size = 1
+        while batch := list(islice(numbers, size)):
+            began, left = trio.current_time(), len(batch)
+            await self.send(Batch(series.bots, series.seed, batch))
+            while left:
+                progress = await self._receive()
+                left -= len(progress.outcomes)
+                await take(series, progress)
+            quick = trio.current_time() - began < _BATCH_SECONDS
+            size = min(size * 2, _LARGEST_BATCH) if quick else max(size * 2 // 3, 1)
+
+    async def retire(self) -> None:
+        await self._stdin.aclose()
+        await self._program.process.wait()
+
+    async def _receive(self) -> Progress:
+        while (line := self._lines.next_message()) is None:
+            if not (data := await self._stdout.receive_some()):
+                await self._program.wait()
+                how = ": ".join([self._program.describe_exit(), *self._program.log.tail(1)])
+                raise PlayError(f"a worker process {how}")
+            self._lines.feed(bytes(data))
+        progress = _PROGRESS.decode(line)
+        if progress.failure is not None:
+            raise PlayError(f"the game failed: {progress.failure}")
+        return progress
+
+
+class Pool:
+    """Made by `open_pool`."""
+
+    def __init__(self, workers: Sequence[_Worker]) -> None:
+        self._workers = workers
+
+    async def play(self, schedule: Iterable[Series], take: Take) -> None:
+        """Play every game, and pass them to `take` as they finish. Raises `PlayError`.
+
+        A worker waits for its own calls of `take`. A cancelled pool cannot be used again.
+        """
+        cursors = [(series, iter(series.numbers)) for series in schedule]
+        untouched = iter(cursors)
+
+        async def keep_busy(worker: _Worker) -> None:
+            # Helping with another worker's series means starting its bots again, so it comes last.
+            for series, numbers in chain(untouched, cursors):
+                await worker.play(series, numbers, take)
+
+        try:
+            async with trio.open_nursery() as nursery:
+                for worker in self._workers:
+                    nursery.start_soon(keep_busy, worker)
+        except* PlayError as failures:  # what stops one worker often stops them all
+            raise failures.exceptions[0] from None
+
+
+@asynccontextmanager
+async def open_pool(
+    conditions: Conditions, jobs: int, folder: Path | None = None
+) -> AsyncIterator[Pool]:
+    """Run `jobs` workers in `folder`. Neither they nor their bots outlive the block."""
+
+    async def keep(*, task_status: trio.TaskStatus[_Worker]) -> None:
+        command = python_module("trio_arena.contest.worker")
+        async with open_program(command, cwd=folder, grace_seconds=_GRACE_SECONDS) as program:
+            worker = _Worker(program)
+            await worker.send(conditions)
+            task_status.started(worker)
+            await trio.sleep_forever()
+
+    async with background() as nursery:
+        workers: list[_Worker] = [await nursery.start(keep) for _ in range(jobs)]
+        yield Pool(workers)
+        with trio.move_on_after(_RETIRE_SECONDS):
+            async with trio.open_nursery() as retiring:
+                for worker in workers:
+                    retiring.start_soon(worker.retire)
