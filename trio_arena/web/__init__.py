@@ -1,1 +1,1 @@
-"""The browser front."""
+"""The browser front: pages, a read-only JSON API, and the game protocols over WebSocket."""

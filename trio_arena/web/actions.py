@@ -1,0 +1,58 @@
+"""The two things that a page can ask for outside the game protocols. Both start bots."""
+
+from http import HTTPStatus
+
+import trio
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.routing import Route
+
+from trio_arena.console.hosting import Venue
+from trio_arena.games.catalog import GAMES
+from trio_arena.net.origins import origin_allowed
+from trio_arena.strategies.catalog import UnknownBot
+from trio_arena.warfare.server import WarfareServer
+from trio_arena.web.exchange import Json, bad_request, not_found, number, text
+
+_SYSTEM = "exhibition"
+_BOT_PAUSE_SECONDS = 0.6
+_USUAL_BOTS = 3
+_MOST_BOTS = 10
+
+
+class Actions:
+    def __init__(self, venue: Venue, warfare: WarfareServer | None, nursery: trio.Nursery) -> None:
+        self._venue = venue
+        self._warfare = warfare
+        self._nursery = nursery
+        self.routes = [
+            Route("/actions/bot-game", self._start_bot_game, methods=["POST"]),
+            Route("/actions/warfare-bots", self._add_warfare_bots, methods=["POST"]),
+        ]
+
+    async def _start_bot_game(self, request: Request) -> Json:
+        self._check_origin(request)
+        new_game = GAMES.get(text(request, "game") or "")
+        if new_game is None:
+            raise bad_request(f"game must be one of {', '.join(GAMES)}")
+        bots = text(request, "first") or "", text(request, "second") or ""
+        terms = self._venue.settings.terms(_SYSTEM, word=None, bot_pause=_BOT_PAUSE_SECONDS)
+        try:
+            room = self._venue.hall.between_bots(new_game(), terms, bots)
+        except UnknownBot as error:
+            raise bad_request(error) from None
+        await room.settle()  # so that the game can be watched as soon as its id is known
+        return Json({"id": room.id}, HTTPStatus.CREATED)
+
+    async def _add_warfare_bots(self, request: Request) -> Json:
+        self._check_origin(request)
+        if self._warfare is None:
+            raise not_found("this server does not host Warfare")
+        count = number(request, "count", 1, _MOST_BOTS) or _USUAL_BOTS
+        self._warfare.add_bots(self._nursery, count)
+        return Json({"added": count}, HTTPStatus.CREATED)
+
+    def _check_origin(self, request: Request) -> None:
+        origin, host = request.headers.get("origin"), request.headers.get("host", "")
+        if not origin_allowed(origin, host, self._venue.settings.allowed_origins):
+            raise HTTPException(HTTPStatus.FORBIDDEN, "this page's origin is not allowed")

@@ -1,0 +1,100 @@
+"""The Starlette application: the pages, the headers on every reply, and errors as sentences."""
+
+import logging
+from collections.abc import Sequence
+from http import HTTPStatus
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from trio_arena.failures import report_failure
+from trio_arena.hall.journal import JournalError
+from trio_arena.hall.room import NoSeat
+from trio_arena.web.exchange import Json
+from trio_arena.web.ration import Busy
+
+logger = logging.getLogger(__name__)
+
+STATIC = Path(__file__).parent / "static"
+PAGES = (
+    "/",
+    "/battleships",
+    "/tictactoe",
+    "/warfare",
+    "/watch",
+    "/games",
+    "/games/{id}",
+    "/leagues",
+    "/leagues/{id}",
+)
+_NOT_PAGES = ("/api/", "/actions/", "/static/", "/ws/")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    # Files are checked again each time, so that an upgrade never mixes old modules with new.
+    (b"cache-control", b"no-cache"),
+]
+
+
+def create_app(routes: Sequence[BaseRoute]) -> ASGIApp:
+    """The pages and their files, beside `routes`."""
+    shell = (STATIC / "index.html").read_bytes()
+    files = StaticFiles(directory=STATIC)
+
+    async def page(request: Request) -> Response:
+        return HTMLResponse(shell)
+
+    async def file(request: Request) -> Response:
+        return await files.get_response(request.path_params["path"], request.scope)
+
+    async def refusal(request: HTTPConnection, error: Exception) -> Response:
+        status, cause = _explain(error)
+        if status == HTTPStatus.NOT_FOUND and not request.scope["path"].startswith(_NOT_PAGES):
+            return HTMLResponse(shell, status)
+        return Json({"error": cause}, status, getattr(error, "headers", None))
+
+    app = Starlette(
+        routes=[*routes, Route("/static/{path:path}", file), *(Route(p, page) for p in PAGES)],
+        exception_handlers=dict.fromkeys(
+            (HTTPException, NoSeat, Busy, JournalError, Exception), refusal
+        ),
+    )
+    app.router.redirect_slashes = False  # behind a proxy it would redirect to the wrong scheme
+    return _with_headers(app)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail
+        case NoSeat() | Busy():
+            return HTTPStatus.TOO_MANY_REQUESTS, str(error)
+        case JournalError():
+            logger.error("web: %s", error)  # it names a path, which is not for visitors
+            return HTTPStatus.SERVICE_UNAVAILABLE, "the stored games cannot be read just now"
+    report_failure(logger, "web: a request", error)
+    return HTTPStatus.INTERNAL_SERVER_ERROR, "the server failed"
+
+
+def _with_headers(app: ASGIApp) -> ASGIApp:
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return wrapped

@@ -1,0 +1,55 @@
+"""Reading a request's parameters, and writing JSON replies."""
+
+from http import HTTPStatus
+from urllib.parse import urlencode
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from trio_arena.text import whole_number
+
+_USUAL_PAGE = 20
+_LONGEST_PAGE = 100
+
+
+class Json(Response):
+    """Bytes are taken to be JSON already."""
+
+    media_type = "application/json"
+
+    def render(self, content: object) -> bytes:
+        return content if isinstance(content, bytes) else msgspec.json.encode(content)
+
+
+def bad_request(cause: object) -> HTTPException:
+    return HTTPException(HTTPStatus.BAD_REQUEST, str(cause))
+
+
+def not_found(cause: object) -> HTTPException:
+    return HTTPException(HTTPStatus.NOT_FOUND, str(cause))
+
+
+def text(request: Request, name: str) -> str | None:
+    """An empty parameter counts as absent, since that is what a form's empty field sends."""
+    return request.query_params.get(name) or None
+
+
+def number(request: Request, name: str, least: int = 0, most: int | None = None) -> int | None:
+    if (given := text(request, name)) is None:
+        return None
+    value = whole_number(given)
+    if value is None or value < least or (most is not None and value > most):
+        upper = "" if most is None else f" to {most}"
+        raise bad_request(f"{name} must be a whole number from {least}{upper}")
+    return value
+
+
+def page_size(request: Request) -> int:
+    return number(request, "limit", 1, _LONGEST_PAGE) or _USUAL_PAGE
+
+
+def next_page(request: Request, **position: int) -> str:
+    """The address of the same list from another `position`."""
+    return f"{request.scope['path']}?{urlencode({**request.query_params, **position})}"

@@ -1,0 +1,64 @@
+// Building elements. Strings only ever become text nodes, so a name can never be markup.
+
+function build(create, selector, parts) {
+  const [tag, ...classes] = selector.split(".");
+  const element = create(tag);
+  element.classList.add(...classes);
+  const properties = parts[0]?.constructor === Object ? parts.shift() : {};
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  element.append(...present(parts));
+  return element;
+}
+
+function present(children) {
+  return children.flat(Infinity).filter((child) => child !== false && child != null);
+}
+
+/** h("a.button", { href: "/" }, "Home"). The properties are optional. */
+export function h(selector, ...parts) {
+  return build((tag) => document.createElement(tag), selector, parts);
+}
+
+export function svg(selector, ...parts) {
+  const create = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return build(create, selector, parts);
+}
+
+/** Replace the children. The focus stays on the element with the same `data-key`. */
+export function fill(parent, ...children) {
+  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
+  parent.replaceChildren(...present(children));
+  if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+const shown = new WeakMap();
+
+/** Like `fill`, but only when `data` has changed, so that nothing moves under the pointer. */
+export function fillFrom(parent, data, render) {
+  const text = JSON.stringify(data);
+  if (shown.get(parent) === text) return;
+  shown.set(parent, text);
+  fill(parent, render(data));
+}
+
+/** Unchanged text is left alone, or a screen reader would say it again. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+export function setTitle(title) {
+  document.title = `${title} · Trio Arena`;
+}
+
+export function button(label, onclick, style = "") {
+  return h(`button.button${style}`, { type: "button", onclick, "data-key": label }, label);
+}
+
+export function link(label, href, style = "") {
+  return h(`a.button${style}`, { href, "data-key": href }, label);
+}

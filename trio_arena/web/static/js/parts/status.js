@@ -1,0 +1,52 @@
+// The bar above a game: what is happening, the clock, and what can be done next.
+
+import { fillFrom, h, setText, setTitle } from "../dom.js";
+import { titleOf } from "../words.js";
+import { emblem } from "./art.js";
+
+const HURRY_SECONDS = 20;
+
+/** When a turn with `seconds` left ends, or null if no clock runs. */
+export const deadlineIn = (seconds) => (seconds == null ? null : performance.now() + seconds * 1000);
+
+export class StatusBar {
+  #game;
+  #deadline = null;
+  #headline = h("h1");
+  #detail = h("p");
+  #clock = h("span.clock", { role: "timer", "aria-label": "Time left for this turn", hidden: true });
+  #actions = h("div.row");
+
+  constructor(game) {
+    this.#game = game;
+    const words = h("div.words", { role: "status" }, this.#headline, this.#detail);
+    this.element = h("header.card.status", emblem(game), words, this.#clock, this.#actions);
+    setInterval(() => this.#tick(), 250);
+  }
+
+  /** `tone` is "turn", "waiting", "won", "lost" or "plain". */
+  show({ headline, detail = "", tone = "plain", deadline = null, actions = [] }) {
+    setText(this.#headline, headline);
+    setText(this.#detail, detail);
+    setTitle(`${headline} · ${titleOf(this.#game)}`);
+    this.element.dataset.tone = tone;
+    this.#deadline = deadline;
+    this.#tick();
+    const offered = actions.filter(Boolean);
+    fillFrom(this.#actions, offered.map((action) => action.dataset.key), () => offered);
+  }
+
+  /** Not on the first action: a player's Enter, meant for one more move, would press it. */
+  focus() {
+    this.#headline.tabIndex = -1;
+    this.#headline.focus();
+  }
+
+  #tick() {
+    this.#clock.hidden = this.#deadline === null;
+    if (this.#deadline === null) return;
+    const left = Math.max(0, Math.ceil((this.#deadline - performance.now()) / 1000));
+    setText(this.#clock, `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
+    this.#clock.classList.toggle("hurry", left <= HURRY_SECONDS);
+  }
+}

@@ -1,0 +1,82 @@
+// Talking to the server, and saying so when it does not answer.
+
+import { sentence } from "./words.js";
+
+const RETRY_MS = 1000;
+const PATIENCE_MS = 15000;
+
+const banner = document.getElementById("offline");
+
+/** The server answered, and the answer is no. The message is for the visitor. */
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** The reply's JSON, or undefined if none came, as when a proxy answers in the server's place. */
+async function ask(path, method = "GET") {
+  let response, body;
+  try {
+    response = await fetch(path, { method, signal: AbortSignal.timeout(PATIENCE_MS) });
+    body = await response.json();
+  } catch {}
+  banner.hidden = body !== undefined;
+  if (body?.error) throw new Refusal(sentence(body.error), response.status);
+  return body;
+}
+
+/** Fetch JSON, waiting for as long as the server is away. Throws a `Refusal`. */
+export async function get(path) {
+  for (;;) {
+    const body = await ask(path);
+    if (body !== undefined) return body;
+    await sleep(RETRY_MS);
+  }
+}
+
+/** An action is never repeated, since the first try may have taken effect. */
+export async function post(path) {
+  const body = await ask(path, "POST");
+  if (body === undefined) throw new Refusal("The server is not answering.");
+  return body;
+}
+
+/** Call `show` with `path`'s JSON now, and again and again while the page is in view. */
+export async function keepFresh(path, show, everyMs = 2000) {
+  show(await get(path));
+  (async () => {
+    for (;;) {
+      await sleep(everyMs);
+      // A passing refusal leaves the last answer on show.
+      if (!document.hidden) await get(path).then(show, () => {});
+    }
+  })();
+}
+
+/** After a lost connection: resolves once it is worth trying again. */
+export async function serverIsBack() {
+  await sleep(RETRY_MS / 2);
+  await get("/api/site").catch(() => {});
+}
+
+/** Open a WebSocket. Sending does nothing unless it is open, and `close` is the last word. */
+export function openSocket(path, { opened, received, closed }) {
+  const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
+  socket.onopen = () => opened?.();
+  socket.onmessage = (event) => received(event.data);
+  socket.onclose = () => closed();
+  return {
+    send(message) {
+      if (socket.readyState !== WebSocket.OPEN) return;
+      socket.send(typeof message === "string" ? message : JSON.stringify(message));
+    },
+    close() {
+      socket.onmessage = socket.onclose = null;
+      socket.close();
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { describeShot, legend, Sea } from "../battleships/sea.js";
+import { h, setText } from "../dom.js";
+import { get } from "../server.js";
+
+export class Scene {
+  #rules;
+  #seas;
+  #game;
+  #position;
+  #asking = false;
+  #heat = h("input", { type: "checkbox", role: "switch", onchange: () => this.showPosition(this.#position) });
+  #about = h("p.hint", { role: "status" });
+
+  constructor(game, site) {
+    this.#game = game;
+    this.#rules = site.battleships[game.game];
+    this.#seas = [new Sea(this.#rules), new Sea(this.#rules)];
+    const heat = h("div.heat", h("label.switch", this.#heat, "Heat map"), this.#about);
+    this.element = h(
+      "div",
+      game.moves && heat,
+      h("div.seas", this.#seas.map((sea) => sea.element)),
+      legend(game.moves && h("li", h("span.cell.hottest", { "--heat": 1 }), "Where the best bot would fire")),
+    );
+    /** Placing the ships is not worth stepping through. */
+    this.firstPosition = game.moves?.filter((move) => !move.shot).length;
+  }
+
+  showLive({ players, turn, view }) {
+    this.#seas.forEach((sea, seat) => {
+      sea.show({ title: players[seat], shots: view.boards[seat].shots, active: !view.placing && turn !== seat });
+    });
+  }
+
+  describe({ shot }) {
+    return `fired at ${describeShot(this.#rules, shot)}`;
+  }
+
+  showPosition(position) {
+    const { moves, players, fleets } = this.#game;
+    this.#position = position;
+    this.#seas.forEach((sea, seat) => {
+      const shots = moves.slice(0, position).filter((move) => move.shot && move.seat !== seat);
+      const active = moves[position]?.seat === 1 - seat;
+      sea.show({ title: players[seat], shots: shots.map((move) => move.shot), ships: fleets[seat], active });
+    });
+    this.#shade();
+  }
+
+  /** One request at a time, however fast the slider moves. The last position always gets its turn. */
+  async #shade() {
+    const { id, moves, players } = this.#game;
+    const position = this.#position;
+    const wanted = () => this.#heat.checked && moves[this.#position];
+    if (!wanted()) {
+      for (const sea of this.#seas) sea.shade(null);
+      return setText(this.#about, this.#heat.checked ? "No shot follows this one." : "See where the best bot would have fired next.");
+    }
+    if (this.#asking) return;
+    this.#asking = true;
+    const answer = await get(`/api/games/${id}/heat?move=${position}`).catch((error) => ({ error }));
+    this.#asking = false;
+    if (position !== this.#position || !wanted()) return this.#shade();
+    this.#seas.forEach((sea, seat) => sea.shade(answer.seat === 1 - seat ? answer.heat : null));
+    setText(this.#about, answer.error?.message ?? `Where the best bot would fire next, in the place of ${players[answer.seat]}.`);
+  }
+}
