@@ -77,3 +77,16 @@ pace_option = click.option(
 bot_option = click.option(
     "--bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: best]"
 )
+opponent_options = together(
+    click.option("--against", metavar="BOT", help="Play one of the server's own bots."),
+    click.option(
+        "--room",
+        metavar="WORD",
+        callback=player_name,
+        help="Play only someone who gives the same word.",
+    ),
+)
+games_options = together(
+    click.option("--games", type=click.IntRange(min=1), default=1, help="How many games to play."),
+    click.option("--pace", type=SECONDS, default=0, help="Seconds before each move."),
+)

@@ -7,10 +7,10 @@ from typing import Any
 
 import trio
 
+from trio_arena.failures import report_failure
 from trio_arena.hall import events
 from trio_arena.hall.clock import FAILED
 from trio_arena.hall.room import Seat
-from trio_arena.net.switchboard import report_failure
 from trio_arena.strategies.bot import Bot, decide
 
 logger = logging.getLogger(__name__)

@@ -33,8 +33,10 @@ class Clock:
     def verdict(self, turn: int | None) -> Result:
         """The result once `deadline()` has passed."""
         deadline = self.deadline()
+        if len(self.away) > 1:
+            return ABANDONED
         if deadline == self._grace_ends():
-            return ABANDONED if len(self.away) > 1 else loss(next(iter(self.away)), "absent")
+            return loss(next(iter(self.away)), "absent")
         if deadline == self.turn_ends and turn is not None:
             return loss(turn, "timeout")
         return IDLE

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
+from trio_arena.failures import report_failure
 from trio_arena.games.interface import AnyGame, RuleError
 from trio_arena.hall import events
 from trio_arena.hall.bots import BotPlayer, Think, in_one_thread
@@ -15,7 +16,6 @@ from trio_arena.hall.ids import Ids, ticket_for
 from trio_arena.hall.journal import GameRecord, Journal, Occupant, Terms, replay
 from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
 from trio_arena.net.limits import Limits
-from trio_arena.net.switchboard import report_failure
 from trio_arena.net.tasks import background
 from trio_arena.strategies.bot import Bot
 from trio_arena.strategies.catalog import UnknownBot, create_bot
@@ -44,7 +44,7 @@ class Hall:
         self.bot_seats = 0
         self._nursery = nursery
         self._limits = limits
-        self._think = think
+        self.think = think
         self._waiting: dict[tuple[str, str | None], OrderedDict[str, Room]] = {}
         self._tickets: dict[str, Seat] = {}
         self._finished: OrderedDict[str, float] = OrderedDict()
@@ -183,7 +183,7 @@ class Hall:
         return bots
 
     def _seat_bot(self, room: Room, name: str, bot: Bot) -> None:
-        player = BotPlayer(bot, self._think, self.ids.seed())
+        player = BotPlayer(bot, self.think, self.ids.seed())
         seat = room.sit(Occupant(f"{name} (bot)", bot=name), player)
         self._nursery.start_soon(self._run_bot, player, seat)
 
@@ -213,7 +213,7 @@ class Hall:
             for seat, bot in zip(room.seats, bots, strict=True):
                 if bot:
                     self.bot_seats += 1  # past the cap if need be: the game was promised its bot
-                    player = BotPlayer(bot, self._think, self.ids.seed())
+                    player = BotPlayer(bot, self.think, self.ids.seed())
                     seat.resume(player)
                     self._nursery.start_soon(self._run_bot, player, seat)
 

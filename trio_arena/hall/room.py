@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 import attrs
 import trio
 
+from trio_arena.failures import report_failure
 from trio_arena.games.interface import AnyGame, GameOver, NotYourTurn, Result, RuleError
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, MOVE_LIMIT, Clock, loss
 from trio_arena.hall.journal import GameRecord, JournalError, Move, Occupant, Played, Terms
-from trio_arena.net.switchboard import report_failure
 
 if TYPE_CHECKING:
     from trio_arena.hall.hall import Hall
@@ -191,10 +191,13 @@ class Room:
             while self.result is None:
                 with trio.move_on_at(self.clock.deadline()) as waiting:
                     request = await self._inbox.receive()
-                if waiting.cancelled_caught:
-                    self._waiting += 1
-                    request = self._run_out
-                await self._handle(request)
+                if not waiting.cancelled_caught:
+                    await self._handle(request)
+                    continue
+                # Requests that were made in time go before the deadline.
+                self._post(self._run_out)
+                for _ in range(self._waiting):
+                    await self._handle(self._inbox.receive_nowait())
         except Exception as error:
             report_failure(logger, f"{self.terms.system}: room {self.code}", error)
             await self._fail()

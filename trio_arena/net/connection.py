@@ -2,6 +2,7 @@
 
 import enum
 import logging
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -16,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 # A client may get this far ahead of its rate before it is slowed, so that bursts cost nothing.
 _BURST_SECONDS = 0.05
+# What takes a seat back is kept out of the log: our own tokens, and any JSON field "secret".
+_SECRETS = re.compile(rb'[0-9a-f]{32}|"secret"\s*:\s*"(?:[^"\\]|\\.)*"?')
 
 
 class Ending(enum.Enum):
@@ -47,8 +50,6 @@ class Connection(ABC):
         self.ending: Ending | None = None
         #: A server runs the connection's handler inside this scope.
         self.scope = trio.CancelScope()
-        #: Kept out of the log, should it appear in a message.
-        self.secret = b""
         self._due = trio.current_time()
 
     def send(self, message: bytes) -> None:
@@ -105,6 +106,4 @@ class Connection(ABC):
         """Return the next message, or raise `Closed`."""
 
     def _log(self, arrow: str, message: bytes) -> None:
-        if self.secret:
-            message = message.replace(self.secret, b"(secret)")
-        logger.debug("%s %s %s", self.peer, arrow, excerpt(message))
+        logger.debug("%s %s %s", self.peer, arrow, excerpt(_SECRETS.sub(b"(secret)", message)))

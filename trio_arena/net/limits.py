@@ -18,6 +18,9 @@ class Limits:
     hello_seconds: float = 60
     idle_seconds: float = 30 * 60
     backlog_bytes: int = 256 * KIB
+    #: What the tournament relay has in place of `message_bytes` and `backlog_bytes`.
+    file_bytes: int = MIB
+    file_backlog_bytes: int = 4 * MIB
     #: How long a closing connection may take to accept what is still unsent.
     flush_seconds: float = 10
     messages_per_second: float = 2000

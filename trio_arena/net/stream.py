@@ -20,19 +20,20 @@ class DirectStream:
     """
 
     __slots__ = (
-        "_backlog", "_backlog_bytes", "_cap", "_drain_scope", "_drained", "_nursery", "_socket",
-        "_stream", "_writable", "at_end", "gap", "peer",
+        "_backlog", "_backlog_bytes", "_drain_scope", "_drained", "_nursery", "_socket",
+        "_stream", "_unread", "_writable", "at_end", "cap", "gap", "peer",
     )  # fmt: skip
 
     def __init__(self, stream: trio.abc.Stream, nursery: trio.Nursery, cap: int) -> None:
         self._stream = stream
         self._nursery = nursery
-        self._cap = cap
+        self.cap = cap
         self._backlog: deque[bytes] | None = None
         self._backlog_bytes = 0
         self._drain_scope: trio.CancelScope | None = None
         self._drained: trio.Event | None = None
         self._writable = True
+        self._unread = b""
         self._socket: socket.socket | None = None
         self.at_end = False
         #: Seconds to leave between one write and the next.
@@ -70,13 +71,17 @@ class DirectStream:
             self._nursery.start_soon(self._drain, self._backlog, self._drain_scope, self._drained)
         self._backlog.append(data)
         self._backlog_bytes += len(data)
-        if self._backlog_bytes > self._cap:
+        if self._backlog_bytes > self.cap:
             self._stop_writing()
             return False
         return True
 
     async def read(self, most: int = _READ_BYTES) -> bytes:
         """Return the next bytes, or b"" once the stream has ended or broken."""
+        if self._unread:
+            await trio.lowlevel.checkpoint()
+            again, self._unread = self._unread[:most], self._unread[most:]
+            return again
         data = None
         try:
             if self._socket is None:
@@ -93,10 +98,14 @@ class DirectStream:
         self.at_end = not data
         return data or b""
 
+    def unread(self, data: bytes) -> None:
+        """Have `data` read again, by the protocol that takes the stream over."""
+        self._unread = data + self._unread
+
     async def aclose(self, patience: float) -> None:
         """Send what is queued, for `patience` seconds or until cancelled, and close."""
         try:
-            with trio.move_on_after(patience):
+            with trio.move_on_after(patience + self.gap * len(self._backlog or ())):
                 await self._wait_drained()
         finally:
             with trio.move_on_after(_LINGER_SECONDS, shield=True), suppress(*_BROKEN):

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import trio
 
+from trio_arena.failures import report_failure
 from trio_arena.net.connection import Closed, Connection, Ending
 from trio_arena.net.limits import Limits
 from trio_arena.net.stream import DirectStream
@@ -130,8 +131,3 @@ class Switchboard:
         if trio.current_time() >= self._next_warning:
             self._next_warning = trio.current_time() + _WARN_EVERY_SECONDS
             logger.warning("%s", message)
-
-
-def report_failure(log: logging.Logger, what: str, error: Exception) -> None:
-    """Log what an error boundary caught: one line, and the traceback only when debugging."""
-    log.error("%s failed: %r", what, error, exc_info=log.isEnabledFor(logging.DEBUG))

@@ -81,6 +81,7 @@ class _Tap(trio.abc.Stream):
 
     async def aclose(self) -> None:
         self._closed = True
+        self.handshake.cancel()
 
 
 class WebSocketConnection(Connection):

@@ -54,8 +54,7 @@ def client(host: str, port: int, name: str | None) -> None:
 @click.option("--create", is_flag=True, help="Open a room and wait, even if someone else waits.")
 @click.option("--private", is_flag=True, help="Open a room that is not listed, and print its id.")
 @click.option("--against", metavar="BOT", help="Play one of the server's own bots.")
-@click.option("--games", type=click.IntRange(min=1), default=1, help="How many games to play.")
-@click.option("--pace", type=options.SECONDS, default=0, help="Seconds before each move.")
+@options.games_options
 @options.seed_option
 @options.verbose_option
 def bot(

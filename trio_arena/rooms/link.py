@@ -98,7 +98,6 @@ class Link:
             self._on_reply(self.game, wire.Reply("aborted", "The game could not be resumed."))
             self.game = Tracker()
         self._id, self._connection = new_id, connection
-        connection.secret = new_id.encode()
 
     def notify(self) -> None:
         """Have every `until` look at its condition again."""

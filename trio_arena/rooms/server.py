@@ -58,6 +58,10 @@ class RoomsServer:
             return [wire.encode_reply("aborted", message)]
         return []
 
+    async def recover(self, port: int) -> None:
+        """Reopen the games whose players will come back to `port`."""
+        await self.venue.hall.recover(self.name, port, new_game)
+
     async def serve(
         self,
         port: int,
@@ -67,7 +71,7 @@ class RoomsServer:
     ) -> None:
         """Recover the stored games, report the port, and serve until cancelled."""
         transport = over_websocket(wire.PATH, self.venue.settings.allowed_origins)
-        recover = partial(self.venue.hall.recover, self.name, port, new_game)
+        recover = partial(self.recover, port)
         await self.venue.serve(port, self, transport, flag, first=recover, task_status=task_status)
 
 
@@ -100,7 +104,6 @@ class _Session:
         except JournalError:
             refusal = "The server cannot read its stored games just now."
         self._token = resume if resume and self._seat else self._hall.ids.token()
-        self._connection.secret = self._token.encode()
         self._connection.send(wire.encode_reply("register", "Connected.", {"id": self._token}))
         if self._seat is not None:
             self._seat.resume(self)

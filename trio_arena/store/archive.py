@@ -1,6 +1,7 @@
 """Finished games: adding, listing, opening and pruning them."""
 
 import sqlite3
+import time
 from typing import Any
 
 import attrs
@@ -8,7 +9,10 @@ import msgspec
 
 from trio_arena.games.interface import Result
 from trio_arena.hall.journal import GameRecord, Move
+from trio_arena.store.database import transaction
 
+_PRUNED_AT_ONCE = 5000
+_PRUNE_PAUSE_SECONDS = 0.1
 _SUMMARY = (
     "number, id, system, game, private, players, winner, reason, aborted, started, ended,"
     " move_count"
@@ -96,8 +100,27 @@ def load(db: sqlite3.Connection, game_id: str) -> tuple[StoredGame, list[Move]] 
     return row and (_summary(row[:-1]), msgspec.json.decode(row[-1], type=list[Move]))
 
 
-def prune(db: sqlite3.Connection, *, keep: int | None, before: float | None, most: int) -> int:
-    """Delete up to `most` games: all but the newest `keep`, and those that ended `before`."""
+def prune(db: sqlite3.Connection, *, keep: int | None, before: float | None) -> int:
+    """Delete all but the newest `keep` games, and those that ended `before`. Return how many.
+
+    It works in short transactions of its own, so that a running server gets its turns.
+    """
+    deleted = 0
+    while True:
+        with transaction(db):
+            count = delete_oldest(db, keep=keep, before=before, most=_PRUNED_AT_ONCE)
+        db.executescript("PRAGMA incremental_vacuum")
+        deleted += count
+        if count < _PRUNED_AT_ONCE:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return deleted
+        time.sleep(_PRUNE_PAUSE_SECONDS)
+
+
+def delete_oldest(
+    db: sqlite3.Connection, *, keep: int | None, before: float | None, most: int
+) -> int:
+    """One step of `prune`, which deletes up to `most` games."""
     newest_to_go = None
     if keep is not None:
         query = "SELECT number FROM games ORDER BY number DESC LIMIT 1 OFFSET ?"

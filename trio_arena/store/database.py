@@ -73,6 +73,8 @@ def connect(path: Path) -> sqlite3.Connection:
             _inspect(path)
         db = sqlite3.connect(path, _OPEN_SECONDS, isolation_level=None, check_same_thread=False)
         try:
+            if not _version(db, path):
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that pruning can shrink it
             _use_wal(db)
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA foreign_keys = ON")
@@ -81,6 +83,13 @@ def connect(path: Path) -> sqlite3.Connection:
             db.close()
             raise
         return db
+
+
+def connect_in_memory() -> sqlite3.Connection:
+    """An empty database of the same format that keeps nothing on disk."""
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    _migrate(db, Path(":memory:"))
+    return db
 
 
 def _damaged(path: Path, cause: str) -> BadStore:

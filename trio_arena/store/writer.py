@@ -76,7 +76,9 @@ class Writer:
     async def flush(self) -> None:
         """Make a last try at what is queued, after `run` has ended, and own up to what is lost."""
         if self._queue and not await self._commit():
-            logger.error("%d writes were not stored: %s", len(self._queue), self.trouble)
+            logger.error(
+                "%d of the latest writes went unstored: %s", len(self._queue), self.trouble
+            )
 
     async def _commit(self) -> bool:
         batch = self._queue.copy()

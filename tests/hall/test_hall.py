@@ -1,0 +1,146 @@
+import pytest
+import trio
+from trio.testing import wait_all_tasks_blocked
+
+from trio_arena.games.interface import GameOver, Result
+from trio_arena.games.tictactoe import Move, TicTacToe
+from trio_arena.hall import events
+from trio_arena.hall.bots import inline
+from trio_arena.hall.clock import FAILED
+from trio_arena.hall.hall import open_hall
+from trio_arena.hall.journal import JournalError, Occupant, Played, Terms
+from trio_arena.hall.room import NoSeat
+from trio_arena.net.limits import Limits
+from trio_arena.strategies.tictactoe import Best
+
+TERMS = Terms(system="test")
+DURABLE = Terms(system="test", durable=True, turn_seconds=5)
+X_WINS = [Move(1, 1), Move(2, 1), Move(1, 2), Move(2, 2), Move(1, 3)]
+
+
+class Listener(list):
+    def tell(self, seat, event):
+        self.append(event)
+
+
+class SlowJournal(list):
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    async def commit(self, entry):
+        await trio.sleep(self.seconds)
+        self.append(entry)
+
+
+def pair(hall, terms=TERMS):
+    return [hall.match(TicTacToe, terms, Occupant(name), Listener()) for name in "xo"]
+
+
+async def test_players_are_matched_by_their_word_and_never_with_a_leaver():
+    async with open_hall() as hall:
+
+        def arrive(word):
+            return hall.match(TicTacToe, Terms(system="test", word=word), Occupant("p"), Listener())
+
+        arrive("").leave()
+        first, club, second, club_too = map(arrive, ["", "club", "", "club"])
+        assert (first.index, first.opponent, club.opponent) == (0, second, club_too)
+        with pytest.raises(NoSeat):
+            first.room.sit(Occupant("late"), Listener())
+
+
+async def test_nobody_hears_of_a_move_until_it_is_stored(autojump_clock):
+    journal = SlowJournal(1)
+    async with open_hall(journal=journal) as hall:
+        x, o = pair(hall, DURABLE)
+        await x.room.settle()
+        await x.act(Move(1, 1))
+        await trio.sleep(0.9)
+        assert x.player[-1] == o.player[-1] == events.Started()
+        await trio.sleep(0.2)
+        assert journal[-1] == Played(x.room.id, 0, (0, Move(1, 1)))
+        assert x.player[-1] == o.player[-1] == events.Moved(0, Move(1, 1), ())
+
+
+async def test_a_move_that_cannot_be_stored_is_never_told(autojump_clock):
+    journal = SlowJournal(0)
+    async with open_hall(journal=journal) as hall:
+        x, _ = pair(hall, DURABLE)
+        heard = x.player
+        await x.room.settle()
+        journal.seconds = 3600
+        await x.act(Move(1, 1))
+        await x.room.closed.wait()
+        assert heard[-2:] == [events.Started(), events.Ended(FAILED)]
+
+
+async def test_a_game_that_is_not_durable_ends_even_if_storage_refuses(caplog):
+    class Refusing:
+        async def commit(self, entry):
+            raise JournalError("the disk is full")
+
+    async with open_hall(journal=Refusing()) as hall:
+        x, o = pair(hall)
+        heard = o.player
+        x.leave()
+        await x.room.closed.wait()
+    assert heard[-1] == events.Ended(Result(1, "left"))
+    assert "is not stored: the disk is full" in caplog.text
+
+
+async def test_moves_behind_the_last_one_are_refused():
+    async with open_hall() as hall:
+        seats = pair(hall)
+        heard = seats[1].player
+        for number, move in enumerate([*X_WINS, Move(3, 3)]):
+            seats[number % 2].act_nowait(move)
+        await seats[0].room.settle()
+        assert heard[-2] == events.Ended(Result(0))
+        assert isinstance(heard[-1].error, GameOver)
+        assert not hall.rooms
+
+
+async def test_a_game_is_drawn_at_the_move_limit():
+    async with open_hall() as hall:
+        x, o = pair(hall, Terms(system="test", most_moves=2))
+        await x.act(Move(1, 1))
+        await o.act(Move(2, 2))
+        await x.room.closed.wait()
+        assert x.room.result == Result(None, "move limit")
+
+
+async def test_a_hasty_player_waits_for_a_slow_room(autojump_clock):
+    async with open_hall(journal=SlowJournal(1)) as hall:
+        x, _ = pair(hall, DURABLE)
+        for _ in range(20):
+            await x.act(Move(0, 0))
+        assert trio.current_time() == 2
+
+
+async def test_a_watcher_that_fails_is_removed_and_the_game_goes_on():
+    async with open_hall(think=inline) as hall:
+        hall.watchers.append(lambda room, event: 1 / 0)
+        room = hall.between_bots(TicTacToe(), TERMS, ("best", "best"))
+        await room.closed.wait()
+        assert (room.result, len(room.moves), hall.watchers) == (Result(None), 9, [])
+
+
+async def test_bot_seats_are_capped_and_given_back():
+    async with open_hall(Limits(bot_seats=3), think=inline) as hall:
+        room = hall.between_bots(TicTacToe(), TERMS, ("random", "greedy"))
+        with pytest.raises(NoSeat, match="all 3 bot seats"):
+            hall.between_bots(TicTacToe(), TERMS, ("random", "greedy"))
+        await room.closed.wait()
+        await wait_all_tasks_blocked()
+        assert (hall.bot_seats, hall.rooms) == (0, {})
+
+
+@pytest.mark.parametrize("turn", [lambda bot, view: 1 / 0, lambda bot, view: Move(9, 9)])
+async def test_a_broken_bot_aborts_its_own_room(monkeypatch, turn):
+    monkeypatch.setattr(Best, "turn", turn)
+    async with open_hall() as hall:
+        broken = hall.between_bots(TicTacToe(), TERMS, ("best", "random"))
+        sound = hall.between_bots(TicTacToe(), TERMS, ("greedy", "random"))
+        await broken.closed.wait()
+        await sound.closed.wait()
+        assert (broken.result, sound.result.reason) == (FAILED, "played")
