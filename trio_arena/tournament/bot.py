@@ -1,0 +1,132 @@
+"""Tic-tac-toe through the relay: the worked example of a game on top of `Client`.
+
+A game file holds the whole board, row by row, as in `BOARD: X.O/.X./...`. White is X. Since every
+file stands alone, a bot that drops and comes back needs nothing but the last one.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import chain, zip_longest
+from random import Random
+
+import trio
+
+from trio_arena.contest.entrants import BotFault, Entrant
+from trio_arena.games.interface import RuleError
+from trio_arena.games.tictactoe import MARKS, Move, TicTacToe
+from trio_arena.tournament.client import Client
+from trio_arena.tournament.wire import COLOURS, EndFile, GameFile, TournamentFile
+
+_BOARD = re.compile(r"^BOARD: *([XO.]{3})/([XO.]{3})/([XO.]{3})\s*$", re.MULTILINE)
+
+
+def write_board(game: TicTacToe) -> str:
+    return "BOARD: " + "/".join("".join(mark or "." for mark in row) for row in game.board)
+
+
+def read_board(data: str) -> TicTacToe:
+    """The game that stands on the board in `data`. Raises `RuleError` if none could."""
+    if (found := _BOARD.search(data)) is None:
+        raise RuleError("there is no line like BOARD: X.O/.X./...")
+    marks = "".join(found.groups())
+    crosses, noughts = (
+        [(seat, Move(i // 3 + 1, i % 3 + 1)) for i, mark in enumerate(marks) if mark == own]
+        for seat, own in enumerate(MARKS)
+    )
+    game = TicTacToe()
+    for seat, move in filter(None, chain.from_iterable(zip_longest(crosses, noughts))):
+        game.apply(seat, move)
+    return game
+
+
+async def play(
+    client: Client,
+    entrant: Entrant,
+    dice: Random,
+    *,
+    pace: float = 0,
+    tell: Callable[[str], None] = lambda news: None,
+) -> EndFile:
+    """Play every game of a tournament. If the bot fails, resign and raise `BotFault`."""
+    game: _Game | None = None
+    while not isinstance(file := await client.receive(), EndFile):
+        if isinstance(file, GameFile) and game is not None:
+            await game.answer(file)
+        elif isinstance(file, TournamentFile):
+            if game is not None and game.players == (file.white, file.black):
+                await game.repeat()
+                continue
+            if game is not None:
+                tell(f"{await game.end()} against {game.players[1 - game.seat]}")
+            game = None
+            if client.name in (file.white, file.black):
+                game = _Game(client, entrant, file, pace)
+                await game.begin(dice.getrandbits(31))
+    return file
+
+
+class _Game:
+    def __init__(self, client: Client, entrant: Entrant, file: TournamentFile, pace: float) -> None:
+        self.players = (file.white, file.black)
+        self.seat = self.players.index(client.name)
+        self._client = client
+        self._entrant = entrant
+        self._pace = pace
+        self._compose = file.opening if self.seat == 0 else file.opening("").reply
+        self._sent: GameFile | None = None
+        self._marks = 0
+        self._verdict: str | None = None
+
+    async def begin(self, seed: int) -> None:
+        await self._entrant.start(self.seat, seed)
+        if self.seat == 0:
+            await self._move(TicTacToe())
+
+    async def answer(self, file: GameFile) -> None:
+        if file.receiver_colour != COLOURS[self.seat] or self._verdict is not None:
+            return  # a late file from our other game, or from this one
+        if file.done:
+            self._verdict = _verdict(-file.score)
+            return
+        try:
+            game = read_board(file.data)
+            if game.result is not None or game.turn != self.seat:
+                raise RuleError("that board leaves me no move")
+        except RuleError as error:
+            await self._send(f"CLAIM: {error}", done=True, score=1)
+            return
+        if _count_marks(game) > self._marks:  # or else it is a repeat, which we have answered
+            await self._move(game)
+
+    async def repeat(self) -> None:
+        """We dropped and are back, so our last file may have been lost."""
+        if self._sent is not None:
+            await self._client.send(self._sent)
+
+    async def end(self) -> str:
+        await self._entrant.end(self._verdict or "draw")
+        return self._verdict or "an unfinished game"
+
+    async def _move(self, game: TicTacToe) -> None:
+        await trio.sleep(self._pace)
+        try:
+            game.apply(self.seat, await self._entrant.decide(game.view(self.seat)))
+        except (BotFault, RuleError) as error:
+            await self._send(write_board(game), done=True, score=-1)
+            raise BotFault(str(error)) from None
+        self._marks = _count_marks(game)
+        won = game.result is not None and game.result.winner == self.seat
+        await self._send(write_board(game), done=game.result is not None, score=int(won))
+
+    async def _send(self, data: str, *, done: bool, score: int) -> None:
+        self._verdict = _verdict(score) if done else None
+        self._sent = self._compose(data, done=done, score=score)
+        await self._client.send(self._sent)
+
+
+def _count_marks(game: TicTacToe) -> int:
+    return sum(map(bool, chain.from_iterable(game.board)))
+
+
+def _verdict(lead: int) -> str:
+    return "win" if lead > 0 else "loss" if lead < 0 else "draw"

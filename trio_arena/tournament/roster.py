@@ -1,0 +1,105 @@
+"""Who is in a tournament, and how each can be reached just now."""
+
+import itertools
+import math
+import secrets
+from collections.abc import Container
+
+import attrs
+
+from trio_arena.hall import events
+from trio_arena.hall.ids import ticket_for
+from trio_arena.hall.room import Seat
+from trio_arena.net.tcp import StreamConnection
+from trio_arena.text import NAME_LENGTH
+from trio_arena.tournament import wire
+from trio_arena.tournament.framing import QUIET_SECONDS, Bare, Dotted
+
+
+class Refusal(Exception):
+    """A client's hello or file is turned down, and `answer` tells it why."""
+
+    def __init__(self, code: str, message: str) -> None:
+        self.answer = bytes(wire.ErrorFile(code, message))
+
+
+class Link:
+    """One client's connection.
+
+    It can take 100 ms to learn a client's framing. So that the client has its place in the order
+    of joining meanwhile, files can be sent at once, and are held until `choose_framing` is done.
+    """
+
+    def __init__(self, connection: StreamConnection) -> None:
+        self._connection = connection
+        self._held: list[bytes] | None = []
+        self._closing = False
+
+    async def choose_framing(self, *, dotted: bool) -> None:
+        connection, limit = self._connection, self._connection.limits.file_bytes
+        newline = await connection.newline_follows()
+        if dotted and newline:
+            connection.reframe(Dotted(limit))
+        else:
+            connection.reframe(Bare(limit, padded=not newline))
+            connection.stream.gap = QUIET_SECONDS
+        held, self._held = self._held or [], None
+        for file in held:
+            self.send(file)
+        if self._closing:
+            self.close()
+
+    def send(self, file: bytes) -> None:
+        if self._held is None:
+            self._connection.send(file)
+        else:
+            self._held.append(file)
+
+    def close(self) -> None:
+        self._closing = True
+        if self._held is None:
+            self._connection.close()
+
+    def tell(self, seat: Seat, event: events.Event) -> None:
+        """A room refuses a file only when the game ended while the file waited its turn."""
+        if isinstance(event, events.Refused):
+            self.send(bytes(wire.ErrorFile(wire.NOT_YOUR_GAME, str(event.error))))
+
+
+@attrs.define(eq=False)
+class Competitor:
+    name: str
+    #: The hash of the secret in their first hello.
+    ticket: str | None
+    #: None while they are away.
+    link: Link | None = None
+    #: While they are away, when they begin to forfeit.
+    away_until: float = -math.inf
+
+    def send(self, file: bytes) -> None:
+        if self.link is not None:
+            self.link.send(file)
+
+    def check_return(self, ticket: str | None) -> None:
+        """Raise `Refusal` unless a hello with `ticket` may take this place."""
+        if self.ticket is None:
+            if self.link is not None:
+                raise Refusal(
+                    wire.ALREADY_STARTED, f"the tournament has started, and {self.name} is here"
+                )
+        elif not secrets.compare_digest(self.ticket, ticket or ""):
+            raise Refusal(
+                wire.ALREADY_STARTED, f"to come back as {self.name}, give the same secret as before"
+            )
+
+
+def ticket_of(hello: wire.Hello, salt: str) -> str | None:
+    """People choose these secrets, so equal ones must not give equal hashes."""
+    return None if hello.secret is None else ticket_for(f"{salt}:{hello.secret}")
+
+
+def free_name(wish: str, taken: Container[str]) -> str:
+    """`wish` itself, or else the first of `wish-2`, `wish-3`… that is free and short enough."""
+    suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    names = (wish[: NAME_LENGTH - len(suffix)] + suffix for suffix in suffixes)
+    return next(name for name in names if name not in taken)

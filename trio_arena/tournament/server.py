@@ -1,0 +1,145 @@
+"""The relay as a service: it reads hellos and files, and hosts one tournament after another."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+
+import attrs
+import trio
+
+from trio_arena.console.hosting import Venue
+from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.json_framing import JsonObjects
+from trio_arena.net.limits import Limits
+from trio_arena.net.stream import DirectStream
+from trio_arena.net.switchboard import Attend
+from trio_arena.net.tasks import background
+from trio_arena.net.tcp import StreamConnection, over_tcp
+from trio_arena.text import BadText
+from trio_arena.tournament import wire
+from trio_arena.tournament.ledger import Ledger
+from trio_arena.tournament.match import SYSTEM, Referee
+from trio_arena.tournament.plan import Plan
+from trio_arena.tournament.roster import Competitor, Link, Refusal
+from trio_arena.tournament.tournament import Tournament
+
+_TOURNAMENTS_REMEMBERED = 20
+
+
+class TournamentServer:
+    """With `once`, serving ends with the first tournament. With `fresh`, none is resumed."""
+
+    name = SYSTEM
+
+    def __init__(
+        self,
+        venue: Venue,
+        plan: Plan,
+        *,
+        referee: Referee | None = None,
+        fresh: bool = False,
+        once: bool = False,
+    ) -> None:
+        self.venue = venue
+        limits = venue.settings.limits
+        self.limits = attrs.evolve(limits, backlog_bytes=limits.file_backlog_bytes)
+        self._new_tournament = partial(Tournament, venue, plan, referee)
+        #: The latest tournaments of this process, newest first.
+        self.tournaments = deque([self._new_tournament()], _TOURNAMENTS_REMEMBERED)
+        #: The port in use, once `serve` listens.
+        self.port: int | None = None
+        self._fresh = fresh
+        self._once = once
+        #: For each player's stream, an event that is set once all its files have been sent.
+        self._unflushed: dict[DirectStream, trio.Event] = {}
+
+    @property
+    def tournament(self) -> Tournament:
+        """The one that is being played, or that players can join."""
+        return self.tournaments[0]
+
+    async def serve(
+        self,
+        port: int,
+        flag: str = "--port",
+        *,
+        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
+    ) -> None:
+        """Resume a stored tournament if there is one, report the port, and host."""
+        ledger = Ledger(self.venue.store, port)
+
+        async def recover() -> None:
+            if (saved := await ledger.recover(fresh=self._fresh)) is not None:
+                self.tournament.restore(saved)
+
+        async with background() as nursery:
+            accept = partial(self.venue.serve, port, self, self.transport, flag, first=recover)
+            self.port = in_use = await nursery.start(accept)
+            task_status.started(in_use)
+            await self.host(ledger)
+
+    async def host(self, ledger: Ledger) -> None:
+        """Run the tournaments. Something else must bring clients to `transport` meanwhile."""
+        await self.tournament.run(ledger)
+        while not self._once:
+            self.tournaments.appendleft(self._new_tournament())
+            await self.tournament.run(ledger)
+        for flushed in tuple(self._unflushed.values()):
+            await flushed.wait()
+
+    async def transport(self, stream: DirectStream, limits: Limits, attend: Attend) -> None:
+        """TCP, seen through to its close, since a bare client can be many files behind."""
+        try:
+            await over_tcp(JsonObjects)(stream, limits, attend)
+            await stream.aclose(limits.flush_seconds)
+        finally:
+            if (flushed := self._unflushed.pop(stream, None)) is not None:
+                flushed.set()
+
+    async def talk(self, connection: Connection) -> None:
+        assert isinstance(connection, StreamConnection)
+        link, player = Link(connection), None
+        try:
+            hello = await connection.receive()
+            connection.expire_in(math.inf)
+            tournament = self.tournament
+            player = _admit(tournament, hello, link)
+            self._unflushed[connection.stream] = trio.Event()
+            await link.choose_framing(dotted=wire.asks_for_dots(hello))
+            if player is not None:
+                await _take_files(tournament, player, connection)
+        finally:
+            if connection.ending is Ending.TOO_LONG:
+                connection.finish([self._too_long(hello=player is None)])
+            if player is not None:
+                tournament.leave(player, link)
+
+    def farewell(self, ending: Ending) -> Sequence[bytes]:
+        full = ending is Ending.FULL
+        return [bytes(wire.ErrorFile(wire.SERVER_FULL, ending.value))] if full else []
+
+    def _too_long(self, *, hello: bool) -> bytes:
+        if hello:
+            code, cause = wire.INVALID_NAME, f"a hello is at most {self.limits.message_bytes}"
+        else:
+            code, cause = wire.INVALID_FILE, f"a file is at most {self.limits.file_bytes}"
+        return bytes(wire.ErrorFile(code, f"{cause} bytes long"))
+
+
+def _admit(tournament: Tournament, hello: bytes, link: Link) -> Competitor | None:
+    try:
+        return tournament.join(wire.Hello.parse(hello), link)
+    except BadText as error:
+        link.send(bytes(wire.ErrorFile(wire.INVALID_NAME, str(error))))
+    except Refusal as refusal:
+        link.send(refusal.answer)
+    return None
+
+
+async def _take_files(tournament: Tournament, player: Competitor, connection: Connection) -> None:
+    async for data in connection:
+        try:
+            await tournament.submit(player, data)
+        except Refusal as refusal:
+            connection.send(refusal.answer)
