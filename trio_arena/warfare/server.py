@@ -10,7 +10,7 @@ import trio
 from trio_arena.console.hosting import Venue
 from trio_arena.console.running import Failure
 from trio_arena.games.interface import RuleError
-from trio_arena.games.warfare import AlreadyDead, Died, Warfare
+from trio_arena.games.warfare import AlreadyDead, Died, Joined, Warfare
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED
 from trio_arena.hall.journal import Occupant
@@ -155,24 +155,30 @@ class _Session:
     # From the room.
 
     def tell(self, seat: Seat, event: events.Event) -> None:
-        if not self._logged_in:
-            if isinstance(event, events.Moved) and event.seat == seat.index:
+        # Every player is told of every move, and `isinstance` is quicker than `match`.
+        if isinstance(event, events.Moved):
+            if event.seat == seat.index:
+                self._tell_own_move(seat, event)
+            if event.outcome and isinstance(event.outcome[0], Died) and self._logged_in:
+                self._limit_idling(seat.room)
+                self._send(wire.describe(event.outcome[0]))
+        elif not self._logged_in:
+            return
+        elif isinstance(event, events.Refused):
+            self._send(str(event.error))
+        elif isinstance(event, events.Ended) and event.result is not CANCELLED:
+            self._send(*_last_lines(seat.room))
+            self._connection.close()
+
+    def _tell_own_move(self, seat: Seat, event: events.Moved) -> None:
+        match event.outcome:
+            case [Joined()] if not self._logged_in:
                 self._logged_in = True
                 self._limit_idling(seat.room)
                 self._send(wire.WELCOME, *_scoreboard(seat.room))
-            return
-        match event:
-            case events.Moved(outcome=[Died() as death]):
-                self._limit_idling(seat.room)
-                self._send(wire.describe(death))
-            case events.Moved(seat.index, outcome=[AlreadyDead() as miss]):
+            case [AlreadyDead() as miss]:
                 self._misses += 1
                 self._send(wire.describe(miss))
-            case events.Refused(error):
-                self._send(str(error))
-            case events.Ended(result) if result is not CANCELLED:
-                self._send(*_last_lines(seat.room))
-                self._connection.close()
 
     def _send(self, *lines: str) -> None:
         # Over TCP a scoreboard is one write. Over a WebSocket each line is a frame.
