@@ -1,0 +1,116 @@
+"""The console client."""
+
+import re
+from collections.abc import Awaitable, Callable
+
+import click
+import trio
+
+from trio_arena.console.boards import noughts_and_crosses
+from trio_arena.games.tictactoe import MARKS, Move, has_won
+from trio_arena.net.connection import Connection
+from trio_arena.net.tasks import background
+from trio_arena.text import BadText, check_name, printable
+from trio_arena.tictactoe import wire
+from trio_arena.tictactoe.link import next_reply
+from trio_arena.tictactoe.wire import ErrorType
+
+_MOVE = re.compile(r"([1-3])[\s,]*([1-3])")
+_ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
+_RESULTS = {"victory": "You win!", "defeat": "You lose.", "draw": "It is a draw."}
+_TIMEOUTS = {"victory": "Your opponent ran out of time. ", "defeat": "You ran out of time. "}
+
+
+class Quit(Exception):
+    """The player is done, or the input has ended."""
+
+
+class Console:
+    """Input that is not `interactive` is kept until a question is asked."""
+
+    def __init__(self, lines: trio.abc.ReceiveChannel[str], *, interactive: bool) -> None:
+        self._lines = lines
+        self._interactive = interactive
+
+    async def ask_name(self) -> str:
+        while True:
+            try:
+                return check_name(await self._read("Your name"))
+            except BadText as error:
+                click.echo(f"Not accepted: {error}.")
+
+    async def play(self, connection: Connection, hello: wire.Hello) -> None:
+        """Play until `Quit` is raised, or `NetError` because the server is lost."""
+        connection.send(wire.encode_request(hello))
+        question = None
+        while True:
+            # News from the server, such as the opponent's leaving, withdraws the question.
+            async with background() as keyboard:
+                keyboard.start_soon(self._attend, connection, question)
+                reply = await next_reply(connection)
+            click.echo(_describe(reply))
+            if reply.status == "play" or reply.error_type == ErrorType.INVALID_VALUES:
+                question = self._ask_move
+            elif reply.status in wire.VERDICTS:
+                question = self._ask_again
+            elif reply.error_type != ErrorType.NOT_YOUR_TURN:
+                question = None
+
+    async def _attend(
+        self, connection: Connection, question: Callable[[Connection], Awaitable[None]] | None
+    ) -> None:
+        if question is not None:
+            await question(connection)
+        while self._interactive:
+            await self._next_line()
+            click.echo("It is not your turn. Type `quit` to leave.")
+
+    async def _ask_move(self, connection: Connection) -> None:
+        while not (typed := _MOVE.fullmatch(await self._read("Your move (line column)"))):
+            click.echo("Type a line and a column, each 1 to 3, as in: 1 3")
+        connection.send(wire.encode_request(Move(int(typed[1]), int(typed[2]))))
+
+    async def _ask_again(self, connection: Connection) -> None:
+        while (again := _ANSWERS.get((await self._read("Play again? (y/n)")).lower())) is None:
+            pass
+        connection.send(wire.encode_continue(again))
+        if not again:
+            raise Quit
+        click.echo("Waiting for an opponent.")
+
+    async def _read(self, question: str) -> str:
+        click.echo(f"{question}> ", nl=not self._interactive)
+        try:
+            return await self._next_line()
+        except trio.Cancelled:
+            click.echo(nl=self._interactive)
+            raise
+
+    async def _next_line(self) -> str:
+        try:
+            line = (await self._lines.receive()).strip()
+        except trio.EndOfChannel:
+            raise Quit from None
+        if line.lower() in ("quit", "exit"):
+            raise Quit
+        return line
+
+
+def _describe(reply: wire.Reply) -> str:
+    match reply.status:
+        case "waiting":
+            return "Waiting for an opponent."
+        case "matched":
+            return printable(f"You are {reply.mark}, against {reply.opponent_name}.")
+        case "play":
+            return f"\n{noughts_and_crosses(reply.board)}\n"
+        case "opponent":
+            return f"\n{noughts_and_crosses(reply.board)}\n\nYour opponent is to move."
+        case "victory" | "defeat" | "draw":
+            played_out = any(has_won(reply.final_board, mark) for mark in MARKS)
+            why = "" if played_out else _TIMEOUTS.get(reply.status, "")
+            return f"\n{noughts_and_crosses(reply.final_board)}\n\n{why}{_RESULTS[reply.status]}"
+        case _ if reply.error_type == ErrorType.OPPONENT_LEFT:
+            return "Your opponent left. Waiting for another."
+        case _:
+            return printable(f"Not accepted: {reply.message or reply.status}.")

@@ -1,0 +1,207 @@
+"""The tic-tac-toe server: requests go to the hall, and a room's events become statuses."""
+
+import enum
+import math
+from collections.abc import Sequence
+from typing import Any, cast
+
+import trio
+
+from trio_arena.console.hosting import Venue
+from trio_arena.games.interface import GameOver, NotYourTurn, Result, RuleError
+from trio_arena.games.tictactoe import MARKS, Board, TicTacToe
+from trio_arena.hall import events
+from trio_arena.hall.journal import Occupant
+from trio_arena.hall.room import NoSeat, Seat
+from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.json_framing import JsonObjects
+from trio_arena.net.tcp import StreamConnection, over_tcp
+from trio_arena.strategies.catalog import UnknownBot
+from trio_arena.tictactoe import wire
+from trio_arena.tictactoe.wire import BadRequest, ErrorType
+
+_FAREWELLS = {
+    Ending.TOO_LONG: ErrorType.TOO_LONG,
+    Ending.FULL: ErrorType.SERVER_CLOSING,
+    Ending.FAILED: ErrorType.SERVER_CLOSING,
+    Ending.STOPPING: ErrorType.SERVER_CLOSING,
+}
+
+
+class TicTacToeServer:
+    name = "tictactoe"
+
+    def __init__(self, venue: Venue) -> None:
+        self.venue = venue
+        self.limits = venue.settings.limits
+
+    async def talk(self, connection: Connection) -> None:
+        fields = wire.decode_hello(await connection.receive())
+        if fields is None:
+            return
+        old_client = gone = False
+        if isinstance(connection, StreamConnection) and not await connection.newline_follows():
+            old_client, gone = True, connection.stream.at_end
+            connection.reframe(wire.PaddedObjects(self.limits.message_bytes))
+        try:
+            hello = wire.read_hello(fields)
+        except BadRequest as error:
+            connection.send(wire.encode_reply(wire.error(error.kind, error)))
+            return
+        if gone:
+            connection.send(wire.encode_reply(wire.WAITING))
+        else:
+            await _Session(self, connection, hello, old_client).run()
+
+    def farewell(self, ending: Ending) -> Sequence[bytes]:
+        kind = _FAREWELLS.get(ending)
+        return [] if kind is None else [wire.encode_reply(wire.error(kind, ending.value))]
+
+    async def serve(
+        self,
+        port: int,
+        flag: str = "--port",
+        *,
+        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
+    ) -> None:
+        """Report the port, and serve until cancelled."""
+        await self.venue.serve(port, self, over_tcp(JsonObjects), flag, task_status=task_status)
+
+
+class _Due(enum.Enum):
+    """What a client that has no seat must send to get back to the matcher."""
+
+    CONTINUE = enum.auto()
+    #: An old client reads nothing while it asks its user for a move, even if the game is over.
+    STALE_MOVE = enum.auto()
+
+
+class _Session:
+    """One connection, which plays one game after another."""
+
+    def __init__(
+        self, server: TicTacToeServer, connection: Connection, hello: wire.Hello, old_client: bool
+    ) -> None:
+        self._server = server
+        self._connection = connection
+        self._hello = hello
+        self._old_client = old_client
+        self._extras = "extras" in connection.query
+        self._seat: Seat | None = None
+        self._due: _Due | None = None
+
+    async def run(self) -> None:
+        try:
+            self._enter()
+            self._send(wire.WAITING)
+            while True:
+                data = await self._connection.receive()
+                if self._seat is not None:
+                    await self._seat.room.settle()  # so that replies keep the order of requests
+                try:
+                    self._answer(wire.decode_request(data))
+                except BadRequest as error:
+                    self._send(wire.error(error.kind, error))
+        finally:
+            if self._seat is not None:
+                self._seat.leave()
+
+    def _enter(self) -> None:
+        """Go to the matcher, or else say why not and close."""
+        venue, hello = self._server.venue, self._hello
+        terms = venue.settings.terms(
+            self._server.name, word=hello.room or "", private=hello.room is not None
+        )
+        occupant = Occupant(hello.my_name)
+        self._pause(None)
+        try:
+            if hello.opponent is None:
+                seat = venue.hall.match(TicTacToe, terms, occupant, self)
+            else:
+                seat = venue.hall.against_bot(TicTacToe(), terms, occupant, self, hello.opponent)
+        except (UnknownBot, NoSeat) as error:
+            self._send(wire.error(ErrorType.UNKNOWN_BOT, error))
+            self._connection.close()
+        else:
+            self._seat = seat
+
+    def _pause(self, due: _Due | None) -> None:
+        self._seat, self._due = None, due
+        self._connection.expire_in(self._server.limits.idle_seconds)
+
+    # From the client.
+
+    def _answer(self, fields: dict[str, Any]) -> None:
+        seat = self._seat
+        if not wire.is_move(fields):
+            self._answer_other(fields)
+        elif seat is not None and seat.to_move:
+            seat.act_nowait(wire.read_move(fields))  # `run` settles each before the next
+        else:
+            self._refuse(GameOver() if seat is None else NotYourTurn())
+
+    def _answer_other(self, fields: dict[str, Any]) -> None:
+        if self._due is not _Due.CONTINUE:
+            raise BadRequest(ErrorType.INVALID_FORMAT, 'on your turn, send "line" and "column"')
+        if wire.read_continue(fields):
+            self._enter()
+        else:
+            self._connection.close()
+
+    def _refuse(self, error: RuleError) -> None:
+        if self._due is _Due.STALE_MOVE:
+            self._enter()
+        elif isinstance(error, NotYourTurn | GameOver):
+            self._send(wire.error(ErrorType.NOT_YOUR_TURN, error))
+        else:
+            self._send(wire.error(ErrorType.INVALID_VALUES, error))
+
+    # From the room.
+
+    def tell(self, seat: Seat, event: events.Event) -> None:
+        if self._connection.ending is not None:
+            return  # someone who has gone must not be sent back to the matcher
+        match event:
+            case events.Moved():
+                if seat.room.result is None:
+                    self._prompt(seat)
+            case events.Started():
+                self._connection.expire_in(math.inf)
+                mark, opponent = MARKS[seat.index], seat.opponent.name
+                self._send({"status": "matched", "mark": mark, "opponent_name": opponent}, seat)
+                self._prompt(seat)
+            case events.Refused(error):
+                self._refuse(error)
+            case events.Ended(result):
+                self._tell_result(seat, result)
+
+    def _prompt(self, seat: Seat) -> None:
+        status = "play" if seat.to_move else "opponent"
+        reply: dict[str, Any] = {"status": status, "board": _board(seat)}
+        if self._extras and (left := seat.room.seconds_left) is not None:
+            reply["seconds"] = math.ceil(round(left, 3))
+        self._send(reply, seat)
+
+    def _tell_result(self, seat: Seat, result: Result) -> None:
+        if result.aborted:
+            self._connection.close(Ending.FAILED)
+        elif result.reason == "left":
+            self._send(wire.error(ErrorType.OPPONENT_LEFT, "your opponent left"), seat)
+            if self._old_client and seat.room.game.turn == seat.index:
+                self._pause(_Due.STALE_MOVE)
+            else:
+                self._enter()
+        else:
+            verdict = result.verdict(seat.index)
+            reply = wire.result(verdict, _board(seat), old_client=self._old_client)
+            self._send({**reply, "reason": result.reason} if self._extras else reply, seat)
+            self._pause(_Due.CONTINUE)
+
+    def _send(self, reply: dict[str, Any], seat: Seat | None = None) -> None:
+        if self._extras and seat is not None:
+            reply["game"] = seat.room.id
+        self._connection.send(wire.encode_reply(reply))
+
+
+def _board(seat: Seat) -> Board:
+    return cast("TicTacToe", seat.room.game).board
