@@ -38,7 +38,7 @@ class OldClient:
 
 def test_a_client_that_parses_each_recv_finishes_fifty_games(processes):
     server = processes.start(MODULE, "--port", 0, "--no-store")
-    scripts = [(X_WINS, O_WINS, DRAW)[number % 3] for number in range(50)]
+    scripts = [(X_WINS, O_WINS, DRAW)[number % 3] for number in range(54)]
     leavings = {10: 1, 20: 2, 30: 3, 40: 4}
 
     def opponents():

@@ -1,0 +1,80 @@
+"""Connect Four: the rules, and a bot. `trio-arena serve --game bots/connect_four.py:ConnectFour`"""
+
+import attrs
+
+from trio_arena import Bot, Game, Result, RuleError
+
+COLUMNS, ROWS = 7, 6
+DISCS = "XO"
+
+
+@attrs.frozen
+class Drop:
+    column: int  # 1 to 7, from the left
+
+
+@attrs.frozen
+class View:
+    disc: str  # yours
+    columns: tuple[str, ...]  # each column's discs, from the bottom up
+
+    def __str__(self) -> str:
+        padded = [column.ljust(ROWS, ".") for column in self.columns]
+        rows = [" ".join(row) for row in zip(*padded, strict=True)]
+        return "\n".join([*reversed(rows), f"1 2 3 4 5 6 7   You are {self.disc}."])
+
+
+def open_columns(columns: tuple[str, ...]) -> list[Drop]:
+    return [Drop(number) for number, column in enumerate(columns, 1) if len(column) < ROWS]
+
+
+def would_win(columns: tuple[str, ...], drop: Drop, disc: str) -> bool:
+    x, y = drop.column - 1, len(columns[drop.column - 1])
+    cells = {(i, j): held for i, column in enumerate(columns) for j, held in enumerate(column)}
+    cells[x, y] = disc
+    return any(
+        disc * 4 in "".join(cells.get((x + n * dx, y + n * dy), ".") for n in range(-3, 4))
+        for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]
+    )
+
+
+class ConnectFour(Game[Drop, View]):
+    name = "connect-four"
+    action_type = Drop
+    view_type = View
+
+    def __init__(self) -> None:
+        self.columns: tuple[str, ...] = ("",) * COLUMNS
+
+    def play(self, seat: int, action: Drop) -> None:
+        if action not in open_columns(self.columns):
+            raise RuleError(f"column {action.column} is full or off the board")
+        won = would_win(self.columns, action, DISCS[seat])
+        columns = list(self.columns)
+        columns[action.column - 1] += DISCS[seat]
+        self.columns = tuple(columns)
+        self.turn = 1 - seat
+        if won:
+            self.result = Result(winner=seat)
+        elif not open_columns(self.columns):
+            self.result = Result(winner=None)
+
+    def view(self, seat: int) -> View:
+        return View(DISCS[seat], self.columns)
+
+    def legal_actions(self, view: View) -> list[Drop]:
+        return open_columns(view.columns)
+
+    def public_view(self) -> object:
+        return {"columns": self.columns}
+
+
+class Greedy(Bot):
+    """Wins when it can, blocks when it must, and otherwise drops at random."""
+
+    def turn(self, view: View) -> Drop:
+        drops = open_columns(view.columns)
+        for disc in (view.disc, DISCS.replace(view.disc, "")):
+            if wins := [drop for drop in drops if would_win(view.columns, drop, disc)]:
+                return wins[0]
+        return self.rng.choice(drops)

@@ -1,0 +1,102 @@
+"""`python -m trio_arena.custom [serve|client|bot]`."""
+
+from contextlib import suppress
+from functools import partial
+
+import click
+import trio
+
+from trio_arena.console import options
+from trio_arena.console.hosting import Settings, run_server, server_options
+from trio_arena.console.keyboard import typed_lines
+from trio_arena.console.running import Group, run, set_up_logging
+from trio_arena.contest.entrants import open_entrant
+from trio_arena.contest.loading import load_game
+from trio_arena.custom import bot as bot_client
+from trio_arena.custom import client as console
+from trio_arena.custom import wire
+from trio_arena.custom.server import CustomServer
+from trio_arena.net.framing import Lines
+from trio_arena.net.tcp import open_tcp
+from trio_arena.text import NAME_LENGTH
+
+_game_option = click.option(
+    "--game", required=True, metavar="FILE_OR_MODULE:CLASS", help="The game's rules."
+)
+
+
+@click.group(cls=Group, default="serve")
+def main() -> None:
+    """Your own game over TCP. With no command it serves."""
+
+
+@main.command()
+@_game_option
+@options.port_option(wire.PORT)
+@server_options
+def serve(settings: Settings, game: str, port: int) -> None:
+    """Pair players as they arrive, and referee their games."""
+    run_server(settings, port, partial(CustomServer, new_game=load_game(game)))
+
+
+@main.command()
+@_game_option
+@options.server_address(wire.PORT)
+@options.name_option
+@options.opponent_options
+def client(
+    game: str, host: str, port: int, name: str | None, against: str | None, room: str | None
+) -> None:
+    """Play from the console."""
+    rules = load_game(game)()
+    hello = wire.Hello(name or wire.ANONYMOUS, against, room, games=1)
+
+    async def converse() -> None:
+        lines, again = typed_lines(), "y"
+        with suppress(trio.EndOfChannel):
+            while again in ("y", "yes"):
+                async with open_tcp(host, port, Lines) as connection:
+                    connection.send(wire.encode_hello(hello))
+                    await console.play(connection, rules, lines)
+                again = await console.ask("Play again? (y/n)", lines)
+
+    run(converse)
+
+
+@main.command()
+@_game_option
+@options.server_address(wire.PORT)
+@options.bot_option
+@options.name_option
+@options.opponent_options
+@options.games_options
+@options.verbose_option
+def bot(
+    *,
+    game: str,
+    host: str,
+    port: int,
+    bot: str | None,
+    name: str | None,
+    against: str | None,
+    room: str | None,
+    games: int,
+    pace: float,
+    verbose: bool,
+) -> None:
+    """Let a bot play whoever waits, or wait for someone."""
+    set_up_logging(verbose)
+    rules = load_game(game)()
+
+    async def play() -> None:
+        async with open_entrant(bot, rules) as entrant, open_tcp(host, port, Lines) as connection:
+            hello = wire.Hello(name or entrant.name[:NAME_LENGTH], against, room, games)
+            connection.send(wire.encode_hello(hello))
+            for _ in range(games):
+                click.echo(await bot_client.play(connection, rules, entrant, pace))
+
+    run(play)
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m trio_arena.custom")
