@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from trio_arena.console.hosting import Venue
 from trio_arena.games.catalog import GAMES
+from trio_arena.hall.journal import Terms
 from trio_arena.net.origins import origin_allowed
 from trio_arena.strategies.catalog import UnknownBot
 from trio_arena.warfare.server import WarfareServer
@@ -36,7 +37,7 @@ class Actions:
         if new_game is None:
             raise bad_request(f"game must be one of {', '.join(GAMES)}")
         bots = text(request, "first") or "", text(request, "second") or ""
-        terms = self._venue.settings.terms(_SYSTEM, word=None, bot_pause=_BOT_PAUSE_SECONDS)
+        terms = Terms(system=_SYSTEM, word=None, bot_pause=_BOT_PAUSE_SECONDS)
         try:
             room = self._venue.hall.between_bots(new_game(), terms, bots)
         except UnknownBot as error:

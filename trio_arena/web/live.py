@@ -6,7 +6,9 @@ from trio_arena.games.warfare import Warfare
 from trio_arena.hall.hall import Hall
 from trio_arena.hall.room import Room
 from trio_arena.rooms.server import RoomsServer
+from trio_arena.tictactoe.server import TicTacToeServer
 
+_JOINED_FROM_A_PAGE = (RoomsServer.name, TicTacToeServer.name)
 _LATEST_MOVES = 30
 
 
@@ -16,7 +18,8 @@ def status_of(room: Room) -> str | None:
         return None
     if room.started is not None:
         return "live"
-    return "waiting" if room.terms.word == "" and not room.clock.away else None
+    is_open = room.terms.system in _JOINED_FROM_A_PAGE and not room.clock.away
+    return "waiting" if is_open else None
 
 
 def find(hall: Hall, game_id: str) -> Room | None:

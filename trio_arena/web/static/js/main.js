@@ -30,7 +30,11 @@ try {
   const [page, site] = await Promise.all([import(`./pages/${name}.js`), get("/api/site")]);
   // Even a page that needs nothing more from the server says when it has gone.
   keepFresh("/api/site", () => {}, PULSE_MS);
-  await page.show(main, { site, id: path.match(pattern)[1], query: new URLSearchParams(location.search) });
+  await page.show(main, {
+    site,
+    id: path.match(pattern)[1],
+    query: new URLSearchParams(location.search),
+  });
 } catch (error) {
   if (!(error instanceof Refusal)) throw error;
   fill(main, notice(error.status === 404 ? "Nothing here" : "That did not work", error.message));

@@ -23,7 +23,8 @@ const AGES = [
 
 export const titleOf = (game) => (Object.hasOwn(TITLES, game) ? TITLES[game] : game);
 
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -23,8 +23,8 @@ export class Dock {
   });
   #ready = button("Ready", () => this.#change({ ready: !this.#plan.ready }), ".primary");
 
-  /** `plan` is { fleet, ready }, and `changed` is called with each new one. */
-  constructor(rules, plan, changed) {
+  /** `plan` is { fleet, ready }, and `changed` is called with each new one. `aside` goes beside the board. */
+  constructor(rules, plan, changed, aside) {
     this.#rules = rules;
     this.#plan = plan;
     this.#changed = changed;
@@ -33,6 +33,7 @@ export class Dock {
     const keys = (...names) => names.map((name) => h("kbd", name));
     this.element = h(
       "div.dock",
+      aside,
       h("section.card.sea", { "aria-label": "Your fleet" }, chart(rules, this.#waters)),
       h(
         "section.card.padded.stack",
@@ -40,9 +41,23 @@ export class Dock {
         this.#problem,
         h(
           "ul.tips",
-          h("li", h("strong", "Drag"), " a ship to move it, and ", h("strong", "tap"), " it to turn it."),
+          h(
+            "li",
+            h("strong", "Drag"),
+            " a ship to move it, and ",
+            h("strong", "tap"),
+            " it to turn it.",
+          ),
           h("li", "Ships may touch each other, but not overlap."),
-          h("li.keys", keys("Tab"), " picks a ship, ", keys("←", "↑", "↓", "→"), " move it, ", keys("R"), " turns it."),
+          h(
+            "li.keys",
+            keys("Tab"),
+            " picks a ship, ",
+            keys("←", "↑", "↓", "→"),
+            " move it, ",
+            keys("R"),
+            " turns it.",
+          ),
         ),
       ),
     );
@@ -91,7 +106,11 @@ export class Dock {
   }
 
   #piece(length, index) {
-    const drawing = svg("svg", { viewBox: `0 0 ${length * 10} 10`, "aria-hidden": "true" }, hull(length));
+    const drawing = svg(
+      "svg",
+      { viewBox: `0 0 ${length * 10} 10`, "aria-hidden": "true" },
+      hull(length),
+    );
     const properties = {
       type: "button",
       "--length": length,
@@ -125,7 +144,10 @@ export class Dock {
       const [down, right] = [event.clientY - start.clientY, event.clientX - start.clientX];
       dragged ||= Math.hypot(down, right) > DRAG_PIXELS;
       if (piece.disabled) return;
-      this.#put(index, movedTo(ship, ship.x + Math.round(down / cell), ship.y + Math.round(right / cell)));
+      this.#put(
+        index,
+        movedTo(ship, ship.x + Math.round(down / cell), ship.y + Math.round(right / cell)),
+      );
     };
     piece.onpointerup = piece.onpointercancel = (event) => {
       piece.onpointermove = piece.onpointerup = piece.onpointercancel = null;

@@ -19,11 +19,20 @@ export function movedTo(ship, x, y) {
 }
 
 export function turned(ship) {
-  return movedTo({ ...ship, direction: ship.direction === "down" ? "right" : "down" }, ship.x, ship.y);
+  return movedTo(
+    { ...ship, direction: ship.direction === "down" ? "right" : "down" },
+    ship.x,
+    ship.y,
+  );
 }
 
 export function overlaps(ship, fleet) {
-  const taken = new Set(fleet.filter((other) => other !== ship).flatMap(cellsOf).map(String));
+  const taken = new Set(
+    fleet
+      .filter((other) => other !== ship)
+      .flatMap(cellsOf)
+      .map(String),
+  );
   return cellsOf(ship).some((cell) => taken.has(String(cell)));
 }
 

@@ -18,14 +18,26 @@ export function describeShot(rules, { row, column, result }) {
 
 /** The labelled frame around `waters`. */
 export function chart(rules, waters) {
-  const labels = (side, texts) => h(`div.${side}`, { "aria-hidden": "true" }, texts.map((text) => h("span", text)));
+  const labels = (side, texts) =>
+    h(
+      `div.${side}`,
+      { "aria-hidden": "true" },
+      texts.map((text) => h("span", text)),
+    );
   return h("div.chart", labels("columns", rules.columns), labels("rows", rules.rows), waters);
 }
 
 export function legend(...more) {
   const item = (result, label) => h("li", h("span.cell", { "data-shot": result }), label);
   const last = h("li", h("span.cell.last"), "Last shot");
-  return h("ul.legend", item("miss", "Miss"), item("hit", "Hit"), item("sunk", "Sinking shot"), last, more);
+  return h(
+    "ul.legend",
+    item("miss", "Miss"),
+    item("hit", "Hit"),
+    item("sunk", "Sinking shot"),
+    last,
+    more,
+  );
 }
 
 export class Sea {
@@ -61,7 +73,9 @@ export class Sea {
     this.#cells.forEach((cell, index) => {
       const shot = shotAt.get(index);
       const name = cellName(rules, Math.floor(index / SIZE), index % SIZE);
-      cell.ariaLabel = shot ? describeShot(rules, shot) : name + (shipAt.has(index) ? ", ship" : "");
+      cell.ariaLabel = shot
+        ? describeShot(rules, shot)
+        : name + (shipAt.has(index) ? ", ship" : "");
       cell.dataset.shot = shot?.result ?? "";
       cell.classList.toggle("last", shot !== undefined && shot === shots.at(-1));
     });
@@ -70,10 +84,15 @@ export class Sea {
       ships.map((ship) => svg(isSunk(ship) ? "g.wreck" : "g", drawShip(ship))),
     );
     const afloat = rules.fleet.length - shots.filter((shot) => shot.result === "sunk").length;
-    fillFrom(this.#pips, afloat, () => rules.fleet.map((_, index) => h(index < afloat ? "i" : "i.gone")));
+    fillFrom(this.#pips, afloat, () =>
+      rules.fleet.map((_, index) => h(index < afloat ? "i" : "i.gone")),
+    );
     setText(this.#afloat, `${afloat} of ${rules.fleet.length} ships left`);
     setText(this.#title, title);
-    setText(this.#lastShot, shots.length ? `Last shot: ${describeShot(rules, shots.at(-1))}` : "No shots yet");
+    setText(
+      this.#lastShot,
+      shots.length ? `Last shot: ${describeShot(rules, shots.at(-1))}` : "No shots yet",
+    );
     this.element.ariaLabel = title;
     this.element.classList.toggle("active", active);
   }
@@ -82,6 +101,7 @@ export class Sea {
   shade(weights) {
     const flat = weights?.flat() ?? [];
     const most = Math.max(0, ...flat);
+    this.element.classList.toggle("shaded", most > 0);
     this.#cells.forEach((cell, index) => {
       cell.style.setProperty("--heat", most ? (flat[index] / most).toFixed(3) : 0);
       cell.classList.toggle("hottest", most > 0 && flat[index] === most);

@@ -49,7 +49,6 @@ export class Seat {
   leave() {
     this.#socket.send({ action: "exit" });
     this.#socket.close();
-    keptInTab.set(`seat ${this.code}`, null);
     this.#finish("left", this.opponent ? "You left the game." : "You closed the room.");
     this.#changed();
   }
@@ -128,7 +127,8 @@ export class Seat {
   /** After a resume, the prompt repeats a shot that `state` has already told. */
   #noteIncoming(args) {
     const last = this.incoming.at(-1);
-    if (args && !(last?.row === args.x && last?.column === args.y)) this.incoming.push(shotFrom(args));
+    if (args && !(last?.row === args.x && last?.column === args.y))
+      this.incoming.push(shotFrom(args));
   }
 
   #refused(message) {

@@ -3,20 +3,21 @@
 import { h } from "../dom.js";
 
 const TICK_STEPS = [10, 25, 50, 100, 200, 500, 1000, 2000];
-const MOST_TICKS = 5;
+const MOST_TICKS = 6;
+const MARGIN = 10;
 
 const figure = (number) => number.toLocaleString("en", { maximumFractionDigits: 1 });
 
-/** An axis of round numbers that spans every interval. */
+/** An axis that spans every interval, with ticks at round numbers. */
 function ratingAxis(rated) {
-  const low = Math.min(...rated.map((standing) => standing.rating_low));
-  const high = Math.max(...rated.map((standing) => standing.rating_high));
-  const step = TICK_STEPS.find((step) => (high - low) / step < MOST_TICKS - 1) ?? TICK_STEPS.at(-1);
-  const first = Math.floor(low / step);
-  const spans = Math.max(1, Math.ceil(high / step) - first);
+  const low = Math.min(...rated.map((standing) => standing.rating_low)) - MARGIN;
+  const high = Math.max(...rated.map((standing) => standing.rating_high)) + MARGIN;
+  const step = TICK_STEPS.find((step) => (high - low) / step < MOST_TICKS) ?? TICK_STEPS.at(-1);
+  const first = Math.ceil(low / step);
+  const length = Math.floor(high / step) - first + 1;
   return {
-    ticks: Array.from({ length: spans + 1 }, (_, index) => (first + index) * step),
-    place: (rating) => `${((rating / step - first) / spans) * 100}%`,
+    ticks: Array.from({ length }, (_, index) => (first + index) * step),
+    place: (rating) => `${((rating - low) / (high - low)) * 100}%`,
   };
 }
 
@@ -25,7 +26,8 @@ function ratingCells({ rating, rating_low: low, rating_high: high }, axis) {
   const label = `95% interval: ${Math.round(low)} to ${Math.round(high)}`;
   const interval = h(
     "div.interval",
-    { role: "img", "aria-label": label, title: label, "--spans": axis.ticks.length - 1 },
+    { role: "img", "aria-label": label, title: label },
+    axis.ticks.map((tick) => h("span", { "--at": axis.place(tick) })),
     h("i", { "--low": axis.place(low), "--high": axis.place(high) }),
     h("b", { "--at": axis.place(rating) }),
   );
@@ -35,13 +37,20 @@ function ratingCells({ rating, rating_low: low, rating_high: high }, axis) {
 export function standingsTable({ standings }) {
   const rated = standings.filter((standing) => standing.rating !== null);
   const axis = rated.length > 0 && ratingAxis(rated);
-  const counts = [["wins", "Won"], ["draws", "Drawn"], ["losses", "Lost"]];
+  const counts = [
+    ["wins", "Won"],
+    ["draws", "Drawn"],
+    ["losses", "Lost"],
+  ];
   if (standings.some((standing) => standing.byes)) counts.push(["byes", "Byes"]);
   const tick = (rating) => h("span", { "--at": axis.place(rating) }, rating);
   const heads = [
     h("th.rank", "#"),
     h("th", "Player"),
-    axis && [h("th.number", "Rating"), h("th.plot", { "aria-label": "95% interval" }, h("div.axis", axis.ticks.map(tick)))],
+    axis && [
+      h("th.number", "Rating"),
+      h("th.plot", { "aria-label": "95% interval" }, h("div.axis", axis.ticks.map(tick))),
+    ],
     h("th.number", "Points"),
     counts.map(([, label]) => h("th.number", label)),
   ];
@@ -61,7 +70,11 @@ function tallyCell({ wins, draws, losses }, isSelf) {
   const games = wins + draws + losses;
   if (isSelf || !games) return h(isSelf ? "td.self" : "td", isSelf ? "" : "·");
   const lead = (wins - losses) / games;
-  return h(lead < 0 ? "td.behind" : "td.ahead", { "--lead": Math.abs(lead).toFixed(2) }, `${wins}–${draws}–${losses}`);
+  return h(
+    lead < 0 ? "td.behind" : "td.ahead",
+    { "--lead": Math.abs(lead).toFixed(2) },
+    `${wins}–${draws}–${losses}`,
+  );
 }
 
 export function crossTable(report, most) {
@@ -69,6 +82,10 @@ export function crossTable(report, most) {
   const tallies = report.cross_table.slice(0, most).map((row) => row.slice(0, most));
   const heads = standings.map(({ name }) => h("th", { scope: "col", title: name }, name));
   const row = ({ name }, index) =>
-    h("tr", h("th.name", { scope: "row" }, name), tallies[index].map((tally, other) => tallyCell(tally, other === index)));
+    h(
+      "tr",
+      h("th.name", { scope: "row" }, name),
+      tallies[index].map((tally, other) => tallyCell(tally, other === index)),
+    );
   return h("table.cross", h("thead", h("tr", h("td"), heads)), h("tbody", standings.map(row)));
 }

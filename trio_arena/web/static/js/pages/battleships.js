@@ -42,30 +42,38 @@ class Table {
 
   constructor(main, rules, entry) {
     const { roomId } = entry.args;
-    const again = `/battleships${roomId ? "?invite" : location.search}`;
+    const again = roomId ? "/" : `/battleships${location.search}`;
     this.#main = main;
     this.#rules = rules;
-    this.#plan = keptInTab.get(`plan ${roomId}`) ?? { fleet: shuffled(rules.fleet), ready: false, again };
-    this.#dock = new Dock(rules, this.#plan, (plan) => {
-      this.#plan = plan;
-      this.#seat.refusal = null;
-      this.#update();
-    });
+    this.#plan = keptInTab.get(`plan ${roomId}`) ?? {
+      fleet: shuffled(rules.fleet),
+      ready: false,
+      again,
+    };
+    this.#dock = new Dock(rules, this.#plan, (plan) => this.#replan(plan), this.#invitation);
     this.#theirs = new Sea(rules, (x, y) => this.#fire(x, y));
     this.#ours = new Sea(rules);
     this.#seat = new Seat(entry, () => this.#update());
-    fill(main, this.#status.element, this.#invitation, this.#stage);
+    fill(main, this.#status.element, this.#stage);
+    this.#update();
+  }
+
+  #replan(plan) {
+    this.#plan = plan;
+    this.#seat.refusal = null;
     this.#update();
   }
 
   #fire(x, y) {
     if (this.#seat.due !== "shoot") return;
     this.#seat.move({ x, y });
+    this.#update();
   }
 
   #update() {
     const seat = this.#seat;
-    if (seat.end?.action === "refused") return fill(this.#main, notice("No game to play", seat.end.message));
+    if (seat.end?.action === "refused")
+      return fill(this.#main, notice("No game to play", seat.end.message));
     if (seat.code !== this.#code) {
       this.#code = seat.code;
       history.replaceState(null, "", `/battleships?room=${seat.code}`);
@@ -75,7 +83,9 @@ class Table {
     if (seat.code) keptInTab.set(`plan ${seat.code}`, this.#plan);
     this.#status.show({ deadline: seat.deadline, actions: this.#actions(), ...this.#news() });
     const inviting = seat.code && !seat.opponent && !seat.end;
-    fillFrom(this.#invitation, inviting, () => (inviting ? invitation(`The room’s code is ${seat.code}.`) : null));
+    fillFrom(this.#invitation, inviting, () =>
+      inviting ? invitation(`The room’s code is ${seat.code}.`) : null,
+    );
     this.#showBoards();
   }
 
@@ -84,7 +94,9 @@ class Table {
     const placing = !seat.end && seat.ships.length < this.#rules.fleet.length;
     const before = this.#stage.firstChild;
     fillFrom(this.#stage, placing, () =>
-      placing ? this.#dock.element : [h("div.seas.playing", this.#theirs.element, this.#ours.element), legend()],
+      placing
+        ? this.#dock.element
+        : [h("div.seas.playing", this.#theirs.element, this.#ours.element), legend()],
     );
     this.#dock.show(this.#plan, seat.ships.length);
     this.#theirs.show({
@@ -100,17 +112,33 @@ class Table {
   }
 
   #news() {
-    const { connected, code, due, end, incoming, opponent, opponentAway, refusal, shooting, shots } = this.#seat;
+    const {
+      connected,
+      code,
+      due,
+      end,
+      incoming,
+      opponent,
+      opponentAway,
+      refusal,
+      shooting,
+      shots,
+    } = this.#seat;
     const waiting = (headline, detail) => ({ headline, detail, tone: "waiting" });
-    if (end) return { ...ENDINGS[end.action], detail: end.message.replace(/ You (win!|lose\.)$/, "") };
+    if (end)
+      return { ...ENDINGS[end.action], detail: end.message.replace(/ You (win!|lose\.)$/, "") };
     if (!connected || !code) return waiting(code ? "Reconnecting" : "Connecting", "One moment.");
     const away = opponentAway && `${opponent} lost the connection, and may come back.`;
     if (shooting || this.#seat.ships.length === this.#rules.fleet.length) {
-      const told = [["You", shots.at(-1)], [opponent, incoming.at(-1)]]
+      const told = [
+        ["You", shots.at(-1)],
+        [opponent, incoming.at(-1)],
+      ]
         .filter(([, shot]) => shot)
         .map(([who, shot]) => `${who}: ${describeShot(this.#rules, shot)}.`);
       const detail = refusal || away || told.join(" ");
-      if (due) return { headline: "Your turn", tone: "turn", detail: detail || "Pick a cell to fire at." };
+      if (due)
+        return { headline: "Your turn", tone: "turn", detail: detail || "Pick a cell to fire at." };
       return waiting("Their turn", detail || `Waiting for ${opponent}.`);
     }
     if (!this.#plan.ready) {
@@ -124,7 +152,10 @@ class Table {
   #actions() {
     const seat = this.#seat;
     if (seat.end) {
-      return [link("Play again", this.#plan.again, ".primary"), seat.gameId && link("Replay", `/games/${seat.gameId}`)];
+      return [
+        link("Play again", this.#plan.again, ".primary"),
+        seat.gameId && link("Replay", `/games/${seat.gameId}`),
+      ];
     }
     const leave = () => {
       if (!seat.opponent) {
@@ -138,6 +169,9 @@ class Table {
 
 export async function show(main, { site, query }) {
   requireServer(site, "rooms");
-  const name = await playerName(main, query.has("room") ? "You are invited to Battleships" : "Battleships");
+  const name = await playerName(
+    main,
+    query.has("room") ? "You are invited to Battleships" : "Battleships",
+  );
   new Table(main, site.battleships[GAME], entryFor(query, name));
 }

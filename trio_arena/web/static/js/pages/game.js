@@ -16,10 +16,13 @@ const RETRY_MS = 300;
 
 function liveNews({ game, players, turn, away, view, move_count: moves }) {
   const absent = away.map((seat) => players[seat]).join(" and ");
-  const now = absent ? `waiting for ${absent} to come back`
-    : view?.placing ? "the fleets are being laid out"
-    : turn === null ? count(moves, "move")
-    : `${players[turn]} to move`;
+  const now = absent
+    ? `waiting for ${absent} to come back`
+    : view?.placing
+      ? "the fleets are being laid out"
+      : turn === null
+        ? count(moves, "move")
+        : `${players[turn]} to move`;
   return `Live · ${titleOf(game)} · ${now}`;
 }
 
@@ -28,7 +31,13 @@ function watch(game, scene, status) {
   const actions = [copyButton(() => location.href, ".small")];
   const show = (snapshot) => {
     const deadline = deadlineIn(snapshot.seconds);
-    status.show({ headline: lineUp(snapshot), detail: liveNews(snapshot), tone: "waiting", deadline, actions });
+    status.show({
+      headline: lineUp(snapshot),
+      detail: liveNews(snapshot),
+      tone: "waiting",
+      deadline,
+      actions,
+    });
     scene.showLive(snapshot);
   };
   show(game);

@@ -5,12 +5,23 @@ import { keepFresh } from "../server.js";
 import { titleOf } from "../words.js";
 
 function filters(games, query) {
-  const option = (value) => h("option", { value, selected: value === query.get("game") }, titleOf(value));
+  const option = (value) =>
+    h("option", { value, selected: value === query.get("game") }, titleOf(value));
   return h(
     "form.row.filters",
     { role: "search" },
-    h("select", { name: "game", "aria-label": "Game" }, h("option", { value: "" }, "Every game"), games.map(option)),
-    h("input", { name: "player", value: query.get("player"), placeholder: "Player", "aria-label": "Player" }),
+    h(
+      "select",
+      { name: "game", "aria-label": "Game" },
+      h("option", { value: "" }, "Every game"),
+      games.map(option),
+    ),
+    h("input", {
+      name: "player",
+      value: query.get("player"),
+      placeholder: "Player",
+      "aria-label": "Player",
+    }),
     h("button.button", "Find"),
   );
 }
@@ -28,8 +39,12 @@ export function show(main, { site, query }) {
     : "This server stores nothing, so it has only the latest games.";
   const games = [...Object.keys(site.bots), "warfare"];
   fill(main, pageHeading("Replays", about, filters(games, query)), list.element, more);
-  return keepFresh(`/api/games?${query}`, ({ games, next }) => {
-    list.show(games.map(describeFinished));
-    fillFrom(more, next, () => nextPage(next, "Older games"));
-  }, 5000);
+  return keepFresh(
+    `/api/games?${query}`,
+    ({ games, next }) => {
+      list.show(games.map((game) => describeFinished(game)));
+      fillFrom(more, next, () => nextPage(next, "Older games"));
+    },
+    5000,
+  );
 }

@@ -1,7 +1,13 @@
 import { fill, h, link, setText } from "../dom.js";
 import { kept } from "../memory.js";
 import { familyOf, poster } from "../parts/art.js";
-import { describeFinished, describeLive, describeWaiting, listCard, pageHeading } from "../parts/lists.js";
+import {
+  describeFinished,
+  describeLive,
+  describeWaiting,
+  listCard,
+  pageHeading,
+} from "../parts/lists.js";
 import { nameField } from "../parts/name.js";
 import { empty } from "../parts/notice.js";
 import { keepFresh } from "../server.js";
@@ -12,7 +18,12 @@ const SHOWN = 6;
 
 function gameCard(game, blurb, ...controls) {
   const body = h("div.body", h("h2", titleOf(game)), h("p", blurb), controls);
-  return h("section.card.game", { "data-family": familyOf(game), "aria-label": titleOf(game) }, poster(game), body);
+  return h(
+    "section.card.game",
+    { "data-family": familyOf(game), "aria-label": titleOf(game) },
+    poster(game),
+    body,
+  );
 }
 
 function duelCard(game, page, blurb, bots) {
@@ -20,7 +31,13 @@ function duelCard(game, page, blurb, bots) {
   const chosen = bots.includes(remembered) ? remembered : bots[1];
   const level = (bot) => {
     const onchange = () => kept.set(`level ${game}`, bot);
-    const radio = h("input", { type: "radio", name: "bot", value: bot, checked: bot === chosen, onchange });
+    const radio = h("input", {
+      type: "radio",
+      name: "bot",
+      value: bot,
+      checked: bot === chosen,
+      onchange,
+    });
     return h("label", radio, h("span", capitalised(bot)));
   };
   return gameCard(
@@ -41,7 +58,10 @@ function warfareCard() {
   const crowd = h("p.crowd");
   keepFresh("/api/live?system=warfare", ({ games: [game] }) => {
     const players = game?.players.length;
-    setText(crowd, players ? `${count(players, "player")} in the game now` : "Nobody is in the game yet");
+    setText(
+      crowd,
+      players ? `${count(players, "player")} in this game` : "Nobody is in the game yet",
+    );
   });
   return gameCard(
     "warfare",
@@ -84,19 +104,25 @@ export function show(main, { site }) {
   const tictactoe = "Three in a row wins. A game takes a minute, and the best bot never loses.";
   fill(
     main,
-    pageHeading("Pick a game", "Play a bot, a friend, or whoever comes. No account needed.", nameField()),
+    pageHeading(
+      "Pick a game",
+      "Play a bot, a friend, or whoever comes. No account needed.",
+      nameField(),
+    ),
     h(
       "div.games",
-      hosts("rooms") && duelCard("battleships-rooms", "/battleships", battleships, site.bots["battleships-rooms"]),
+      hosts("rooms") &&
+        duelCard("battleships-rooms", "/battleships", battleships, site.bots["battleships-rooms"]),
       hosts("tictactoe") && duelCard("tictactoe", "/tictactoe", tictactoe, site.bots.tictactoe),
       hosts("warfare") && warfareCard(),
     ),
     h("div.lists", waiting.element, live.element, recent.element),
   );
-  const follow = (path, card, describe) => keepFresh(path, ({ games }) => card.show(games.map(describe)));
+  const follow = (path, card, describe) =>
+    keepFresh(path, ({ games }) => card.show(games.map(describe)));
   return Promise.all([
     follow(`/api/live?status=waiting&limit=${SHOWN}`, waiting, describeWaiting),
     follow(`/api/live?status=live&limit=${SHOWN}`, live, describeLive),
-    follow(`/api/games?limit=${SHOWN}`, recent, describeFinished),
+    follow(`/api/games?limit=${SHOWN}`, recent, (game) => describeFinished(game, { brief: true })),
   ]);
 }

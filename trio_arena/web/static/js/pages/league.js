@@ -14,7 +14,8 @@ function tableCard(title) {
 
 function heading(contest) {
   const { games_played: value, games_planned: max } = contest.report ?? {};
-  const progress = !contest.finished && max > 0 && h("progress", { value, max, "aria-label": "Games played" });
+  const progress =
+    !contest.finished && max > 0 && h("progress", { value, max, "aria-label": "Games played" });
   return pageHeading(contest.title, factsOf(contest).join(" · "), progress);
 }
 
@@ -32,9 +33,12 @@ export function show(main, { id }) {
     setTitle(contest.title);
     fillFrom(top, contest, heading);
     fill(standings.note, rated && "Elo ratings. Each bar is a 95% interval.");
-    fillFrom(standings.body, report, () => (report ? standingsTable(report) : empty("No results yet")));
+    fillFrom(standings.body, report, () =>
+      report ? standingsTable(report) : empty("No results yet"),
+    );
     fillFrom(cross.body, report, () => report && crossTable(report, MOST_CROSSED));
-    const cut = report?.standings.length > MOST_CROSSED && ` The first ${MOST_CROSSED} players only.`;
+    const cut =
+      report?.standings.length > MOST_CROSSED && ` The first ${MOST_CROSSED} players only.`;
     fill(cross.note, "The row’s wins, draws and losses against the column.", cut);
     cross.element.hidden = !report;
   });

@@ -8,8 +8,18 @@ import { Board, EMPTY } from "../tictactoe/board.js";
 import { count, sentence } from "../words.js";
 
 const RESULTS = {
-  victory: { headline: "You win", tone: "won", played: "Three in a row.", timeout: "Your opponent ran out of time." },
-  defeat: { headline: "You lose", tone: "lost", played: "They got three in a row.", timeout: "You ran out of time." },
+  victory: {
+    headline: "You win",
+    tone: "won",
+    played: "Three in a row.",
+    timeout: "Your opponent ran out of time.",
+  },
+  defeat: {
+    headline: "You lose",
+    tone: "lost",
+    played: "They got three in a row.",
+    timeout: "You ran out of time.",
+  },
   draw: { headline: "A draw", tone: "plain", played: "The board is full." },
 };
 
@@ -29,7 +39,13 @@ class Table {
   constructor(main, hello) {
     this.#main = main;
     this.#hello = hello;
-    const keys = h("p.hint.keys.centred", "Arrow keys and Enter, or ", h("kbd", "1"), " to ", h("kbd", "9"));
+    const keys = h(
+      "p.hint.keys.centred",
+      "Arrow keys and Enter, or ",
+      h("kbd", "1"),
+      " to ",
+      h("kbd", "9"),
+    );
     fill(main, h("div.narrow", this.#status.element, this.#invitation, this.#board.element, keys));
     this.#connect();
     this.#show();
@@ -40,7 +56,8 @@ class Table {
       opened: () => this.#socket.send(this.#hello),
       received: (text) => this.#receive(JSON.parse(text)),
       closed: async () => {
-        if (["play", "opponent"].includes(this.#state)) this.#note = "The connection was lost, and that game with it.";
+        if (["play", "opponent"].includes(this.#state))
+          this.#note = "The connection was lost, and that game with it.";
         if (!RESULTS[this.#state]) this.#state = "connecting";
         this.#socket = null;
         this.#show();
@@ -65,7 +82,8 @@ class Table {
     const { status } = message;
     if (status === "error") return this.#refused(message);
     if (status === "matched") {
-      if (message.opponent_name !== this.#game.opponent) this.#score = { victory: 0, defeat: 0, draw: 0 };
+      if (message.opponent_name !== this.#game.opponent)
+        this.#score = { victory: 0, defeat: 0, draw: 0 };
       this.#game = { board: EMPTY, mark: message.mark, opponent: message.opponent_name };
       this.#board.focus();
     }
@@ -90,7 +108,8 @@ class Table {
     // A second click that crossed the server's answer to the first needs no telling off.
     if (type === "NOT_YOUR_TURN") return;
     if (type === "OPPONENT_LEFT") this.#state = "waiting";
-    this.#note = type === "OPPONENT_LEFT" ? `${this.#game.opponent} left the game.` : sentence(message);
+    this.#note =
+      type === "OPPONENT_LEFT" ? `${this.#game.opponent} left the game.` : sentence(message);
     this.#show();
   }
 
@@ -99,12 +118,17 @@ class Table {
     const result = RESULTS[this.#state];
     const say = (headline, tone, detail) => ({ headline, tone, detail: this.#note ?? detail });
     if (result) {
-      const actions = [button("Rematch", () => this.#rematch(), ".primary"), id && link("Replay", `/games/${id}`)];
+      const actions = [
+        button("Rematch", () => this.#rematch(), ".primary"),
+        id && link("Replay", `/games/${id}`),
+      ];
       return { ...result, detail: result[reason], actions };
     }
     if (this.#state === "connecting") return say("Connecting", "waiting", "One moment.");
-    if (this.#state === "waiting") return say("Waiting for an opponent", "waiting", "The game starts when someone comes.");
-    if (this.#state === "play") return { ...say("Your turn", "turn", `You are ${mark}.`), deadline };
+    if (this.#state === "waiting")
+      return say("Waiting for an opponent", "waiting", "The game starts when someone comes.");
+    if (this.#state === "play")
+      return { ...say("Your turn", "turn", `You are ${mark}.`), deadline };
     return { ...say("Their turn", "waiting", `Waiting for ${opponent}.`), deadline };
   }
 
@@ -114,7 +138,12 @@ class Table {
     const note = (wins) => count(wins, "win") + (draw ? `, ${count(draw, "draw")}` : "");
     const players = [
       { name: this.#hello.my_name, mark, toMove: this.#state === "play", note: note(victory) },
-      { name: opponent ?? "Nobody yet", mark: mark === "X" ? "O" : "X", toMove: this.#state === "opponent", note: note(defeat) },
+      {
+        name: opponent ?? "Nobody yet",
+        mark: mark === "X" ? "O" : "X",
+        toMove: this.#state === "opponent",
+        note: note(defeat),
+      },
     ];
     this.#status.show(this.#news());
     this.#board.show({ board, players, active: this.#state === "play" });
@@ -124,13 +153,22 @@ class Table {
 }
 
 function secretWord() {
-  return Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 }
 
 export async function show(main, { site, query }) {
   requireServer(site, "tictactoe");
-  const name = await playerName(main, query.has("room") ? "You are invited to tic-tac-toe" : "Tic-tac-toe");
+  const name = await playerName(
+    main,
+    query.has("room") ? "You are invited to tic-tac-toe" : "Tic-tac-toe",
+  );
   const room = query.has("invite") ? secretWord() : query.get("room");
   if (query.has("invite")) history.replaceState(null, "", `/tictactoe?room=${room}`);
-  new Table(main, { my_name: name, opponent: query.get("bot") ?? undefined, room: room ?? undefined });
+  new Table(main, {
+    my_name: name,
+    opponent: query.get("bot") ?? undefined,
+    room: room ?? undefined,
+  });
 }

@@ -23,7 +23,12 @@ class Battle {
   #socket;
   #status = new StatusBar("warfare");
   #field;
-  #command = h("input", { "aria-label": "Command", placeholder: "shoot NAME", autocomplete: "off", autocapitalize: "off" });
+  #command = h("input", {
+    "aria-label": "Command",
+    placeholder: "shoot NAME",
+    autocomplete: "off",
+    autocapitalize: "off",
+  });
   #addBots = addBotsButton((text) => this.#field.write(text));
   /** "connecting", "playing" or "over". */
   #state = "connecting";
@@ -50,7 +55,8 @@ class Battle {
 
   #join(name) {
     [this.#name, this.#state, this.#lastLine] = [name, "connecting", ""];
-    if (!this.#field.element.isConnected) fill(this.#main, this.#status.element, this.#field.element);
+    if (!this.#field.element.isConnected)
+      fill(this.#main, this.#status.element, this.#field.element);
     this.#socket = openSocket("/ws/warfare", {
       opened: () => this.#socket.send(`login ${name}`),
       received: (line) => this.#receive(line),
@@ -83,7 +89,9 @@ class Battle {
   #receiveRow(line) {
     if (this.#logsRows) this.#field.write(line);
     const [, name, status, score] = line.match(ROW) ?? [];
-    this.#rows = name ? [...this.#rows, { name, alive: status === "alive", score: Number(score) }] : [];
+    this.#rows = name
+      ? [...this.#rows, { name, alive: status === "alive", score: Number(score) }]
+      : [];
     clearTimeout(this.#rowTimer);
     this.#rowTimer = setTimeout(() => {
       [this.#players, this.#logsRows] = [this.#rows, false];
@@ -93,7 +101,9 @@ class Battle {
 
   async #closed() {
     if (this.#state === "over") {
-      const { games } = await get(`/api/games?${new URLSearchParams({ game: "warfare", player: this.#name, limit: 1 })}`);
+      const { games } = await get(
+        `/api/games?${new URLSearchParams({ game: "warfare", player: this.#name, limit: 1 })}`,
+      );
       this.#replay = games[0]?.id;
       this.#show();
       this.#status.focus();
@@ -110,16 +120,48 @@ class Battle {
 
   #news(alive) {
     const living = this.#players.filter((player) => player.alive).length;
-    if (this.#state === "connecting") return { headline: "Connecting", detail: "One moment.", tone: "waiting" };
+    if (this.#state === "connecting")
+      return { headline: "Connecting", detail: "One moment.", tone: "waiting" };
     if (this.#state === "over") {
-      const actions = [link("Play again", "/warfare", ".primary"), this.#replay && link("Replay", `/games/${this.#replay}`)];
-      if (this.#winner === this.#name) return { headline: "You win", detail: "You are the last one standing.", tone: "won", actions };
-      return { headline: "Game over", detail: this.#winner ? `${this.#winner} won.` : "Nobody won.", tone: "lost", actions };
+      const actions = [
+        link("Play again", "/warfare", ".primary"),
+        this.#replay && link("Replay", `/games/${this.#replay}`),
+      ];
+      if (this.#winner === this.#name)
+        return {
+          headline: "You win",
+          detail: "You are the last one standing.",
+          tone: "won",
+          actions,
+        };
+      return {
+        headline: "Game over",
+        detail: this.#winner ? `${this.#winner} won.` : "Nobody won.",
+        tone: "lost",
+        actions,
+      };
     }
     const actions = [this.#addBots];
-    if (!alive) return { headline: "You are dead", detail: `${count(living, "player")} fight on.`, tone: "lost", actions };
-    if (living < 2) return { headline: "Waiting for others", detail: "Anyone can join at any time.", tone: "waiting", actions };
-    return { headline: "Fire at will", detail: `${count(living, "player")} alive. There are no turns.`, tone: "turn", actions };
+    if (!alive)
+      return {
+        headline: "You are dead",
+        detail: `${count(living, "player")} fight on.`,
+        tone: "lost",
+        actions,
+      };
+    if (living < 2)
+      return {
+        headline: "Waiting for others",
+        detail: "Anyone can join at any time.",
+        tone: "waiting",
+        actions,
+      };
+    return {
+      headline: "Fire at will",
+      detail: `${count(living, "player")} alive. There are no turns.`,
+      tone: "turn",
+      actions,
+    };
   }
 
   #show() {

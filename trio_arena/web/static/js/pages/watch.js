@@ -6,13 +6,20 @@ import { capitalised, titleOf } from "../words.js";
 
 function duelForm(bots) {
   const options = (values, label) => values.map((value) => h("option", { value }, label(value)));
-  const game = h("select", { name: "game", onchange: offerBots }, options(Object.keys(bots), titleOf));
+  const game = h(
+    "select",
+    { name: "game", onchange: offerBots },
+    options(Object.keys(bots), titleOf),
+  );
   const [first, second] = ["first", "second"].map((name) => h("select", { name }));
   const problem = h("p.problem", { role: "alert" });
 
   function offerBots() {
     const names = bots[game.value];
-    for (const [select, chosen] of [[first, names.at(-2)], [second, names.at(-1)]]) {
+    for (const [select, chosen] of [
+      [first, names.at(-2)],
+      [second, names.at(-1)],
+    ]) {
       fill(select, options(names, capitalised));
       select.value = chosen;
     }
@@ -21,7 +28,9 @@ function duelForm(bots) {
   async function onsubmit(event) {
     event.preventDefault();
     try {
-      const { id } = await post(`/actions/bot-game?${new URLSearchParams(new FormData(event.target))}`);
+      const { id } = await post(
+        `/actions/bot-game?${new URLSearchParams(new FormData(event.target))}`,
+      );
       location.assign(`/games/${id}`);
     } catch (error) {
       setText(problem, error.message);
@@ -44,7 +53,10 @@ function duelForm(bots) {
 
 export function show(main, { site, query }) {
   setTitle("Watch");
-  const live = listCard("Live games", empty("No game is on", "Public games appear here as they start."));
+  const live = listCard(
+    "Live games",
+    empty("No game is on", "Public games appear here as they start."),
+  );
   const more = h("div.row.centred");
   fill(
     main,

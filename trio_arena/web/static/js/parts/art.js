@@ -26,31 +26,58 @@ export function emblem(game) {
 
 const path = (style, d) => svg(`path.${style}`, { d });
 const circle = (style, cx, cy, r) => svg(`circle.${style}`, { cx, cy, r });
-const cross = (style, x, y, r) => path(style, `M${x - r} ${y - r}l${2 * r} ${2 * r}m0 ${-2 * r}l${-2 * r} ${2 * r}`);
+const cross = (style, x, y, r) =>
+  path(style, `M${x - r} ${y - r}l${2 * r} ${2 * r}m0 ${-2 * r}l${-2 * r} ${2 * r}`);
 const ship = (length, transform) => svg("g", { transform: `${transform} scale(3)` }, hull(length));
 const hit = (x, y) => [circle("hot", x, y, 10), cross("on-hot", x, y, 4)];
 const steps = (number) => Array.from({ length: number }, (_, index) => index * 30);
 
 const POSTERS = {
   battleships: () => [
-    path("rule", steps(13).map((at) => `M${at} -60v270M-60 ${at}h480`).join("")),
+    path(
+      "rule",
+      steps(13)
+        .map((at) => `M${at} -60v270M-60 ${at}h480`)
+        .join(""),
+    ),
     ship(5, "translate(60 30)"),
     ship(3, "translate(150 90)"),
     ship(3, "translate(300 30) rotate(90)"),
     hit(105, 45),
     hit(135, 45),
     hit(285, 75),
-    [[45, 105], [105, 105], [225, 15], [315, 135], [195, 75]].map(([x, y]) => circle("ring", x, y, 4)),
+    [
+      [45, 105],
+      [105, 105],
+      [225, 15],
+      [315, 135],
+      [195, 75],
+    ].map(([x, y]) => circle("ring", x, y, 4)),
   ],
   tictactoe: () => [
     path("bars", "M160 17v116M200 17v116M122 55h116M122 95h116"),
-    [[140, 35], [180, 75], [220, 115]].map(([x, y]) => cross("cross", x, y, 9)),
-    [[220, 35], [140, 75]].map(([x, y]) => circle("nought", x, y, 10)),
+    [
+      [140, 35],
+      [180, 75],
+      [220, 115],
+    ].map(([x, y]) => cross("cross", x, y, 9)),
+    [
+      [220, 35],
+      [140, 75],
+    ].map(([x, y]) => circle("nought", x, y, 10)),
   ],
   warfare: () => [
     [62, 100, 140, 180].map((r) => circle("rule", 180, 75, r)),
-    [[82, 50], [268, 112], [304, 42]].map(([x, y]) => circle("foe", x, y, 11)),
-    [[112, 118], [238, 32], [44, 104]].map(([x, y]) => cross("fallen", x, y, 6)),
+    [
+      [82, 50],
+      [268, 112],
+      [304, 42],
+    ].map(([x, y]) => circle("foe", x, y, 11)),
+    [
+      [112, 118],
+      [238, 32],
+      [44, 104],
+    ].map(([x, y]) => cross("fallen", x, y, 6)),
     circle("hot", 180, 75, 13),
     circle("sight", 180, 75, 32),
     path("sight", "M180 31v22M180 97v22M136 75h22M202 75h22"),
@@ -58,6 +85,10 @@ const POSTERS = {
 };
 
 export function poster(game) {
-  const frame = { viewBox: "0 0 360 150", preserveAspectRatio: "xMidYMid slice", "aria-hidden": "true" };
+  const frame = {
+    viewBox: "0 0 360 150",
+    preserveAspectRatio: "xMidYMid slice",
+    "aria-hidden": "true",
+  };
   return svg("svg.poster", frame, POSTERS[familyOf(game)]());
 }

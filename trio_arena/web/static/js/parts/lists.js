@@ -7,7 +7,10 @@ import { emblem } from "./art.js";
 /** One line of a list, all of which is a link. */
 export function entry({ key, href, game, title, facts, action }) {
   const words = h("span.words", h("strong", title), h("small", facts.join(" · ")));
-  return h("li", h("a.entry", { href, "data-key": key }, emblem(game), words, h("span.go", action)));
+  return h(
+    "li",
+    h("a.entry", { href, "data-key": key }, emblem(game), words, h("span.go", action)),
+  );
 }
 
 export function describeWaiting({ id, game, code, players }) {
@@ -22,9 +25,9 @@ export function describeLive(live) {
   return { key: id, href: `/games/${id}`, game, title: lineUp(live), facts, action: "Watch" };
 }
 
-export function describeFinished(finished) {
+export function describeFinished(finished, { brief = false } = {}) {
   const { id, game } = finished;
-  const facts = [outcome(finished), titleOf(game), ago(finished.ended)];
+  const facts = [outcome(finished), ...(brief ? [] : [titleOf(game)]), ago(finished.ended)];
   return { key: id, href: `/games/${id}`, game, title: lineUp(finished), facts, action: "Replay" };
 }
 
@@ -33,7 +36,12 @@ export function listCard(title, whenEmpty, aside = null) {
   const body = h("div");
   const list = (entries) => (entries.length ? h("ul.entries", entries.map(entry)) : whenEmpty);
   return {
-    element: h("section.card.list", { "aria-label": title }, h("header", h("h2", title), aside), body),
+    element: h(
+      "section.card.list",
+      { "aria-label": title },
+      h("header", h("h2", title), aside),
+      body,
+    ),
     show: (entries) => fillFrom(body, entries, list),
   };
 }

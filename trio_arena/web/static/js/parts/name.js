@@ -3,8 +3,30 @@
 import { fill, h } from "../dom.js";
 import { kept } from "../memory.js";
 
-const FIRST = ["Bold", "Brisk", "Calm", "Clever", "Keen", "Lucky", "Merry", "Nimble", "Sly", "Swift"];
-const SECOND = ["Crab", "Gull", "Heron", "Marlin", "Orca", "Otter", "Puffin", "Ray", "Seal", "Tern"];
+const FIRST = [
+  "Bold",
+  "Brisk",
+  "Calm",
+  "Clever",
+  "Keen",
+  "Lucky",
+  "Merry",
+  "Nimble",
+  "Sly",
+  "Swift",
+];
+const SECOND = [
+  "Crab",
+  "Gull",
+  "Heron",
+  "Marlin",
+  "Orca",
+  "Otter",
+  "Puffin",
+  "Ray",
+  "Seal",
+  "Tern",
+];
 
 const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
 
@@ -35,7 +57,10 @@ export function askName(main, title, text) {
       resolve(name);
     };
     const join = h("button.button.primary", "Join the game");
-    fill(main, h("form.card.dialog", { onsubmit }, h("h1", title), h("p", text), nameField(), join));
+    fill(
+      main,
+      h("form.card.dialog", { onsubmit }, h("h1", title), h("p", text), nameField(), join),
+    );
     main.querySelector("input").select();
   });
 }

@@ -4,7 +4,12 @@ import { h, link } from "../dom.js";
 import { Refusal } from "../server.js";
 
 export function notice(title, text) {
-  return h("section.card.dialog", h("h1", title), h("p", text), link("Back to the games", "/", ".primary"));
+  return h(
+    "section.card.dialog",
+    h("h1", title),
+    h("p", text),
+    link("Back to the games", "/", ".primary"),
+  );
 }
 
 export function empty(title, ...text) {

@@ -22,10 +22,14 @@ async function copy(text) {
 }
 
 export function copyButton(address, style = "") {
-  const element = button("Copy link", async () => {
-    element.textContent = (await copy(address())) ? "Copied" : "Not copied";
-    setTimeout(() => (element.textContent = "Copy link"), CONFIRM_MS);
-  }, style);
+  const element = button(
+    "Copy link",
+    async () => {
+      element.textContent = (await copy(address())) ? "Copied" : "Not copied";
+      setTimeout(() => (element.textContent = "Copy link"), CONFIRM_MS);
+    },
+    style,
+  );
   return element;
 }
 
@@ -37,11 +41,19 @@ export function invitation(...more) {
     "aria-label": "Invitation link",
     onfocus: () => field.select(),
   });
-  const local = "This link works on this machine only. To invite others, start the server with --host 0.0.0.0 and open it by its network address.";
+  const local = [
+    "This link works on this machine only: ",
+    h("code", "--host 0.0.0.0"),
+    " opens the server to a network.",
+  ];
   return h(
     "section.card.invitation",
     h("h2", "Send this link to a friend"),
-    h("div.row", field, copyButton(() => field.value, ".primary")),
+    h(
+      "div.row",
+      field,
+      copyButton(() => field.value, ".primary"),
+    ),
     h("p.hint", more, " ", LOOPBACK.includes(location.hostname) && local),
   );
 }

@@ -7,14 +7,19 @@ import { emblem } from "./art.js";
 const HURRY_SECONDS = 20;
 
 /** When a turn with `seconds` left ends, or null if no clock runs. */
-export const deadlineIn = (seconds) => (seconds == null ? null : performance.now() + seconds * 1000);
+export const deadlineIn = (seconds) =>
+  seconds == null ? null : performance.now() + seconds * 1000;
 
 export class StatusBar {
   #game;
   #deadline = null;
   #headline = h("h1");
   #detail = h("p");
-  #clock = h("span.clock", { role: "timer", "aria-label": "Time left for this turn", hidden: true });
+  #clock = h("span.clock", {
+    role: "timer",
+    "aria-label": "Time left for this turn",
+    hidden: true,
+  });
   #actions = h("div.row");
 
   constructor(game) {
@@ -33,7 +38,11 @@ export class StatusBar {
     this.#deadline = deadline;
     this.#tick();
     const offered = actions.filter(Boolean);
-    fillFrom(this.#actions, offered.map((action) => action.dataset.key), () => offered);
+    fillFrom(
+      this.#actions,
+      offered.map((action) => action.dataset.key),
+      () => offered,
+    );
   }
 
   /** Not on the first action: a player's Enter, meant for one more move, would press it. */

@@ -8,7 +8,11 @@ export class Scene {
   #game;
   #position;
   #asking = false;
-  #heat = h("input", { type: "checkbox", role: "switch", onchange: () => this.showPosition(this.#position) });
+  #heat = h("input", {
+    type: "checkbox",
+    role: "switch",
+    onchange: () => this.showPosition(this.#position),
+  });
   #about = h("p.hint", { role: "status" });
 
   constructor(game, site) {
@@ -19,8 +23,14 @@ export class Scene {
     this.element = h(
       "div",
       game.moves && heat,
-      h("div.seas", this.#seas.map((sea) => sea.element)),
-      legend(game.moves && h("li", h("span.cell.hottest", { "--heat": 1 }), "Where the best bot would fire")),
+      h(
+        "div.seas",
+        this.#seas.map((sea) => sea.element),
+      ),
+      legend(
+        game.moves &&
+          h("li", h("span.cell.hottest", { "--heat": 1 }), "Where the best bot would fire"),
+      ),
     );
     /** Placing the ships is not worth stepping through. */
     this.firstPosition = game.moves?.filter((move) => !move.shot).length;
@@ -28,7 +38,11 @@ export class Scene {
 
   showLive({ players, turn, view }) {
     this.#seas.forEach((sea, seat) => {
-      sea.show({ title: players[seat], shots: view.boards[seat].shots, active: !view.placing && turn !== seat });
+      sea.show({
+        title: players[seat],
+        shots: view.boards[seat].shots,
+        active: !view.placing && turn !== seat,
+      });
     });
   }
 
@@ -42,7 +56,12 @@ export class Scene {
     this.#seas.forEach((sea, seat) => {
       const shots = moves.slice(0, position).filter((move) => move.shot && move.seat !== seat);
       const active = moves[position]?.seat === 1 - seat;
-      sea.show({ title: players[seat], shots: shots.map((move) => move.shot), ships: fleets[seat], active });
+      sea.show({
+        title: players[seat],
+        shots: shots.map((move) => move.shot),
+        ships: fleets[seat],
+        active,
+      });
     });
     this.#shade();
   }
@@ -54,14 +73,24 @@ export class Scene {
     const wanted = () => this.#heat.checked && moves[this.#position];
     if (!wanted()) {
       for (const sea of this.#seas) sea.shade(null);
-      return setText(this.#about, this.#heat.checked ? "No shot follows this one." : "See where the best bot would have fired next.");
+      return setText(
+        this.#about,
+        this.#heat.checked
+          ? "No shot follows this one."
+          : "See where the best bot would fire next.",
+      );
     }
     if (this.#asking) return;
     this.#asking = true;
-    const answer = await get(`/api/games/${id}/heat?move=${position}`).catch((error) => ({ error }));
+    const answer = await get(`/api/games/${id}/heat?move=${position}`).catch((error) => ({
+      error,
+    }));
     this.#asking = false;
     if (position !== this.#position || !wanted()) return this.#shade();
     this.#seas.forEach((sea, seat) => sea.shade(answer.seat === 1 - seat ? answer.heat : null));
-    setText(this.#about, answer.error?.message ?? `Where the best bot would fire next, in the place of ${players[answer.seat]}.`);
+    setText(
+      this.#about,
+      answer.error?.message ?? `Where the best bot would fire for ${players[answer.seat]}.`,
+    );
   }
 }

@@ -4,7 +4,8 @@ import { h, setText } from "../dom.js";
 
 function asText(value) {
   if (typeof value !== "object" || value === null) return String(value);
-  const line = ([key, field]) => `${key}: ${typeof field === "string" ? field : JSON.stringify(field)}`;
+  const line = ([key, field]) =>
+    `${key}: ${typeof field === "string" ? field : JSON.stringify(field)}`;
   return Object.entries(value).map(line).join("\n");
 }
 
@@ -27,6 +28,9 @@ export class Scene {
   }
 
   showPosition(position) {
-    setText(this.#text, asText(position ? this.#game.moves[position - 1].action : "No move has been made."));
+    setText(
+      this.#text,
+      asText(position ? this.#game.moves[position - 1].action : "No move has been made."),
+    );
   }
 }

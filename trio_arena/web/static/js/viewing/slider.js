@@ -20,7 +20,10 @@ export class Slider {
   #playing = null;
   #addressTimer;
   #caption = h("p.caption");
-  #toggle = h("button.button.primary.round", { type: "button", onclick: () => this.#play(!this.#playing) });
+  #toggle = h("button.button.primary.round", {
+    type: "button",
+    onclick: () => this.#play(!this.#playing),
+  });
 
   /** `moved` shows the game after a number of steps, and returns the words for that. */
   constructor(steps, moved) {
@@ -33,9 +36,18 @@ export class Slider {
     this.#range = h("input", { type: "range", min: 0, max: steps, "aria-label": "Move", oninput });
     const stepper = (name, label, by) => {
       const onclick = () => stepTo(this.#range.valueAsNumber + by);
-      return h("button.button.round", { type: "button", "aria-label": label, onclick }, icon(ICONS[name]));
+      return h(
+        "button.button.round",
+        { type: "button", "aria-label": label, onclick },
+        icon(ICONS[name]),
+      );
     };
-    const buttons = h("div.row", stepper("back", "Previous move", -1), this.#toggle, stepper("forward", "Next move", 1));
+    const buttons = h(
+      "div.row",
+      stepper("back", "Previous move", -1),
+      this.#toggle,
+      stepper("forward", "Next move", 1),
+    );
     this.element = h("section.card.slider", buttons, h("div", this.#range, this.#caption));
     this.#play(false);
   }
@@ -51,7 +63,8 @@ export class Slider {
   }
 
   get address() {
-    return new URL(this.#atEnd ? location.pathname : `?move=${this.#range.value}`, location.href).href;
+    return new URL(this.#atEnd ? location.pathname : `?move=${this.#range.value}`, location.href)
+      .href;
   }
 
   get #atEnd() {

@@ -25,7 +25,12 @@ export class Scene {
 
   #show(board, turn) {
     const players = this.#game.players.map((name, seat) => {
-      return { name, mark: "XO"[seat], toMove: seat === turn, note: seat ? "Moves second" : "Moves first" };
+      return {
+        name,
+        mark: "XO"[seat],
+        toMove: seat === turn,
+        note: seat ? "Moves second" : "Moves first",
+      };
     });
     this.#board.show({ board, players });
   }

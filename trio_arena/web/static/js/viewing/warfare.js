@@ -19,7 +19,9 @@ export class Scene {
   }
 
   showPosition(position) {
-    const moves = this.#game.moves.slice(0, position).map((move) => ({ ...move, player: this.#game.players[move.seat] }));
+    const moves = this.#game.moves
+      .slice(0, position)
+      .map((move) => ({ ...move, player: this.#game.players[move.seat] }));
     const fighters = new Map();
     for (const { player, changed, removed } of moves) {
       for (const fighter of changed) fighters.set(fighter.name, fighter);

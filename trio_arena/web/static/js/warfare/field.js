@@ -26,7 +26,8 @@ export class Field {
   constructor(shoot = null, below = null) {
     this.#shoot = shoot;
     const heads = [h("th", "Player"), h("th", "Status"), h("th.number", "Score")];
-    const card = (style, title, ...body) => h(`section.card.list${style}`, h("header", h("h2", title)), body);
+    const card = (style, title, ...body) =>
+      h(`section.card.list${style}`, h("header", h("h2", title)), body);
     this.element = h(
       "div.warfare",
       card(".arena", shoot ? "Pick a target" : "Players", this.#targets),
@@ -40,9 +41,15 @@ export class Field {
     const byName = new Map(players.map((player) => [player.name, player]));
     for (const name of byName.keys()) this.#arrivals.add(name);
     const standing = [...this.#arrivals].map((name) => byName.get(name)).filter(Boolean);
-    const rivals = standing.filter(({ name }) => name !== me).map(({ name, alive }) => ({ name, alive }));
-    const nobody = me ? empty("Nobody else is here", "Add some bots, or send this page’s link to friends.") : empty("Nobody is here yet");
-    fillFrom(this.#targets, [rivals, armed, me], () => (rivals.length ? rivals.map((rival) => this.#target(rival, armed)) : nobody));
+    const rivals = standing
+      .filter(({ name }) => name !== me)
+      .map(({ name, alive }) => ({ name, alive }));
+    const nobody = me
+      ? empty("Nobody else is here", "Add some bots, or send this page’s link to friends.")
+      : empty("Nobody is here yet");
+    fillFrom(this.#targets, [rivals, armed, me], () =>
+      rivals.length ? rivals.map((rival) => this.#target(rival, armed)) : nobody,
+    );
     const row = (player) =>
       h(
         player.name === me ? "tr.me" : "tr",
@@ -65,14 +72,20 @@ export class Field {
 
   /** Show the log of `moves`, each { player, action }, in place of what it had. */
   recount(moves) {
-    const lines = moves.slice(-LINES_KEPT).map(({ player, action }) => `${player} ${describeAction(action)}`);
+    const lines = moves
+      .slice(-LINES_KEPT)
+      .map(({ player, action }) => `${player} ${describeAction(action)}`);
     fillFrom(this.#log, lines, () => lines.map((line) => h("li", line)));
     this.#log.scrollTop = this.#log.scrollHeight;
   }
 
   #target(player, armed) {
     const { name, alive } = player;
-    const face = [icon(alive ? ALIVE : DEAD), h("strong", name), h("small", alive && armed ? "Shoot" : state(player))];
+    const face = [
+      icon(alive ? ALIVE : DEAD),
+      h("strong", name),
+      h("small", alive && armed ? "Shoot" : state(player)),
+    ];
     if (!this.#shoot) return h("div.target", { "data-state": state(player) }, face);
     const properties = {
       type: "button",
