@@ -91,8 +91,8 @@ def _read_lines(data: bytes) -> list[_Line]:
 
 def _find_rows(lines: list[_Line]) -> list[_Line]:
     """Leave out the titles and labels above and below the grid."""
-    rows = [line for line in lines if not line.strays and len(line.cells) > 1]
-    if [len(row.cells) for row in rows] not in ([SIZE] * SIZE, [len(CELLS)]):
+    rows = [line for line in lines if not line.strays and len(line.cells) in (SIZE, len(CELLS))]
+    if sum(len(row.cells) for row in rows) != len(CELLS):
         # Take in the lines that are mostly cells, so that a slip in the first row is named.
         rows = [line for line in lines if len(line.strays) < len(line.cells) / 2]
     if not rows:

@@ -65,9 +65,10 @@ class Side:
         if both := hits & misses:
             return f"{P2P.cell_name(min(both))} was both a hit and a miss"
         ships, wrecks = groups(hits), self._wrecks()
-        for index, ship in enumerate(ships):
+        for ship in ships:
             try:
-                P2P.check_ship(ship, ships[:index])
+                # Only wrecks are whole: two hits on one bent ship may touch at a corner.
+                P2P.check_ship(ship, [wreck for wreck in wrecks if wreck != ship])
             except RuleError as error:
                 return str(error)
             has_room = not {side for cell in ship for side in sides(cell)} <= hits | misses
