@@ -2,30 +2,16 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 import trio
 
+from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE, ROOT
 from trio_arena.net.limits import MIB
 from trio_arena.net.programs import CannotStart, Log, open_program
 
 WITH_A_CHILD = ["sh", "-c", "sleep 600 & echo $$ $!; wait"]
-
-
-def is_running(pid):
-    """A zombie is not: it only waits for a parent, which in a container may never ask."""
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
-
-
-def assert_all_end(pids):
-    assert pids
-    deadline = time.monotonic() + PATIENCE
-    while left := [pid for pid in pids if is_running(pid)]:
-        assert time.monotonic() < deadline, f"still running: {left}"
-        time.sleep(0.02)
 
 
 async def pids_from(program):

@@ -2,7 +2,7 @@
 
 import secrets
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any
@@ -14,12 +14,13 @@ from trio_arena.console import options
 from trio_arena.console.running import INTERRUPTED, run
 from trio_arena.contest.faults import Cause
 from trio_arena.contest.matches import Totals
+from trio_arena.contest.orders import Outcome
 from trio_arena.contest.piped import Allowance
 from trio_arena.contest.pool import usable_cores
 from trio_arena.contest.referee import Forfeit, Timing
 from trio_arena.text import printable
 
-GAMES = click.IntRange(1, 10**12)
+GAME_COUNT = click.IntRange(1, 10**9)
 
 jobs_option = click.option(
     "--jobs",
@@ -90,19 +91,32 @@ def run_then_report(play: Callable[[], Awaitable[None]], report: Callable[[], No
 @contextmanager
 def progress_bar(
     total: int, done: int = 0, *, shown: bool = True
-) -> Iterator[Callable[[int], None]]:
+) -> Iterator[Callable[[Sequence[Outcome]], None]]:
     """Yield a function that adds finished games to a bar, which only a terminal is shown."""
     if not (shown and sys.stderr.isatty()):
-        yield lambda _games: None
+        yield lambda _outcomes: None
         return
     from rich import progress
     from rich.console import Console
 
+    forfeits = 0
+
+    def advance(outcomes: Sequence[Outcome]) -> None:
+        nonlocal forfeits
+        forfeits += sum(outcome.forfeit is not None for outcome in outcomes)
+        warning = f"{forfeits:,} forfeited" if forfeits else ""
+        bar.update(task, advance=len(outcomes), description=warning)
+
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    console = Console(stderr=True)
-    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns,
+        "[red]{task.description}",
+        console=Console(stderr=True, markup=False, highlight=False, emoji=False),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
         task = bar.add_task("", total=total, completed=done)
-        yield lambda games: bar.advance(task, games)
+        yield advance
 
 
 def echo_json(fields: dict[str, object]) -> None:

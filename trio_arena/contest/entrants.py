@@ -16,7 +16,7 @@ from trio_arena.strategies.catalog import create_bot, strongest
 __all__ = ["BadBot", "BotFault", "Entrant", "open_entrant"]
 
 #: A server has a clock of its own, so a client only needs to notice a bot that will never answer.
-_IN_A_CLIENT = Allowance(move_seconds=30, start_seconds=10, memory_mb=0)
+_IN_A_CLIENT = Allowance(move_seconds=30, memory_mb=0)
 
 
 class Entrant(Protocol):

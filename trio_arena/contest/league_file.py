@@ -214,6 +214,13 @@ def _entries(bots: object, game: AnyGame, folder: Path, allowance: Allowance) ->
 
 
 def _entry(name: str | None, bot: object, game: AnyGame, folder: Path, allowed: Allowance) -> Entry:
+    if (
+        name is not None
+        and isinstance(bot, dict)
+        and len(bot) == 1
+        and "bot" not in map(_word, bot)
+    ):
+        raise BadLeague('give it bot = "...", or put a name with a dot in "quotes"')
     fields = _keyed(bot, ("name", "bot", "files")) if isinstance(bot, dict) else {"bot": bot}
     text = _text(fields, "bot")
     spec = read_spec(text, game, folder)

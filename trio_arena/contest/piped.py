@@ -39,7 +39,7 @@ class Allowance:
 
     move_seconds: float = 1
     #: Added to the time for the first answer of each new process.
-    start_seconds: float = 5
+    start_seconds: float = 10
     memory_mb: int = 1024
 
 

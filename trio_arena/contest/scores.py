@@ -13,6 +13,8 @@ import attrs
 _PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)
 # Half the 95th percentile of chi-squared with one degree of freedom.
 _INTERVAL_DROP = 1.9207
+# That percentile is a large sample's. A Bartlett correction widens the interval of a small one.
+_SMALL_SAMPLE_GAMES = 4
 _HALVINGS = 30
 
 SPRT_ERROR_RATE = 0.05
@@ -53,9 +55,9 @@ class Pairs:
 
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the score."""
-        score = self.score
-        low = _boundary(0, score, lambda s: self.surprise(s) > _INTERVAL_DROP) if score > 0 else 0
-        high = _boundary(score, 1, lambda s: self.surprise(s) < _INTERVAL_DROP) if score < 1 else 1
+        score, drop = self.score, _INTERVAL_DROP * (1 + _SMALL_SAMPLE_GAMES / self.games)
+        low = _boundary(0, score, lambda s: self.surprise(s) > drop) if score > 0 else 0
+        high = _boundary(score, 1, lambda s: self.surprise(s) < drop) if score < 1 else 1
         return low, high
 
     def surprise(self, expected: float) -> float:

@@ -1,5 +1,6 @@
 """`trio-arena league FILE.toml`."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -68,7 +69,15 @@ def command(
             await ledger.publish(table.report)
             return table
 
-    table = run(play)
+    try:
+        table = run(play)
+    except click.exceptions.Exit:
+        _say(
+            "Stopped."
+            if no_store
+            else f"Stopped. Run it again{' without --fresh' * fresh} to go on."
+        )
+        raise
     if as_json:
         click.echo(reports.to_json(table.report), nl=False)
     else:
@@ -78,7 +87,7 @@ def command(
 
 
 def _say(text: str) -> None:
-    click.echo(text, err=True)
+    click.echo(text, file=sys.stderr)  # the stream of the moment, which a progress bar replaces
 
 
 async def _admit(pool: Pool, league: League, skip_broken: bool) -> list[Entry]:
@@ -90,7 +99,9 @@ async def _admit(pool: Pool, league: League, skip_broken: bool) -> list[Entry]:
         if len(sound) < 2 or league.challenger not in (None, *(entry.name for entry in sound)):
             raise BadInput(f"the league cannot be played without mending {broken}")
         if not skip_broken:
-            raise BadInput(f"mend or remove {broken}, or go on without by --skip-broken")
+            raise BadInput(
+                f"mend or remove {broken}, or pass --skip-broken to leave out what is broken"
+            )
         _say(f"Going on without {broken}.")
     return sound
 
@@ -104,7 +115,7 @@ async def _play(season: Season, pool: Pool, verbose: bool) -> None:
     with playing.progress_bar(planned, played, shown=not verbose) as advance:
 
         def tell(names: Sequence[str], progress: Progress) -> None:
-            advance(len(progress.outcomes))
+            advance(progress.outcomes)
             for outcome in progress.outcomes:
                 if (forfeit := outcome.forfeit) is not None:
                     loser = outcome.bot_in(forfeit.seat)

@@ -47,7 +47,7 @@ def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -
 @click.option(
     "--games",
     "-n",
-    type=playing.GAMES,
+    type=playing.GAME_COUNT,
     help=f"How many games to play.  [default: {_USUAL_GAMES}; {_WATCHED_GAMES} with --watch; "
     f"at most {_MOST_SPRT_GAMES} with --sprt]",
 )
@@ -98,7 +98,7 @@ def command(
         with playing.progress_bar(games, shown=not (watch or verbose)) as advance:
 
             async def show(outcomes: list[Outcome]) -> None:
-                advance(len(outcomes))
+                advance(outcomes)
                 for outcome in outcomes if watch else ():
                     await _watch(new_game(), names, outcome, pace)
 

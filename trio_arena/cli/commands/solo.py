@@ -23,7 +23,9 @@ _BAR_WIDTH = 50
 @click.command("solo")
 @click.argument("game")
 @click.argument("bot", required=False)
-@click.option("--games", "-n", type=playing.GAMES, default=200, help="How many fleets to sink.")
+@click.option(
+    "--games", "-n", type=playing.GAME_COUNT, default=200, help="How many fleets to sink."
+)
 @click.option("--fleets", metavar="BOT", default="random", help="The bot that places the fleets.")
 @playing.seed_option
 @playing.jobs_option
@@ -58,7 +60,7 @@ def command(
         with playing.progress_bar(games, shown=not verbose) as advance:
 
             async def show(outcomes: list[Outcome]) -> None:
-                advance(len(outcomes))
+                advance(outcomes)
 
             await play_match(conditions, series, totals, jobs=jobs, show=show)
 

@@ -1,0 +1,93 @@
+import pytest
+
+from tests.processes import ROOT
+from trio_arena.contest.league_file import BadLeague, read_league
+
+GAME = 'game = "tictactoe"\n'
+BOTS = '[bots]\n"Zoë" = "best"\nweak = "random"\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        path = tmp_path / "league.toml"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_league(path)
+
+    return read
+
+
+def fingerprints(league):
+    return {entry.name: entry.fingerprint for entry in league.entries}
+
+
+def test_the_example_has_bots_of_all_three_forms():
+    specs = {entry.spec for entry in read_league(ROOT / "bots/league.toml").entries}
+    assert {"density", "best_battleships.py:Admiral", "cmd:python3 starter.py"} <= specs
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        (GAME + BOTS).encode("utf-8-sig"),
+        (GAME + BOTS).encode("utf-16"),
+        (GAME + BOTS).replace("\n", "\r\n"),
+        (GAME + BOTS).replace("\n", "\r"),
+        'Game = " tictactoe "\nformat = "Round Robin"\ngames_per_pairing = "20"\n' + BOTS,
+        GAME + '[[bots]]\nname = "Zoë"\nbot = "best"\n[[bots]]\nname = "weak"\nbot = "random"',
+    ],
+)
+def test_other_ways_to_write_a_file_give_the_same_league(read, text):
+    assert read(text) == read(GAME + BOTS)
+
+
+def test_a_plain_list_names_the_bots_after_themselves(read):
+    assert list(fingerprints(read(GAME + 'bots = ["best", "a.py:Mine"]'))) == ["best", "Mine"]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "game is missing"),
+        (GAME, "two bots or more"),
+        ("game = tictactoe", 'line 1.*put text in "quotes"'),
+        ("game = “tictactoe”", "use straight quotes"),
+        (GAME + '[bots]\nmy bot = "best"', "line 3.*name with spaces"),
+        (GAME + '[bots]\na = "cmd:C:\\Users\\bot.exe"', "single quotes"),
+        ((GAME + BOTS).encode("cp1252"), "line 3 is not UTF-8"),
+        ('game = "chess"\n' + BOTS, "there is no game 'chess'"),
+        (GAME + "games = 4\n" + BOTS, "did you mean games-per-pairing"),
+        (GAME + "games-per-pairing = 0\n" + BOTS, "whole number from 1"),
+        (GAME + "games-per-pairing = true\n" + BOTS, "whole number from 1"),
+        (GAME + "move-seconds = nan\n" + BOTS, "move-seconds must be a number"),
+        (GAME + 'format = "cup"\n' + BOTS, "choose from round-robin, swiss, gauntlet"),
+        (GAME + "rounds = 1\n" + BOTS, 'only with format = "swiss"'),
+        (GAME + 'format = "swiss"\nrounds = 2\n' + BOTS, "rounds must be .* from 1 to 1"),
+        (GAME + 'format = "gauntlet"\nchallenger = "x"\n' + BOTS, "not among the bots"),
+        (GAME + BOTS + "seed = 1", "must come before the line"),
+        (GAME + BOTS + 'other = "hunter"', "bot 'other': 'hunter': there is no such bot"),
+        (GAME + BOTS + '"\\u001b" = "best"', "printable characters"),
+        (GAME + BOTS + 'v1.2 = "best"', "name with a dot"),
+        (GAME + BOTS + 'a = {bot = "best", files = ["*.c"]}', "no file matches"),
+        (GAME + 'bots = ["best", "best"]', "two bots are called 'best'"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(read, text, complaint):
+    with pytest.raises(BadLeague, match=complaint):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("file", "changed"),
+    [("a.py", ["a"]), ("b.js", ["b"]), ("c", ["c"]), ("weights.bin", ["c"]), ("b.log", [])],
+)
+def test_a_bot_changes_with_its_own_files_only(read, tmp_path, file, changed):
+    text = GAME + BOTS + 'a = "a.py:A"\nb = "cmd:node b.js b.log"\n'
+    text += 'c = {bot = "cmd:./c", files = ["*.bin"]}'
+    for name in ("a.py", "b.js", "b.log", "c", "weights.bin"):
+        (tmp_path / name).write_text("before")
+    before = fingerprints(read(text))
+    (tmp_path / file).write_text("after")
+    assert [
+        name for name, new in fingerprints(read(text)).items() if new != before[name]
+    ] == changed

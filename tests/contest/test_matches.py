@@ -1,0 +1,198 @@
+import json
+import signal
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from tests.leftovers import assert_all_end, is_running
+from tests.processes import PATIENCE
+from trio_arena.cli import main
+from trio_arena.contest.matches import MatchTotals, play_match
+from trio_arena.contest.orders import Conditions
+from trio_arena.contest.pool import Series
+from trio_arena.contest.scores import Sprt
+
+NIM = """
+import attrs
+from trio_arena import Bot, Game, Result, RuleError
+
+@attrs.frozen
+class Take:
+    count: int
+
+@attrs.frozen
+class Pile:
+    left: int
+
+class Nim(Game):
+    name, action_type, view_type = "nim", Take, Pile
+    left = 10
+
+    def play(self, seat, action):
+        print("a stray print")
+        self.left -= action.count
+        self.turn = 1 - seat
+        if self.left <= 0:
+            self.result = Result(seat)
+
+    def view(self, seat):
+        return Pile(self.left)
+
+    def legal_actions(self, view):
+        return [Take(1), Take(2)]
+
+class Faulty(Nim):
+    def play(self, seat, action):
+        raise KeyError("oops")
+
+class Sharp(Bot):
+    def turn(self, view):
+        return Take(view.left % 3 or 1)
+"""
+
+
+def invoke(*arguments):
+    """Run a command in this process, which saves starting Python once more."""
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def match_json(*arguments):
+    done = invoke("match", *arguments, "--json", "--move-seconds", PATIENCE)
+    assert done.exit_code == 0, done.output
+    return json.loads(done.stdout)
+
+
+async def games_of(bots, seed, games, jobs, sprt=None):
+    seen, totals = [], MatchTotals(sprt)
+
+    async def show(outcomes):
+        seen.extend((o.number, o.seat, o.winner, o.moves) for o in outcomes)
+
+    conditions = Conditions(game="tictactoe", keep_moves=True)
+    await play_match(conditions, Series(bots, seed, range(games)), totals, jobs=jobs, show=show)
+    return seen, totals
+
+
+async def test_one_seed_gives_the_same_games_whatever_the_jobs(monkeypatch):
+    monkeypatch.setattr("trio_arena.contest.matches._MOST_WAITING", 1)
+    one, _ = await games_of(("random", "greedy"), "7", 3001, jobs=1)
+    three, _ = await games_of(("random", "greedy"), "7", 3001, jobs=3)
+    other, _ = await games_of(("random", "greedy"), "8", 10, jobs=1)
+    assert one == three
+    assert other != one[:10]
+    assert [(number, seat) for number, seat, _, _ in one] == [(n, n % 2) for n in range(3001)]
+
+
+async def test_the_sprt_stops_at_the_same_game_whatever_the_jobs():
+    one, totals = await games_of(("best", "greedy"), "7", 10**9, 1, Sprt(0, 10))
+    two, _ = await games_of(("best", "greedy"), "7", 10**9, 2, Sprt(0, 10))
+    assert one == two
+    assert totals.accepted == 10
+    assert 10 < totals.games == len(one) < 2000
+
+
+def test_json_counts_wins_by_bot_and_not_by_seat():
+    result = match_json("tictactoe", "random", "best", "--games", 101, "--seed", 1, "--jobs", 1)
+    assert (result["games"], result["wins"][0], result["forfeits"]) == (101, 0, [0, 0])
+    assert result["wins"][1] + result["draws"] == 101
+    assert result["score"] == pytest.approx(result["draws"] / 202)
+    assert result["elo_interval"][0] < result["elo"] < result["elo_interval"][1] < -200
+    assert all(0 < ms["mean"] <= ms["longest"] for ms in result["move_ms"])
+
+
+def test_forfeits_count_as_the_other_sides_wins(rogues):
+    result = match_json("tictactoe", "random", rogues.spec("fork-and-exit"), "-n", 4, "-j", 2)
+    assert (result["wins"], result["draws"], result["forfeits"]) == ([4, 0], 0, [0, 4])
+    assert result["elo"] is None
+    [reason] = result["forfeit_reasons"][1]
+    assert (reason["count"], reason["reason"]) == (4, "exited with code 0")
+    assert_all_end(rogues.pids)
+
+
+def test_the_report_shows_a_forfeits_reason_and_log(rogues):
+    bot = rogues.spec("crash")
+    done = invoke("match", "tictactoe", bot, "best", "-n", 2, "-j", 1, "--move-seconds", 0)
+    assert "A forfeited 2 games (crashed or exited), first in game 1: it exited" in done.stdout
+    assert "| about to fail \\x1b[2J" in done.stdout
+
+
+def test_watching_shows_each_games_board_and_result():
+    done = invoke("match", "tictactoe", "best", "best", "--watch")
+    assert done.stdout.count("---+---+---") == 4
+    assert done.stdout.count("Result: a draw") == 2
+    assert "Game 2: B: best moves first" in done.stdout
+
+
+def test_a_developers_own_game_is_played_with_their_own_bot(tmp_path):
+    (nim := tmp_path / "nim.py").write_text(NIM)
+    result = match_json(f"{nim}:Nim", f"{nim}:Sharp", "random", "-n", 40, "-j", 1, "--seed", 1)
+    assert (result["game"], result["forfeits"]) == ("nim", [0, 0])
+    assert result["wins"][0] > 30
+
+
+def test_a_bug_in_the_game_stops_the_match_and_names_its_line(tmp_path):
+    (nim := tmp_path / "nim.py").write_text(NIM)
+    done = invoke("match", f"{nim}:Faulty", "random", "random", "-j", 2)
+    assert done.exit_code == 1
+    assert "the game failed: KeyError: 'oops' (nim.py, line 32)" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("match chess best best", "there is no game 'chess'"),
+        ("match tictactoe best hunter", "choose from random, greedy, best"),
+        ("match tictactoe best cmd:./missing -j 1", "cannot start './missing'"),
+        ("match tictactoe best best --sprt 5", "give two Elo differences"),
+        ("match tictactoe best best --sprt 5,0", "ELO0 must be below ELO1"),
+        ("match tictactoe best best --sprt nan,1", "ELO0 must be below ELO1"),
+        ("match tictactoe best best --games 0", "--games"),
+        ("match tictactoe best best --watch --json", "choose one"),
+        ("solo tictactoe best", "solo is for Battleships"),
+        ("pipe cmd:true", "speaks the pipe already"),
+    ],
+)
+def test_bad_usage_is_refused_with_the_cause(arguments, complaint):
+    done = invoke(*arguments.split())
+    assert done.exit_code == 2
+    assert complaint in done.stderr
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_a_match_that_is_stopped(processes, rogues, how):
+    arguments = ("tictactoe", rogues.spec("fork-and-hang"), "random", "--move-seconds", 0, "-j", 2)
+    match = processes.start("trio_arena", "match", *arguments)
+    while len(rogues.pids) < 4:
+        assert match.popen.poll() is None
+        time.sleep(0.02)
+    assert all(map(is_running, rogues.pids))
+    assert match.stop(how) == (130 if how == signal.SIGINT else -how)
+    assert_all_end(rogues.pids)
+
+
+def test_solo_finds_the_known_mean_of_random_shots():
+    done = invoke(
+        "solo", "battleships-classic", "random", "-n", 100, "-j", 1, "--seed", 1, "--json"
+    )
+    result = json.loads(done.stdout)
+    # The last of 17 cells in a shuffle of 100 lies at 17 x 101 / 18 on average, give or take 4.8.
+    assert result["mean"] == pytest.approx(17 * 101 / 18, abs=1.5)
+    assert result["standard_error"] == pytest.approx(0.48, abs=0.15)
+    assert sum(result["histogram"].values()) == 100
+
+
+def test_solo_counts_exact_shots_and_leaves_forfeits_out(rogues):
+    # Both place the same fleet, whose last cell is the 42nd in reading order.
+    bots = (rogues.spec("repeat-once"), "--fleets", rogues.spec("none").replace("pids", "other"))
+    done = invoke("solo", "battleships-classic", *bots, "-n", 4, "-j", 1, "--move-seconds", 0)
+    assert "Sunk   3 of 4 fleets\nShots  mean 42.00, standard error 0.00" in done.stdout
+    assert "     42 3 ####" in done.stdout
+    assert "A1 was already shot" in done.stdout
+
+
+def test_bots_lists_each_games_bots_weakest_first():
+    assert [line.split()[0] for line in invoke("bots", "tictactoe").stdout.splitlines()[:4]] == [
+        "tictactoe", "random", "greedy", "best",
+    ]  # fmt: skip
+    assert invoke("bots").stdout.count("  density") == 3
