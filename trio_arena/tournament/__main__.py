@@ -94,17 +94,15 @@ def serve(settings: Settings, port: int, results: Path | None, fresh: bool, **pl
         async with open_venue(settings) as venue, background() as console:
             server = TournamentServer(venue, planned, fresh=fresh, once=True)
             tournament = server.tournament
-            async with trio.open_nursery() as serving:
-                announce(settings.host, await serving.start(server.serve, port))
-                click.echo(desk.ORDERS, err=True)
-                console.start_soon(desk.take_orders, tournament, typed_lines())
-                console.start_soon(tournament.follow, desk.show_standings)
-        try:
-            if results is not None:
-                reports.export(tournament.report(), results)
-        finally:
-            click.echo("Final standings:")
-            reports.print_report(tournament.report())
+            try:
+                async with trio.open_nursery() as serving:
+                    announce(settings.host, await serving.start(server.serve, port))
+                    click.echo(desk.ORDERS, err=True)
+                    console.start_soon(desk.take_orders, tournament, typed_lines())
+                    console.start_soon(tournament.follow, desk.show_standings)
+            finally:
+                if tournament.finished:  # even if the host will not wait for the slowest client
+                    desk.conclude(tournament.report(), results)
 
     run(host, until_stopped=True)
 

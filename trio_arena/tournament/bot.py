@@ -13,29 +13,36 @@ import trio
 
 from trio_arena.contest.entrants import BotFault, Entrant
 from trio_arena.games.interface import RuleError
-from trio_arena.games.tictactoe import MARKS, Move, TicTacToe
+from trio_arena.games.tictactoe import MARKS, Board, Move, TicTacToe
 from trio_arena.tournament.client import Client
 from trio_arena.tournament.wire import COLOURS, EndFile, GameFile, TournamentFile
 
 _BOARD = re.compile(r"^BOARD: *([XO.]{3})/([XO.]{3})/([XO.]{3})\s*$", re.MULTILINE)
 
 
-def write_board(game: TicTacToe) -> str:
-    return "BOARD: " + "/".join("".join(mark or "." for mark in row) for row in game.board)
+def write_board(board: Board) -> str:
+    return "BOARD: " + "/".join("".join(mark or "." for mark in row) for row in board)
 
 
-def read_board(data: str) -> TicTacToe:
-    """The game that stands on the board in `data`. Raises `RuleError` if none could."""
+def read_board(data: str) -> Board:
+    """Raises `RuleError`."""
     if (found := _BOARD.search(data)) is None:
         raise RuleError("there is no line like BOARD: X.O/.X./...")
-    marks = "".join(found.groups())
+    return tuple(tuple(mark.strip(".") for mark in row) for row in found.groups())
+
+
+def _take_up(board: Board, seat: int) -> TicTacToe:
+    """The game in which `seat` is to move on `board`. Raises `RuleError` if there is none."""
+    cells = list(enumerate(chain.from_iterable(board)))
     crosses, noughts = (
-        [(seat, Move(i // 3 + 1, i % 3 + 1)) for i, mark in enumerate(marks) if mark == own]
-        for seat, own in enumerate(MARKS)
+        [(owner, Move(i // 3 + 1, i % 3 + 1)) for i, mark in cells if mark == own]
+        for owner, own in enumerate(MARKS)
     )
     game = TicTacToe()
-    for seat, move in filter(None, chain.from_iterable(zip_longest(crosses, noughts))):
-        game.apply(seat, move)
+    for owner, move in filter(None, chain.from_iterable(zip_longest(crosses, noughts))):
+        game.apply(owner, move)
+    if game.result is not None or game.turn != seat:
+        raise RuleError("that board leaves me no move")
     return game
 
 
@@ -89,9 +96,7 @@ class _Game:
             self._verdict = _verdict(-file.score)
             return
         try:
-            game = read_board(file.data)
-            if game.result is not None or game.turn != self.seat:
-                raise RuleError("that board leaves me no move")
+            game = _take_up(read_board(file.data), self.seat)
         except RuleError as error:
             await self._send(f"CLAIM: {error}", done=True, score=1)
             return
@@ -112,11 +117,11 @@ class _Game:
         try:
             game.apply(self.seat, await self._entrant.decide(game.view(self.seat)))
         except (BotFault, RuleError) as error:
-            await self._send(write_board(game), done=True, score=-1)
+            await self._send(write_board(game.board), done=True, score=-1)
             raise BotFault(str(error)) from None
         self._marks = _count_marks(game)
         won = game.result is not None and game.result.winner == self.seat
-        await self._send(write_board(game), done=game.result is not None, score=int(won))
+        await self._send(write_board(game.board), done=game.result is not None, score=int(won))
 
     async def _send(self, data: str, *, done: bool, score: int) -> None:
         self._verdict = _verdict(score) if done else None

@@ -52,6 +52,7 @@ class Client:
         self._secret = secret
         self._reconnect_seconds = reconnect_seconds
         self._connection: Connection | None = None
+        self._hung_up = trio.Event()
         self._arrivals, self._files = trio.open_memory_channel[wire.File](_FILES_READ_AHEAD)
         self._last_file: wire.File | None = None
         self._block = self._joined()
@@ -109,15 +110,14 @@ class Client:
 
     @asynccontextmanager
     async def _joined(self) -> AsyncIterator[None]:
-        gone = trio.Event()
         async with background() as nursery:
-            await nursery.start(self._stay, gone)
+            await nursery.start(self._stay)
             yield
             if self._connection is not None:
                 self._connection.close()
-                await gone.wait()  # until what we sent has left
+                await self._hung_up.wait()  # until what we sent has left
 
-    async def _stay(self, gone: trio.Event, task_status: trio.TaskStatus[None]) -> None:
+    async def _stay(self, task_status: trio.TaskStatus[None]) -> None:
         """Read files, over as many connections as it takes."""
         stream: trio.abc.Stream | None = await dial(*self._server)
         give_up_at = math.inf
@@ -133,7 +133,6 @@ class Client:
                 logger.info("the connection is lost; trying for %g s", self._reconnect_seconds)
             stream = await self._redial(give_up_at) if self._reconnect_seconds else None
         self._arrivals.close()
-        gone.set()
 
     async def _redial(self, give_up_at: float) -> trio.abc.Stream | None:
         with trio.move_on_at(give_up_at):
@@ -145,19 +144,21 @@ class Client:
 
     async def _converse(self, stream: trio.abc.Stream, task_status: trio.TaskStatus[None]) -> bool:
         """Read one connection to its end, and return whether that end was meant."""
+        over = False
         async with wrap_stream(stream, Lines) as connection:
             connection.send(bytes(wire.Hello(self.name, self._secret)))
             connection.reframe(Dotted(connection.limits.message_bytes))
-            self._connection = connection
+            self._connection, self._hung_up = connection, trio.Event()
             task_status.started()
             try:
                 with connection.scope:
                     async for data in connection:
-                        if await self._take(data):
-                            return True
+                        if over := await self._take(data):
+                            break
             finally:
                 self._connection = None
-        return connection.ending is Ending.DONE
+        self._hung_up.set()
+        return over or connection.ending is Ending.DONE
 
     async def _take(self, data: bytes) -> bool:
         """Hand a file over, and return whether it is the server's last."""

@@ -35,7 +35,7 @@ async def _demo(screen: boards.Screen, pace: float, dice: Random) -> None:
         white, black = names = [seat.name for seat in room.seats]
         heading = f"{white} (X) against {black} (O)"
         if isinstance(event, events.Moved):
-            board = boards.noughts_and_crosses(read_board(event.action.text).board)
+            board = boards.noughts_and_crosses(read_board(event.action.text))
             screen.show(f"{heading}\n{board}")
         elif isinstance(event, events.Ended):
             screen.show(f"{heading}: {event.result.describe(names)}", last=True)

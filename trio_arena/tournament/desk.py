@@ -1,6 +1,7 @@
 """The host's console: orders typed on stdin, and standings as the games end."""
 
 from collections.abc import AsyncIterable
+from pathlib import Path
 
 import click
 
@@ -25,6 +26,16 @@ async def show_standings(report: Report) -> None:
     """Print the standings of a tournament in play. The final ones come with the cross table."""
     if report.games_played < report.games_planned:
         click.echo(_standings(report))
+
+
+def conclude(report: Report, results: Path | None) -> None:
+    """Write the results file and print the tables. Either is done even if the other fails."""
+    try:
+        if results is not None:
+            reports.export(report, results)
+    finally:
+        click.echo("Final standings:")
+        reports.print_report(report)
 
 
 def _carry_out(tournament: Tournament, words: list[str]) -> None:

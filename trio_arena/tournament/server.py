@@ -109,6 +109,10 @@ class TournamentServer:
             await link.choose_framing(dotted=wire.asks_for_dots(hello))
             if player is not None:
                 await _take_files(tournament, player, connection)
+        except trio.Cancelled:
+            if connection.ending is None:
+                player = None  # it is the server that is leaving, and not the player
+            raise
         finally:
             if connection.ending is Ending.TOO_LONG:
                 connection.finish([self._too_long(hello=player is None)])
