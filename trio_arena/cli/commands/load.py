@@ -1,0 +1,84 @@
+"""`trio-arena load`."""
+
+import importlib
+from functools import partial
+from random import Random
+
+import click
+
+from trio_arena.cli.stored import print_json
+from trio_arena.console import options
+from trio_arena.console.running import Failure, run
+from trio_arena.load.meter import Summary
+from trio_arena.load.run import generate
+from trio_arena.net.addresses import address, dial
+from trio_arena.net.limits import make_room_for
+from trio_arena.text import printable
+
+# These have one game or tournament that everybody joins, so all the players share one table.
+_ONE_TABLE = ("warfare", "tournament")
+
+
+@click.command("load")
+@click.argument("protocol", type=click.Choice(["rooms", "tictactoe", *_ONE_TABLE]))
+@click.option("--host", default=options.LOOPBACK, help="The address of a server of your own.")
+@click.option("--port", type=options.PORT, help="[default: the protocol's own]")
+@click.option(
+    "--games",
+    type=click.IntRange(1, 100_000),
+    default=2,
+    help="Games at once. For warfare and tournament, twice this many players join.",
+)
+@click.option("--seconds", type=options.SECONDS, default=10, help="How long to play.")
+@click.option("--rate", type=options.SECONDS, metavar="N", help="Moves a second.  [default: most]")
+@options.seed_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(
+    protocol: str,
+    host: str,
+    port: int | None,
+    games: int,
+    seconds: float,
+    rate: float | None,
+    seed: int | None,
+    as_json: bool,
+) -> None:
+    """Play real games against a running server, and measure it."""
+    if (room := make_room_for(2 * games)) < 2 * games:
+        raise Failure(f"the limit on open files allows only {room // 2} games; see `ulimit -n`")
+    if port is None:
+        port = importlib.import_module(f"trio_arena.{protocol}.wire").PORT
+    tables = 1 if protocol in _ONE_TABLE else games
+    summary = run(
+        partial(
+            generate,
+            importlib.import_module(f"trio_arena.load.{protocol}").drive,
+            partial(dial, host, port),
+            address(host, port),
+            tables=tables,
+            players=2 * games // tables,
+            seconds=seconds,
+            rate=rate,
+            rng=Random(seed),
+        )
+    )
+    if as_json:
+        print_json(summary)
+    else:
+        _print(summary)
+    if not summary.moves and protocol == "tournament":
+        raise Failure(f"no game began; the server must start with {2 * games} players")
+    if summary.errors or not summary.moves:
+        raise click.exceptions.Exit(1)
+
+
+def _print(summary: Summary) -> None:
+    click.echo(f"moves    {summary.moves:,} in {summary.seconds:g} s, ", nl=False)
+    click.echo(f"{summary.moves_per_second:,.0f} a second")
+    click.echo(f"games    {summary.games_finished:,} finished")
+    if summary.latency_ms:
+        times = (f"{name} {value:g} ms" for name, value in summary.latency_ms.items())
+        click.echo(f"latency  {', '.join(times)}")
+    click.echo(f"errors   {summary.errors:,}")
+    for cause, count in summary.causes.items():
+        click.echo(f"  {count:,} times: {printable(cause)}")

@@ -1,0 +1,73 @@
+"""Entrants who play random tic-tac-toe through the relay, one tournament after another."""
+
+from collections.abc import Mapping
+
+import attrs
+import trio
+
+from trio_arena.games.tictactoe import EMPTY_BOARD, MARKS, Board, free_cells, has_won, marked
+from trio_arena.load.meter import WrongReply, expect
+from trio_arena.load.run import Table
+from trio_arena.net.connection import Connection
+from trio_arena.net.tcp import wrap_stream
+from trio_arena.tournament import wire
+from trio_arena.tournament.bot import read_board, write_board
+from trio_arena.tournament.framing import Dotted
+
+
+async def drive(table: Table) -> None:
+    while True:
+        await _Field(table).play()
+
+
+class _Field:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        #: By receiver, the file that is on its way and when it was due.
+        self._in_flight: dict[str, tuple[wire.GameFile, float]] = {}
+        tag = f"{table.rng.getrandbits(24):x}"
+        self._names = [f"load-{tag}-{number}" for number in range(table.players)]
+
+    async def play(self) -> None:
+        async with trio.open_nursery() as nursery:
+            for name in self._names:
+                await nursery.start(self._enter, name)
+            self._table.seated()
+
+    async def _enter(self, name: str, task_status: trio.TaskStatus[None]) -> None:
+        stream = await self._table.dial()
+        await stream.send_all(bytes(wire.Hello(name)) + b"\n")
+        async with wrap_stream(stream, Dotted) as player:
+            task_status.started()
+            while True:
+                match wire.parse_file(await player.receive()):
+                    case wire.TournamentFile() as file if file.white == name:
+                        await self._move(player, file.opening(""), EMPTY_BOARD)
+                    case wire.GameFile() as file:
+                        self._check_arrival(name, file)
+                        if not file.done:
+                            await self._move(player, file.reply(""), read_board(file.data))
+                    case wire.EndFile(scores):
+                        return self._check_scores(scores)
+                    case wire.ErrorFile(code):
+                        raise WrongReply(f"the relay answered {code}")
+
+    async def _move(self, player: Connection, blank: wire.GameFile, board: Board) -> None:
+        mark = MARKS[wire.COLOURS.index(blank.sender_colour)]
+        board = marked(board, self._table.rng.choice(free_cells(board)), mark)
+        won = has_won(board, mark)
+        done = won or not free_cells(board)
+        file = attrs.evolve(blank, data=write_board(board), done=done, score=int(won))
+        self._in_flight[file.receiver] = (file, await self._table.meter.next_slot())
+        player.send(bytes(file))
+
+    def _check_arrival(self, name: str, file: wire.GameFile) -> None:
+        sent, due = self._in_flight.pop(name, (None, 0.0))
+        expect(file, sent, "the relayed file")
+        self._table.meter.moved(due)
+        self._table.meter.games += file.done
+
+    def _check_scores(self, scores: Mapping[str, int]) -> None:
+        """Points and byes are the host's choice, so check only what holds for any of them."""
+        expect(list(scores.values()), sorted(scores.values()), "the order of the scores")
+        expect(set(self._names) - set(scores), set(), "players missing from the end file")
