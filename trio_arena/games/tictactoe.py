@@ -1,5 +1,7 @@
 """Tic-tac-toe. Seat 0 is X and moves first."""
 
+from functools import cache, lru_cache
+
 import attrs
 
 from trio_arena.games.interface import Game, Result, RuleError
@@ -53,33 +55,59 @@ def has_won(board: Board, mark: str) -> bool:
     )
 
 
+@attrs.frozen(eq=False)
+class _Position:
+    """All that follows from a board. There are only 5,478, so each is worked out once."""
+
+    board: Board
+    views: tuple[View, ...]
+    result: Result | None
+
+
+@cache
+def _position(board: Board) -> _Position:
+    winner = next((seat for seat, mark in enumerate(MARKS) if has_won(board, mark)), None)
+    result = Result(winner) if winner is not None or not free_cells(board) else None
+    return _Position(board, tuple(View(mark, board) for mark in MARKS), result)
+
+
+@cache
+def _after(position: _Position, seat: int, line: int, column: int) -> _Position:
+    if not (1 <= line <= 3 and 1 <= column <= 3):
+        raise RuleError("line and column must each be 1, 2 or 3")
+    if position.board[line - 1][column - 1]:
+        raise RuleError(f"line {line}, column {column} is already taken")
+    return _position(marked(position.board, Move(line, column), MARKS[seat]))
+
+
+# Bounded, because a view may come from outside with any marks in it.
+@lru_cache(maxsize=8192)
+def _open_moves(board: Board) -> tuple[Move, ...]:
+    return tuple(free_cells(board))
+
+
 class TicTacToe(Game[Move, View]):
     name = "tictactoe"
     action_type = Move
     view_type = View
 
     def __init__(self) -> None:
-        self.board = EMPTY_BOARD
-        self._free = 9
+        self._position = _position(EMPTY_BOARD)
+
+    @property
+    def board(self) -> Board:
+        return self._position.board
 
     def play(self, seat: int, action: Move) -> None:
-        if not (1 <= action.line <= 3 and 1 <= action.column <= 3):
-            raise RuleError("line and column must each be 1, 2 or 3")
-        if self.board[action.line - 1][action.column - 1]:
-            raise RuleError(f"line {action.line}, column {action.column} is already taken")
-        self.board = marked(self.board, action, MARKS[seat])
-        self._free -= 1
+        self._position = _after(self._position, seat, action.line, action.column)
         self.turn = 1 - seat
-        if has_won(self.board, MARKS[seat]):
-            self.result = Result(seat)
-        elif not self._free:
-            self.result = Result(None)
+        self.result = self._position.result
 
     def view(self, seat: int) -> View:
-        return View(MARKS[seat], self.board)
+        return self._position.views[seat]
 
-    def legal_actions(self, view: View) -> list[Move]:
-        return free_cells(view.board)
+    def legal_actions(self, view: View) -> tuple[Move, ...]:
+        return _open_moves(view.board)
 
     def public_view(self) -> object:
         return {"board": self.board}
