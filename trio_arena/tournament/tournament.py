@@ -179,7 +179,7 @@ class Tournament:
             if player.link is not None:
                 player.link.send(end)
                 player.link.close()
-        logger.info("%s: it is over, after %d games", SYSTEM, self._board.games_played)
+        logger.info("%s: the last game is over", SYSTEM)
 
     async def _wait_for_returns(self) -> None:
         grace = self._venue.settings.grace_seconds
