@@ -71,7 +71,7 @@ class Seat:
     async def act(self, action: object) -> None:
         """Ask for a move. The answer comes as `Moved` or `Refused`."""
         self.act_nowait(action)
-        if self.room._waiting > _CROWDED:
+        if self.room.unanswered > _CROWDED:
             await self.room.settle()
 
     def act_nowait(self, action: object) -> None:
@@ -113,13 +113,21 @@ class Room:
         #: Set when the room's task is over.
         self.closed = trio.Event()
         self._sender, self._inbox = trio.open_memory_channel[Request](math.inf)
-        self._waiting = 0
+        # Counts of requests, which pass through these three stages in order.
+        self._posted = self._taken = self._answered = 0
+        self._overdue = False
+        self._durable = terms.durable and hall.journal is not None
         self._unsaved: GameRecord | Played | None = None
         self._news: list[tuple[Seat | None, Player | None, events.Event]] = []
 
     @property
     def full(self) -> bool:
         return len(self.seats) == self.game.seats
+
+    @property
+    def unanswered(self) -> int:
+        """How many requests have been made and not yet answered."""
+        return self._posted - self._answered
 
     @property
     def seconds_left(self) -> float | None:
@@ -153,7 +161,7 @@ class Room:
 
     async def settle(self) -> None:
         """Wait until every request made so far has been answered."""
-        if self._waiting:
+        if self.unanswered:
             done = trio.Event()
             self._post(done.set)
             await done.wait()
@@ -189,35 +197,39 @@ class Room:
         """Play the game to its end. A failure in here ends this room and no other."""
         try:
             while self.result is None:
-                with trio.move_on_at(self.clock.deadline()) as waiting:
-                    request = await self._inbox.receive()
-                if not waiting.cancelled_caught:
-                    await self._handle(request)
-                    continue
-                # Requests that were made in time go before the deadline.
-                self._post(self._run_out)
-                for _ in range(self._waiting):
-                    await self._handle(self._inbox.receive_nowait())
+                await self._decide()
+                if self._unsaved is not None:
+                    await self._save(self._unsaved)
+                self._tell()
         except Exception as error:
             report_failure(logger, f"{self.terms.system}: room {self.code}", error)
             await self._fail()
         self._close()
 
-    async def _handle(self, request: Request) -> None:
-        try:
-            request()
-            if self._unsaved is not None:
-                await self._save(self._unsaved)
-            self._tell()
-        finally:
-            self._waiting -= 1
+    async def _decide(self) -> None:
+        """Take requests until one needs storing, ends the game or brings the deadline nearer.
+
+        A deadline that moves away, as with each new turn, is left to pass and then found stale.
+        That spares most moves a cancel scope of their own.
+        """
+        deadline = math.inf if self._overdue else self.clock.deadline()
+        with trio.move_on_at(deadline):
+            while True:
+                request = await self._inbox.receive()
+                self._taken += 1
+                request()
+                if self._unsaved or self.result or self.clock.deadline() < deadline:
+                    return
+                self._tell()
+        self._overdue = True
+        self._post(self._run_out)  # behind the requests that were made in time
 
     def _post(self, request: Request) -> None:
         if self.closed.is_set():
             request()
             self._tell()
         else:
-            self._waiting += 1
+            self._posted += 1
             self._sender.send_nowait(request)
 
     # Deciding. Each of these runs in the room's task, or after the game is over.
@@ -234,7 +246,7 @@ class Room:
             for index, until in self.clock.away.items():
                 self.clock.away[index] = min(until, trio.current_time() + self.terms.grace_seconds)
             self._announce(events.Started())
-        if self.terms.durable:
+        if self._durable:
             self._unsaved = self.record()
 
     def _move(self, seat: Seat, player: Player | None, action: Any) -> None:
@@ -248,7 +260,7 @@ class Room:
             self._news.append((seat, player, events.Refused(error)))
             return
         move = Move(seat.index, action)
-        if self.terms.durable:
+        if self._durable:
             self._unsaved = Played(self.id, len(self.moves), move)
         self.moves.append(move)
         self.hall.moves[self.terms.system] += 1
@@ -282,6 +294,7 @@ class Room:
         self._announce(events.Resumed(seat.index))
 
     def _run_out(self) -> None:
+        self._overdue = False
         if self.clock.deadline() <= trio.current_time():
             self._finish(CANCELLED if self.started is None else self.clock.verdict(self.game.turn))
 
@@ -291,7 +304,7 @@ class Room:
             self.clock = Clock()
             self.hall.unlist(self)
             self._announce(events.Ended(result))
-            if self.terms.durable or result is not CANCELLED:
+            if self._durable or (self.hall.journal is not None and result is not CANCELLED):
                 self._unsaved = self.record()
 
     def _start_turn(self, seconds_used: float = 0) -> None:
@@ -313,7 +326,7 @@ class Room:
         journal = self.hall.journal
         if journal is None:
             return None
-        if self.terms.durable and self.result is not FAILED:
+        if self._durable and self.result is not FAILED:
             with trio.move_on_after(_DURABLE_PATIENCE):
                 return await journal.commit(entry)
             raise JournalError("a move could not be stored in time")
@@ -325,6 +338,7 @@ class Room:
 
     def _tell(self) -> None:
         news, self._news = self._news, []
+        self._answered = self._taken
         for seat, player, event in news:
             if seat is None:
                 for each in tuple(self.seats):
@@ -356,8 +370,8 @@ class Room:
     def _close(self) -> None:
         """Answer whatever is still waiting, and let go of the players."""
         self.closed.set()
-        while self._waiting:
-            self._waiting -= 1
+        while self._taken < self._posted:
+            self._taken += 1
             self._post(self._inbox.receive_nowait())
         self.watchers.clear()
         for seat in self.seats:
