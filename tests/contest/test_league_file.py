@@ -33,7 +33,8 @@ def test_the_example_has_bots_of_all_three_forms():
         (GAME + BOTS).encode("utf-16"),
         (GAME + BOTS).replace("\n", "\r\n"),
         (GAME + BOTS).replace("\n", "\r"),
-        'Game = " tictactoe "\nformat = "Round Robin"\ngames_per_pairing = "20"\n' + BOTS,
+        'Game = " TicTacToe "\nmove-seconds = "1.0"\n' + BOTS,
+        GAME + 'format = "Round Robin"\ngames_per_pairing = "20"\n' + BOTS,
         GAME + '[[bots]]\nname = "Zoë"\nbot = "best"\n[[bots]]\nname = "weak"\nbot = "random"',
     ],
 )
@@ -51,6 +52,7 @@ def test_a_plain_list_names_the_bots_after_themselves(read):
         ("", "game is missing"),
         (GAME, "two bots or more"),
         ("game = tictactoe", 'line 1.*put text in "quotes"'),
+        ('game =\xa0"tictactoe"', "no-break space"),
         ("game = “tictactoe”", "use straight quotes"),
         (GAME + '[bots]\nmy bot = "best"', "line 3.*name with spaces"),
         (GAME + '[bots]\na = "cmd:C:\\Users\\bot.exe"', "single quotes"),

@@ -110,7 +110,7 @@ def progress_bar(
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
     with progress.Progress(
         *columns,
-        "[red]{task.description}",
+        progress.TextColumn("{task.description}", style="red"),
         console=Console(stderr=True, markup=False, highlight=False, emoji=False),
         transient=True,
         redirect_stdout=False,

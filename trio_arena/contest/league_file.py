@@ -7,7 +7,9 @@ import hashlib
 import math
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +100,8 @@ def _parse(data: bytes) -> dict[str, Any]:
 def _hint(line: str) -> str:
     if re.search("[“”‘’]", line):
         return '; use straight quotes, as in "text"'
+    if "\N{NO-BREAK SPACE}" in line:
+        return "; it has a no-break space, so type a plain one in its place"
     if "\\" in line:
         return "; put text with backslashes in 'single quotes'"
     if re.search(r"=\s*[^\W\d]", line):
@@ -108,7 +112,7 @@ def _hint(line: str) -> str:
 
 
 def _word(text: str) -> str:
-    return re.sub(r"[\s_]+", "-", text.strip().lower())
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def _choice(text: str, choices: Collection[str], what: str) -> str:
@@ -145,16 +149,23 @@ def _whole(table: dict[str, Any], key: str, default: int, low: int, high: int) -
 
 def _seconds(table: dict[str, Any], key: str, default: float) -> float:
     value = table.get(key, default)
-    if type(value) not in (int, float) or not 0 <= value < math.inf:
-        raise BadLeague(f"{key} must be a number such as 0.5, without quotes, not {value!r}")
-    return float(value)
+    with suppress(ValueError):
+        if 0 <= (seconds := float(str(value))) < math.inf:
+            return seconds
+    raise BadLeague(f"{key} must be a number such as 0.5, not {value!r}")
+
+
+def _spec(table: dict[str, Any], key: str) -> str:
+    """A game or a bot. Only a built-in one's name may be spelled freely."""
+    text = _text(table, key)
+    return text if ":" in text or text.endswith(".py") else _word(text)
 
 
 def _league(path: Path, settings: dict[str, Any]) -> League:
     bots = settings.get("bots")
     if isinstance(bots, dict) and (late := [key for key in bots if _word(key) in _SETTINGS]):
         raise BadLeague(f"{late[0]} is a setting, so it must come before the line [bots]")
-    game_spec = _text(settings, "game")
+    game_spec = _spec(settings, "game")
     source, _, name = game_spec.rpartition(":")
     game = load_game(f"{path.parent / source}:{name}" if source.endswith(".py") else game_spec)()
     usual = Allowance()
@@ -222,7 +233,7 @@ def _entry(name: str | None, bot: object, game: AnyGame, folder: Path, allowed: 
     ):
         raise BadLeague('give it bot = "...", or put a name with a dot in "quotes"')
     fields = _keyed(bot, ("name", "bot", "files")) if isinstance(bot, dict) else {"bot": bot}
-    text = _text(fields, "bot")
+    text = _spec(fields, "bot")
     spec = read_spec(text, game, folder)
     files = [*spec.files, *_matching(fields.get("files", []), folder)]
     version = attrs.astuple(allowed) if spec.command else __version__
