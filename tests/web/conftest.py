@@ -1,0 +1,39 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.processes import PATIENCE, require
+from tests.web.visitors import Arena, Visitors
+
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """One for each module, because Playwright's event loop must be gone before a trio test."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    require(path, "there is no browser: chromium is not on PATH")
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)
+
+
+@pytest.fixture
+def arena(processes):
+    return Arena(processes)
+
+
+@pytest.fixture
+def visit(browser, arena):
+    """Opens a page as a new visitor. An error in any visitor's console fails the test."""
+    visitors = Visitors(browser, arena)
+    yield visitors
+    visitors.close()
+    assert visitors.errors == []

@@ -1,0 +1,120 @@
+"""A real `trio-arena serve`, and people who come to it with a browser."""
+
+import json
+import re
+from urllib.request import urlopen
+
+from playwright.sync_api import expect
+
+from tests.processes import PATIENCE
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+
+_SERVERS = ("rooms", "tictactoe", "warfare", "tournament")
+# The browser itself logs these, and no page can keep it from doing so.
+_FAILED_REQUEST = re.compile(r"Failed to load resource|WebSocket connection to")
+
+
+class Arena:
+    def __init__(self, processes):
+        self._processes = processes
+        self.process = None
+        self.port = 0
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def start(self, *flags):
+        """Start the servers, on the same web port if they have run before."""
+        ports = [word for name in _SERVERS for word in (f"--{name}-port", 0)]
+        self.process = self._processes.start(
+            "trio_arena", "serve", *ports, "--web-port", self.port, *flags
+        )
+        self.port = int(self.process.expect(r"http://127\.0\.0\.1:(\d+)/")[1])
+
+    def client(self, system, *arguments):
+        """Start a terminal client."""
+        port = self.process.expect(rf"trio_arena\.{system} client --port (\d+)")[1]
+        return self._processes.start(f"trio_arena.{system}", *arguments, "--port", port)
+
+    def api(self, path):
+        with urlopen(self.url + path, timeout=PATIENCE) as reply:
+            return json.load(reply)
+
+
+class Visitors:
+    def __init__(self, browser, arena):
+        self._browser = browser
+        self._arena = arena
+        self._contexts = []
+        self.errors = []
+        self.expecting_failed_requests = False
+
+    def __call__(self, path, name=None, **options):
+        if self._arena.process is None:
+            self._arena.start()
+        context = self._browser.new_context(
+            base_url=self._arena.url, reduced_motion="reduce", **options
+        )
+        self._contexts.append(context)
+        context.set_default_timeout(PATIENCE * 1000)
+        page = context.new_page()
+        page.on("console", self._heard)
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        page.on("dialog", self._asked)
+        page.on("request", self._requested)
+        page.goto(path)
+        if name is not None:
+            page.get_by_label("Your name").fill(name)
+            page.keyboard.press("Enter")
+        return page
+
+    def close(self):
+        for context in self._contexts:
+            context.close()
+
+    def _heard(self, message):
+        excused = self.expecting_failed_requests and _FAILED_REQUEST.match(message.text)
+        if message.type in ("error", "warning") and not excused:
+            self.errors.append(message.text)
+
+    def _asked(self, dialog):
+        if dialog.type != "confirm":
+            self.errors.append(f"a script opened a dialog: {dialog.message}")
+        dialog.accept()
+
+    def _requested(self, request):
+        if not request.url.startswith(self._arena.url):
+            self.errors.append(f"a request to another site: {request.url}")
+
+
+def headline(page):
+    return page.get_by_role("heading", level=1)
+
+
+def says(page, text):
+    expect(headline(page)).to_have_text(text)
+
+
+def press(page, label):
+    page.get_by_role("button", name=label, exact=True).click()
+
+
+def follow(page, label):
+    page.get_by_role("link", name=label, exact=True).click()
+
+
+def tab_to(page, target):
+    """Reach `target` with the Tab key alone."""
+    target.wait_for()
+    for _ in range(60):
+        if target.evaluate("element => element === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"the Tab key never reaches {target}")
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
