@@ -1,0 +1,83 @@
+"""A protocol's numbered cases."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Generic, TypeVar
+
+import attrs
+
+from trio_arena.check.subject import Subject
+from trio_arena.check.trial import Trial
+from trio_arena.text import printable
+
+#: What a protocol's cases are played on: a trial, with that protocol's moves.
+Stage = TypeVar("Stage")
+Body = Callable[[Stage], Awaitable[None]]
+Staging = Callable[[Trial], AbstractAsyncContextManager[Stage]]
+
+
+class UnknownCase(ValueError):
+    """The message is one line for the user."""
+
+
+@attrs.frozen(kw_only=True)
+class Case(Generic[Stage]):
+    id: str
+    title: str
+    body: Body[Stage]
+    #: Needs a server that nobody has used.
+    fresh: bool
+    #: The exercise does not demand this, so a breach is only a warning.
+    advice: bool
+
+
+class Suite(Generic[Stage]):
+    def __init__(
+        self,
+        protocol: str,
+        prepare: Callable[[Subject], Awaitable[Staging[Stage]]],
+        *,
+        concurrent: bool = True,
+    ) -> None:
+        self.protocol = protocol
+        #: Runs once for each program, before its cases.
+        self.prepare = prepare
+        #: Whether copies of one program may run side by side in one folder.
+        self.concurrent = concurrent
+        self.cases: list[Case[Stage]] = []
+
+    def case(
+        self, number: int, title: str, *, fresh: bool = False, advice: bool = False
+    ) -> Callable[[Body[Stage]], Body[Stage]]:
+        """Add a case. Teachers cite the numbers, so a number is never changed or used again."""
+
+        def add(body: Body[Stage]) -> Body[Stage]:
+            case_id = f"{self.protocol}-{number:02}"
+            self.cases.append(Case(id=case_id, title=title, body=body, fresh=fresh, advice=advice))
+            self.cases.sort(key=lambda case: case.id)
+            return body
+
+        return add
+
+    def select(self, wanted: Sequence[str] = ()) -> list[Case[Stage]]:
+        """The cases with these ids or numbers, in order, or all. Raises `UnknownCase`."""
+        known = [case.id for case in self.cases]
+        ids = set()
+        for text in wanted:
+            number = text.lower().removeprefix(f"{self.protocol}-")
+            case_id = f"{self.protocol}-{number.zfill(2)}"
+            if case_id not in known:
+                raise UnknownCase(
+                    f"there is no case {printable(text)}; they run from {known[0]} to {known[-1]}"
+                )
+            ids.add(case_id)
+        return [case for case in self.cases if case.id in ids or not wanted]
+
+
+def always(stage: Staging[Stage]) -> Callable[[Subject], Awaitable[Staging[Stage]]]:
+    """The preparation for a suite that needs to learn nothing about a program."""
+
+    async def prepare(_subject: Subject) -> Staging[Stage]:
+        return stage
+
+    return prepare

@@ -1,0 +1,1 @@
+"""The cases for peer-to-peer Battleships, and the referee of duels."""

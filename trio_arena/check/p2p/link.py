@@ -1,0 +1,99 @@
+"""A p2p program that has been started in one role, and the connection to it."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from trio_arena.check.breaches import Breach
+from trio_arena.check.launch import Running, launch, scratch_folder
+from trio_arena.check.p2p import maps, wire
+from trio_arena.check.peer import LIMITS, Peer, quote
+from trio_arena.check.ports import claim_port
+from trio_arena.check.subject import LOOPBACK, Role, Subject, fill
+from trio_arena.check.trial import Trial
+from trio_arena.net.addresses import listen, port_of
+from trio_arena.net.tcp import wrap_stream
+
+_USUAL_FLAGS = ("-mode", "{mode}", "-port", "{port}", "-map", "{map}")
+# How long to wait for a missing newline: briefly, where the program is known to send none.
+_QUIET_SECONDS = 0.5
+_BRIEF_QUIET_SECONDS = 0.02
+
+
+class Link:
+    def __init__(
+        self,
+        trial: Trial,
+        running: Running,
+        peer: Peer,
+        place: int | trio.SocketListener,
+        map_file: tuple[Path, bytes],
+    ) -> None:
+        self.running = running
+        self.peer = peer
+        self.heard: list[wire.Message] = []
+        self._trial = trial
+        self._map_file, self._map = map_file
+        #: The port of a server, or the listener that awaits a client.
+        self._place = place
+
+    def map_is_intact(self) -> bool:
+        return self._map_file.is_file() and self._map_file.read_bytes() == self._map
+
+    async def connect(self, *, newlines: bool) -> None:
+        if isinstance(self._place, int):
+            stream = await self.running.reach(self._place)
+        else:
+            expected = f"a connection to port {port_of([self._place])}"
+            stream = await self.running.first_connection(expected, self._place.accept)
+        self._trial.remark(self.peer.name, "connected")
+        quiet = (_QUIET_SECONDS if newlines else _BRIEF_QUIET_SECONDS) * self._trial.slack
+        framer = partial(wire.Frames, quiet=quiet)
+        await self.peer.open(stream, partial(wrap_stream, framer=framer, limits=LIMITS))
+
+    async def hear(self, expected: str, within: float | None = None) -> wire.Message:
+        """The next message, even if it takes several lines."""
+        raw = b""
+        while wire.is_prelude(raw):
+            raw += await self.peer.receive(expected, within)
+        message = wire.read(raw)
+        if message is not None and message.lacks_cell:
+            try:
+                message = wire.read(raw + await self.peer.receive(expected))
+            except Breach:
+                message = None
+        if message is None or message.lacks_cell:
+            self._trial.doubt()  # a pause in the middle of a line would look like this
+            raise Breach(expected, quote(raw.removesuffix(b"\n")))
+        if not message.ending and not message.before:
+            self._trial.doubt()
+        self.heard.append(message)
+        return message
+
+
+@asynccontextmanager
+async def open_link(
+    trial: Trial, subject: Subject, role: Role, fleet: maps.Fleet
+) -> AsyncIterator[Link]:
+    """Start the program with `fleet` as its map. The link is not connected yet."""
+    async with AsyncExitStack() as stack:
+        map_file = stack.enter_context(scratch_folder()) / "map.txt"
+        joint = "\n" if subject.map_form == "grid" else ""
+        map_file.write_bytes(written := f"{joint.join(maps.own_map(fleet))}\n".encode())
+        if not any(map(subject.mentions, ("mode", "port", "map"))):
+            subject = subject.with_arguments(_USUAL_FLAGS)
+        place: int | trio.SocketListener
+        if role == "server":
+            place = port = stack.enter_context(claim_port())
+        else:
+            subject = subject.with_arguments(subject.client_args)
+            place = await stack.enter_async_context((await listen(LOOPBACK, 0))[0])
+            port = port_of([place])
+        command = fill(subject.command, mode=role, port=port, map=map_file, host=LOOPBACK)
+        running = await stack.enter_async_context(launch(trial, subject, command))
+        peer = Peer(trial, role)
+        stack.callback(peer.abandon)
+        yield Link(trial, running, peer, place, (map_file, written))

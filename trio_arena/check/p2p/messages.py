@@ -1,0 +1,82 @@
+"""Cases on how a program starts, and on how it writes its messages."""
+
+from trio_arena.check.breaches import Skipped, on_the_way, require
+from trio_arena.check.p2p import maps
+from trio_arena.check.p2p.game import Game, shown
+from trio_arena.check.p2p.table import SUITE, Table, in_both_roles
+from trio_arena.check.p2p.wire import WORDS, Dialect, Message
+from trio_arena.check.peer import quote
+from trio_arena.check.subject import Role
+
+# A program that shoots rows 0 to 9 at random goes this long without row 0 once in 300,000.
+_TURNS_TO_SEE_THE_RANGE = 120
+
+
+async def _opens(table: Table, role: Role) -> None:
+    if role not in table.trial.subject.roles:
+        raise Skipped(f"The {role} role was not asked for.")
+    async with table.game(role, table.habits(role)) as game:
+        await game.begin(role)
+        if role == "server":
+            await game.shoot_water()
+
+
+async def _sample(game: Game) -> list[Message]:
+    """Draw out each of the five messages, or as many as the program gets to."""
+    with on_the_way():
+        await game.shoot_water()
+        await game.sink(maps.ship_cells(game.fleet))
+    return game.link.heard
+
+
+@SUITE.case(1, "With `-mode server` it listens on `-port`, and answers `start`")
+async def serves(table: Table) -> None:
+    await _opens(table, "server")
+
+
+@SUITE.case(2, "With `-mode client` it connects to `-port`, and sends `start`")
+async def connects(table: Table) -> None:
+    await _opens(table, "client")
+
+
+@in_both_roles(3, "It understands a correct peer for a whole game", dialect=Dialect())
+async def understands(game: Game) -> None:
+    await game.shoot_water()
+    await game.sink(maps.ship_cells(game.fleet))
+
+
+@in_both_roles(4, "A message has nothing before it, such as a length, and a newline after it")
+async def frames(game: Game) -> None:
+    for message in await _sample(game):
+        require(not message.before, "nothing before the message", shown(message))
+        require(message.ending.endswith(b"\n"), "a newline after the message", shown(message))
+        game.trial.advise(message.ending == b"\n", "a newline with no `\\r`", shown(message))
+
+
+@in_both_roles(5, "The answer and the next shot share one line, joined by `;`")
+async def joins(game: Game) -> None:
+    for message in await _sample(game):
+        if message.word != "surrender":
+            expected = quote(message.spelling + b";" + message.name.encode())
+            require(message.separator == b";" and not message.after, expected, shown(message))
+
+
+@in_both_roles(6, "Words are spelled exactly, in lower case and UTF-8, and cells in upper case")
+async def spells(game: Game) -> None:
+    for message in await _sample(game):
+        word = WORDS[message.word]
+        require(message.spelling == word.encode(), f"`{word}` in UTF-8", quote(message.spelling))
+        if message.cell is not None:
+            require(message.name.isupper(), f"`{message.name.upper()}`", quote(message.name))
+
+
+@in_both_roles(7, "Its shots stay within A1 to J10", ours=maps.OURS_UPSIDE_DOWN)
+async def shoots_on_the_board(game: Game) -> None:
+    for _ in range(_TURNS_TO_SEE_THE_RANGE):
+        with on_the_way():
+            going_on = await game.let_it_shoot()
+        for message in game.link.heard[-2:]:
+            on_board = message.cell is not None or message.word == "surrender"
+            require(on_board, "a column from A to J and a row from 1 to 10", shown(message))
+        if not going_on:
+            return

@@ -1,0 +1,150 @@
+"""Cases on what a program prints."""
+
+import re
+from contextlib import AbstractContextManager, nullcontext
+
+from trio_arena.check.breaches import on_the_way, require
+from trio_arena.check.p2p import maps
+from trio_arena.check.p2p.game import ERROR_LINE, Game
+from trio_arena.check.p2p.table import in_both_roles
+from trio_arena.check.p2p.wire import WORDS, Word
+from trio_arena.check.peer import quote
+from trio_arena.games.battleships.grid import SIZE
+from trio_arena.games.battleships.rules import P2P
+
+_WON, _LOST = "Wygrana", "Przegrana"
+_RESULT = re.compile(f"{_WON}|{_LOST}", re.IGNORECASE)
+_MOST_TURNS_TO_SINK_ONE = 60
+
+
+async def _lost_game(game: Game) -> list[str]:
+    await game.make_it_lose()
+    return await game.finish()
+
+
+async def _won_game(game: Game) -> list[str]:
+    await game.let_it_win()
+    with on_the_way():
+        if await game.surrender() is not None:
+            await game.surrender(game.habits.naming.cell_name(game.shots[-1]))
+    lines = await game.finish()
+    with on_the_way():
+        ended = len(maps.printed_rows(lines)) > SIZE or any(map(_RESULT.search, lines))
+        crashed = game.link.running.program.process.returncode and not ended
+        refused = any(ERROR_LINE in line for line in lines) and not ended
+        require(not (crashed or refused), "the game to end with a win", _last_line(lines))
+    return lines
+
+
+def _last_line(lines: list[str]) -> str:
+    printed = [line for line in lines if line]
+    return f"{quote(printed[-1])} as the last line" if printed else "nothing on stdout"
+
+
+def _require_result(game: Game, lines: list[str], word: str) -> None:
+    results = [line.strip() for line in lines if _RESULT.search(line)]
+    require(results, f"the line `{word}`", "no such line")
+    # A prompt for a shot has no newline of its own.
+    prompted = game.trial.subject.type_shots and results[-1].endswith(word)
+    require(word in results or prompted, f"the line `{word}`", quote(results[-1]))
+
+
+def _require_map(game: Game, printed: list[str], due: maps.Rows, what: str) -> None:
+    with _unless_its_cells_are_wrong(game):
+        require(len(printed) == SIZE, f"{what}, as ten lines of ten cells", "no such map")
+        for number, (row, due_row) in enumerate(zip(printed, due, strict=True), 1):
+            require(row == due_row, f"`{due_row}` as row {number} of {what}", quote(row))
+
+
+def _unless_its_cells_are_wrong(game: Game) -> AbstractContextManager[None]:
+    strays = any(m.cell is None and m.word != "surrender" for m in game.link.heard)
+    return on_the_way() if strays or game.habits.naming != P2P else nullcontext()
+
+
+def _final_maps(game: Game, lines: list[str]) -> tuple[list[str], list[str]]:
+    """The opponent's map and the own one, as printed after the game."""
+    rows = list(maps.printed_rows(lines).values())
+    if rows[:SIZE] == maps.own_map(game.fleet):
+        del rows[:SIZE]
+    rows = rows[-2 * SIZE :]
+    if len(rows) == SIZE and any(mark in "".join(rows) for mark in "~@"):
+        return [], rows
+    return rows[:SIZE], rows[SIZE:]
+
+
+def _as_printed(word: Word, name: str) -> re.Pattern[str]:
+    """How a message is spelled and joined has its own cases."""
+    spelling = r"pud\S{0,6}?o" if word == "miss" else WORDS[word].replace(" ", "[ _]*")
+    cell = rf"\W+{name}(?![0-9])" if name and word != "surrender" else ""
+    return re.compile(spelling + cell, re.IGNORECASE)
+
+
+@in_both_roles(29, "It prints its own map first", true_to_map=True)
+async def shows_its_map(game: Game) -> None:
+    lines, due = await _lost_game(game), maps.own_map(game.fleet)
+    if game.trial.subject.map_form != "line" or "".join(due) not in lines:
+        _require_map(game, list(maps.printed_rows(lines).values())[:SIZE], due, "its own map")
+
+
+@in_both_roles(30, "It prints every message that it sends or receives", true_to_map=True)
+async def shows_every_message(game: Game) -> None:
+    output = "\n".join(await _lost_game(game))
+    for word, name in game.messages:
+        text = f"{WORDS[word]};{name}".removesuffix(";")
+        require(_as_printed(word, name).search(output), f"`{text}` on stdout", "no line with it")
+
+
+@in_both_roles(31, f"After a loss it prints `{_LOST}`", true_to_map=True)
+async def admits_a_loss(game: Game) -> None:
+    _require_result(game, await _lost_game(game), _LOST)
+
+
+@in_both_roles(32, f"After a win it prints `{_WON}`")
+async def claims_a_win(game: Game) -> None:
+    _require_result(game, await _won_game(game), _WON)
+
+
+@in_both_roles(33, "After a loss it prints what it knows of the opponent's map", true_to_map=True)
+async def shows_what_it_knows(game: Game) -> None:
+    with on_the_way():
+        await game.sink(maps.ship_cells(game.fleet)[:-1])
+        # The cells around a sunk ship are known, so let it sink one.
+        for _ in range(_MOST_TURNS_TO_SINK_ONE):
+            if game.surrendered or any(shot.result == "sunk" for shot in game.board.shots):
+                break
+            await game.shoot_water()
+    printed, _own = _final_maps(game, await _lost_game(game))
+    _require_map(game, printed, maps.opponents_map(game.board), "the opponent's map")
+
+
+@in_both_roles(34, "After a win it prints the opponent's whole map")
+async def shows_the_whole_map(game: Game) -> None:
+    printed, _own = _final_maps(game, await _won_game(game))
+    _require_map(game, printed, maps.opponents_map(game.board), "the opponent's map")
+
+
+@in_both_roles(35, "Last it prints its own map, with `~` and `@`", true_to_map=True)
+async def shows_the_damage(game: Game) -> None:
+    _theirs, printed = _final_maps(game, await _lost_game(game))
+    _require_map(game, printed, maps.own_map(game.fleet, game.shots), "its own final map")
+
+
+@in_both_roles(
+    36, "It ends with the result, one map, an empty line and the other", true_to_map=True
+)
+async def keeps_the_order(game: Game) -> None:
+    lines = await _lost_game(game)
+    results = [number for number, line in enumerate(lines) if _RESULT.search(line)]
+    with on_the_way():
+        require(results, f"the line `{_LOST}`", "no such line")
+        require(all(_final_maps(game, lines)), "two final maps", _last_line(lines))
+    rows = list(maps.printed_rows(lines))[-2 * SIZE :]
+    require(results[0] < rows[0], "the result before the maps", "the result after a map")
+    between = lines[rows[SIZE - 1] + 1 : rows[SIZE]]
+    require("" in between, "an empty line between the maps", "none")
+    extras = [line for line in lines[results[-1] + 1 :] if line and len(line) != SIZE]
+    game.trial.advise(
+        not extras, "nothing but the two maps after the result", quote("".join(extras[:1]))
+    )
+    exited = game.link.running.exited
+    game.trial.advise(exited, "the program to end after the game", "a program that still runs")

@@ -1,0 +1,134 @@
+"""Reading a class file: the protocol, and each student's name and command."""
+
+import codecs
+import math
+import shlex
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from trio_arena.check.subject import MAP_FORMS, ROLES, Subject, fill
+from trio_arena.check.suites import SUITES
+from trio_arena.text import BadText, check_name, printable
+
+_LONGEST_NAME = 100
+_P2P_KEYS = ("role", "map-form", "client-args", "type-shots")
+_SETTINGS = ("command", "directory", "patience", "start-seconds", *_P2P_KEYS)
+
+
+class BadRoster(ValueError):
+    """The class file cannot be used. The message is one line for the user."""
+
+
+@attrs.frozen
+class Roster:
+    protocol: str
+    subjects: dict[str, Subject]
+
+
+def read_roster(path: Path) -> Roster:
+    try:
+        return _roster(tomllib.loads(_decode(path.read_bytes())), path.absolute().parent)
+    except OSError as error:
+        cause = (error.strerror or "it cannot be read").lower()
+    except tomllib.TOMLDecodeError as error:
+        cause = f"it is not TOML: {error}"
+    except BadRoster as error:
+        cause = str(error)
+    raise BadRoster(printable(f"{path}: {cause}"))
+
+
+def _decode(data: bytes) -> str:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeError:
+        raise BadRoster("it is not UTF-8; save it again in that encoding") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _roster(table: dict[str, Any], folder: Path) -> Roster:
+    shared = _keyed(table, ("protocol", "program", *_SETTINGS))
+    protocol, programs = shared.pop("protocol", None), shared.pop("program", None)
+    if not isinstance(protocol, str) or protocol not in SUITES:
+        raise BadRoster(f"`protocol` must come first, and be one of {', '.join(SUITES)}")
+    if not (programs and isinstance(programs, list) and all(type(p) is dict for p in programs)):
+        raise BadRoster("it needs a [[program]] table, with a `name`, for each student")
+    subjects = {}
+    for number, program in enumerate(programs, 1):
+        try:
+            settings = shared | _keyed(program, ("name", *_SETTINGS))
+            name = _name(settings.pop("name", None))
+            if name in subjects:
+                raise BadRoster(f"the name {name} is used twice")
+            if protocol != "p2p" and (stray := settings.keys() & _P2P_KEYS):
+                raise BadRoster(f"`{min(stray)}` is for p2p only")
+            subjects[name] = _subject(name, settings, folder)
+        except BadRoster as error:
+            raise BadRoster(f"program {number}: {error}") from None
+    return Roster(protocol, subjects)
+
+
+def _keyed(table: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
+    keyed = {key.lower().replace("_", "-"): value for key, value in table.items()}
+    for key in keyed:
+        if key not in known:
+            raise BadRoster(f"there is no key `{key}`; choose from {', '.join(known)}")
+    return keyed
+
+
+def _name(name: object) -> str:
+    if name is None:
+        raise BadRoster("`name` is missing")
+    try:
+        return check_name(str(name) if type(name) is int else name, _LONGEST_NAME).strip()
+    except BadText as error:
+        raise BadRoster(str(error)) from None
+
+
+def _subject(name: str, settings: dict[str, Any], folder: Path) -> Subject:
+    command = _words(settings, "command")
+    if not command:
+        raise BadRoster("`command` is missing")
+    directory = settings.get("directory", ".")
+    if not isinstance(directory, str):
+        raise BadRoster("`directory` must be a string")
+    defaults, role = Subject(), _choice(settings, "role", ("both", *ROLES))
+    return Subject(
+        command=tuple(fill(command, name=name)),
+        directory=folder / fill([directory], name=name)[0],
+        patience=_seconds(settings, "patience", defaults.patience),
+        start_seconds=_seconds(settings, "start-seconds", defaults.start_seconds),
+        roles=ROLES if role == "both" else (role,),
+        map_form=_choice(settings, "map-form", MAP_FORMS),
+        client_args=_words(settings, "client-args"),
+        type_shots=_choice(settings, "type-shots", (False, True)),
+    )
+
+
+def _words(settings: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = settings.get(key, "")
+    if isinstance(value, list) and all(isinstance(word, str) for word in value):
+        return tuple(value)
+    if not isinstance(value, str):
+        raise BadRoster(f"`{key}` must be a string, or a list of strings")
+    try:
+        return tuple(shlex.split(value))
+    except ValueError as error:
+        raise BadRoster(f"`{key}`: {str(error).lower()}") from None
+
+
+def _seconds(settings: dict[str, Any], key: str, default: float) -> float:
+    value = settings.get(key, default)
+    if type(value) not in (int, float) or not 0 < value < math.inf:
+        raise BadRoster(f"`{key}` must be a number of seconds above 0")
+    return float(value)
+
+
+def _choice(settings: dict[str, Any], key: str, choices: tuple[Any, ...]) -> Any:
+    value = settings.get(key, choices[0])
+    if value not in choices:
+        raise BadRoster(f"`{key}` must be {' or '.join(str(c).lower() for c in choices)}")
+    return value

@@ -1,0 +1,1 @@
+"""The cases for JSON tic-tac-toe."""

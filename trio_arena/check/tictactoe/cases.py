@@ -1,0 +1,198 @@
+"""What a tic-tac-toe server must do."""
+
+import json
+
+from trio_arena.check.breaches import on_the_way, require
+from trio_arena.check.cases import Suite, always
+from trio_arena.check.peer import Hangup, quote
+from trio_arena.check.tictactoe.players import PROMPTS, Game, Matcher, Square, open_matcher
+from trio_arena.check.tictactoe.wire import Notice
+from trio_arena.check.trial import Trial
+
+SUITE = Suite("tictactoe", always(open_matcher))
+
+_COLUMN: tuple[Square, ...] = ((1, 1), (1, 3), (2, 1), (2, 3), (2, 2), (3, 3))
+_FALLING: tuple[Square, ...] = ((1, 1), (1, 2), (2, 2), (1, 3), (3, 3))
+_RISING: tuple[Square, ...] = ((3, 1), (1, 1), (2, 2), (1, 2), (1, 3))
+_DRAW: tuple[Square, ...] = ((1, 1), (1, 2), (1, 3), (2, 2), (2, 1), (2, 3), (3, 2), (3, 1), (3, 3))
+
+
+def _mind_the_spelling(trial: Trial, notice: Notice) -> None:
+    trial.advise(not notice.is_misspelt, "the spelling `opponent`", quote(notice.raw))
+
+
+def _require_board(game: Game, notice: Notice) -> None:
+    require(notice.board == game.board, f"the board `{json.dumps(game.board)}`", quote(notice.raw))
+
+
+async def _expect_refusal(game: Game, error: str, what: str) -> None:
+    await game.mover.expect(error, why=f"after {what}")
+
+
+@SUITE.case(1, "A name is answered by `waiting`")
+async def greets(matcher: Matcher) -> None:
+    player = await matcher.arrive()
+    await player.expect("waiting", why="after `my_name`")
+    with on_the_way():
+        await matcher.begin(*await matcher.match(player))
+
+
+@SUITE.case(2, "A first message without `my_name` is closed with no reply")
+async def closes_on_a_stranger(matcher: Matcher) -> None:
+    player, expected = await matcher.connect(), "the connection closed with no reply"
+    player.send({"name": player.name})
+    try:
+        said = await player.peer.receive(expected)
+    except Hangup:
+        return
+    require(False, expected, quote(said))
+
+
+@SUITE.case(3, "Two players get `matched`, with X and O and each other's names")
+async def matches(matcher: Matcher) -> None:
+    players = await matcher.match()
+    for player, other in (players, players[::-1]):
+        notice = player.heard[-1]
+        named = notice.fields.get("opponent_name") == other.name
+        require(named, f'`"opponent_name": "{other.name}"`', quote(notice.raw))
+        _mind_the_spelling(matcher.trial, notice)
+    marks = sorted(player.mark for player in players)
+    require(marks == ["O", "X"], "the marks X and O", " and ".join(map(quote, marks)))
+    with on_the_way():
+        await matcher.begin(*players)
+
+
+@SUITE.case(4, "One player gets `play` and the other `opponent`, in turns")
+async def takes_turns(matcher: Matcher) -> None:
+    with on_the_way():
+        players = await matcher.match()
+    game = await matcher.begin(*players)
+    await game.play((1, 1), (2, 2))
+    _mind_the_spelling(matcher.trial, game.waiter.heard[-1])
+
+
+@SUITE.case(5, "`board` has each move at [line-1][column-1]")
+async def shows_the_board(matcher: Matcher) -> None:
+    game = await matcher.game()
+    for square in ((1, 3), (2, 1), (3, 3)):
+        with on_the_way():
+            await game.play(square)
+        for player in (game.mover, game.waiter):
+            _require_board(game, player.heard[-1])
+
+
+@SUITE.case(6, "A full line gives `victory` and `defeat`")
+async def sees_a_line(matcher: Matcher) -> None:
+    await (await matcher.game()).win()
+
+
+@SUITE.case(7, "A full column wins, for the second player too")
+async def sees_a_column(matcher: Matcher) -> None:
+    await (await matcher.game()).win(_COLUMN)
+
+
+@SUITE.case(8, "Either diagonal wins")
+async def sees_the_diagonals(matcher: Matcher) -> None:
+    for squares in (_FALLING, _RISING):
+        await (await matcher.game()).win(squares)
+
+
+@SUITE.case(9, "A result shows the last position")
+async def shows_the_last_position(matcher: Matcher) -> None:
+    game = await matcher.game()
+    with on_the_way():
+        # This position is its own mirror image, so that swapped axes are left to their own case.
+        results = await game.win(((1, 1), (1, 2), (2, 2), (2, 1), (3, 3)))
+    for result in results:
+        _require_board(game, result)
+
+
+@SUITE.case(10, "An object that is no move gets INVALID_FORMAT, and the move is still due")
+async def refuses_missing_fields(matcher: Matcher) -> None:
+    game = await matcher.game()
+    game.mover.send({"hello": "there"})
+    await _expect_refusal(game, "INVALID_FORMAT", "an object with no `line` or `column`")
+    await game.play((1, 1))
+
+
+@SUITE.case(11, "Text that is not JSON gets INVALID_FORMAT, and the move is still due")
+async def refuses_other_text(matcher: Matcher) -> None:
+    game = await matcher.game()
+    game.mover.peer.send(b"hello")
+    await _expect_refusal(game, "INVALID_FORMAT", "text that is not JSON")
+    await game.play((1, 1))
+
+
+@SUITE.case(12, "A coordinate outside 1 to 3 gets INVALID_VALUES, and the move is still due")
+async def refuses_a_square_off_the_board(matcher: Matcher) -> None:
+    game = await matcher.game()
+    for line, column in ((4, 1), (1, 0)):
+        game.mover.move(line, column)
+        await _expect_refusal(game, "INVALID_VALUES", f"line {line}, column {column}")
+    await game.play((1, 1))
+
+
+@SUITE.case(13, "A taken cell gets INVALID_VALUES, and the move is still due")
+async def refuses_a_taken_square(matcher: Matcher) -> None:
+    game = await matcher.game()
+    with on_the_way():
+        await game.play((2, 2))
+    game.mover.move(2, 2)
+    await _expect_refusal(game, "INVALID_VALUES", "a move to a taken cell")
+    await game.play((1, 1))
+
+
+@SUITE.case(14, "When a player leaves, the other gets OPPONENT_LEFT and is matched again")
+async def tells_of_leaving(matcher: Matcher) -> None:
+    game = await matcher.game()
+    matcher.forget(game)
+    game.mover.peer.close()
+    notice = await game.waiter.expect("OPPONENT_LEFT", why="after the opponent left")
+    _mind_the_spelling(matcher.trial, notice)
+    await matcher.begin(*await matcher.match(game.waiter))
+
+
+@SUITE.case(15, "`continue` with `y` leads to a new game")
+async def plays_again(matcher: Matcher) -> None:
+    game = await matcher.game()
+    with on_the_way():
+        await game.win()
+    matcher.forget(game)
+    for player in (game.mover, game.waiter):
+        player.send({"continue": "y"})
+    for player in (game.mover, game.waiter):
+        await player.expect_match(why="after both chose to continue")
+    await (await matcher.begin(game.mover, game.waiter)).play((1, 1))
+
+
+@SUITE.case(16, "`continue` with `n` closes the connection")
+async def lets_go(matcher: Matcher) -> None:
+    game = await matcher.game()
+    with on_the_way():
+        await game.win()
+    matcher.forget(game)
+    await game.leave()
+    for player in (game.mover, game.waiter):
+        await player.peer.expect_close(f"the connection of {player.name} closed after `n`")
+
+
+@SUITE.case(17, "A full board with no three in a row ends the game", fresh=True, advice=True)
+async def ends_a_draw(matcher: Matcher) -> None:
+    game = await matcher.game()
+    with on_the_way():
+        await game.play(*_DRAW[:-1])
+    game.move(_DRAW[-1])
+    try:
+        await game.mover.peer.find(
+            "an end of any kind", lambda raw: Notice.read(raw).kind not in PROMPTS
+        )
+    except Hangup:
+        return
+
+
+@SUITE.case(18, "Two games run at once", fresh=True, advice=True)
+async def runs_two_games(matcher: Matcher) -> None:
+    one = await matcher.game()
+    other = await matcher.begin(*await matcher.match())
+    for game in (other, one):
+        await game.play((2, 2))

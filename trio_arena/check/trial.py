@@ -1,0 +1,127 @@
+"""One attempt at one case: its transcript, its deadlines, and whether it can be trusted."""
+
+import os
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from trio_arena.check.breaches import Blocked, Breach, NotStarted, Skipped
+from trio_arena.check.results import Finding, Moment
+from trio_arena.check.subject import Subject
+from trio_arena.net.tasks import background
+
+_FIRST_MOMENTS = 8
+_LAST_MOMENTS = 52
+_MOST_STRETCH = 6
+_HEARTBEAT_SECONDS = 0.2
+_STALL_SECONDS = 0.3
+# Each wait has a deadline of its own. This one is for a program that always only just meets them.
+_PATIENCES_IN_A_TRIAL = 60
+_SLACKS = (1, 3, 6)
+
+
+def stretch() -> float:
+    """How many times longer than usual a program may need, with the machine as busy as it is."""
+    load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0
+    return min(max(load / (os.cpu_count() or 1), 1), _MOST_STRETCH)
+
+
+class Unreachable(Exception):
+    """The program cannot be checked at all. The message has the cause, then its last words."""
+
+
+class Trial:
+    def __init__(self, subject: Subject, nursery: trio.Nursery, slack: float = 1) -> None:
+        self.subject = subject
+        #: Its tasks are cancelled when the trial is over.
+        self.nursery = nursery
+        #: Grows with each attempt, and lengthens every wait that is a guess.
+        self.slack = slack
+        self.ending: Breach | Blocked | Skipped | None = None
+        self.warning: Finding | None = None
+        self.doubted = False
+        self._began = trio.current_time()
+        self._first: list[Moment] = []
+        self._last: deque[Moment] = deque(maxlen=_LAST_MOMENTS)
+        self._count = 0
+
+    @property
+    def patience(self) -> float:
+        return self.subject.patience * stretch()
+
+    @property
+    def breach(self) -> Breach | None:
+        """What the program did wrong, whether in the case's own rule or on the way to it."""
+        if isinstance(self.ending, Blocked):
+            return self.ending.breach
+        return self.ending if isinstance(self.ending, Breach) else None
+
+    @property
+    def transcript(self) -> tuple[Moment, ...]:
+        """The beginning and the end, with a remark in place of a long middle."""
+        left_out = self._count - len(self._first) - len(self._last)
+        if not left_out:
+            return (*self._first, *self._last)
+        gap = Moment(self._last[0].seconds, "", " ", f"({left_out} lines left out)")
+        return (*self._first, gap, *self._last)
+
+    def record(self, who: str, arrow: str, text: str) -> None:
+        moment = Moment(round(trio.current_time() - self._began, 3), who, arrow, text)
+        (self._first if self._count < _FIRST_MOMENTS else self._last).append(moment)
+        self._count += 1
+
+    def remark(self, who: str, text: str) -> None:
+        self.record(who, " ", f"({text})")
+
+    def start_over(self) -> None:
+        """Drop the transcript of a run that went well, so that the next one stands alone."""
+        if self.warning is None:
+            self._began, self._count = trio.current_time(), 0
+            self._first.clear()
+            self._last.clear()
+
+    def advise(self, holds: object, expected: str, came: str) -> None:
+        """Like `require`, but the case goes on, and ends with a warning at worst."""
+        if not holds and self.warning is None:
+            self.warning = Finding(expected, came)
+
+    def doubt(self) -> None:
+        """Timing may have spoiled this attempt: unless it passes, make another."""
+        self.doubted = True
+
+    def confirm_start(self) -> None:
+        """Raise `Unreachable` if this trial ended because the program did not start."""
+        if isinstance(self.breach, NotStarted):
+            said = [m.text for m in self.transcript if m.who in ("stderr", "stdout")]
+            raise Unreachable("\n".join([str(self.breach), *said]))
+
+    async def pause(self, seconds: float) -> None:
+        """Give the program time for something that it does not acknowledge."""
+        await trio.sleep(seconds * self.slack)
+
+    async def _watch_for_stalls(self) -> None:
+        while True:
+            due = trio.current_time() + _HEARTBEAT_SECONDS
+            await trio.sleep_until(due)
+            if trio.current_time() - due > _STALL_SECONDS:
+                self.doubt()
+
+
+async def hold_trial(subject: Subject, body: Callable[[Trial], Awaitable[None]]) -> Trial:
+    """Run `body`, and again while it goes badly in an attempt that is in doubt."""
+    for slack in _SLACKS:
+        async with background() as nursery:
+            trial = Trial(subject, nursery, slack)
+            nursery.start_soon(trial._watch_for_stalls)
+            longest = _PATIENCES_IN_A_TRIAL * trial.patience + subject.start_seconds * stretch()
+            with trio.move_on_after(longest) as deadline:
+                try:
+                    await body(trial)
+                except (Breach, Blocked, Skipped) as ending:
+                    trial.ending = ending
+            if deadline.cancelled_caught:
+                trial.ending = Skipped(f"The program needed more than {longest:.0f} s.")
+        if not trial.doubted or not (trial.ending or trial.warning):
+            break
+    return trial
