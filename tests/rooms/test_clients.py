@@ -4,9 +4,10 @@ import signal
 import pytest
 import trio
 
-from tests.rooms.players import lobby_in_memory
+from tests.rooms.players import SHIP_CELLS, WATER, lobby_in_memory
 from trio_arena.contest.entrants import BotFault
 from trio_arena.games.battleships.game import Shoot
+from trio_arena.net.addresses import NetError
 from trio_arena.net.tasks import background
 from trio_arena.rooms import wire
 from trio_arena.rooms.bot import enter, meet_anyone, play
@@ -47,6 +48,17 @@ async def converse(lobby, text):
     await Console(typing(text)[1], "Ann", interactive=False).run(lobby.dial)
 
 
+def remember_streams(lobby):
+    streams, open_stream = [], lobby.open_stream
+
+    async def remember():
+        streams.append(await open_stream())
+        return streams[-1]
+
+    lobby.open_stream = remember
+    return streams
+
+
 async def test_the_console_asks_only_for_what_is_missing(autojump_clock, capsys):
     async with lobby_in_memory() as lobby:
         await converse(
@@ -77,13 +89,7 @@ async def test_a_piped_game_ends_in_the_lobby(autojump_clock, capsys):
 
 async def test_the_console_queues_ships_and_resumes_by_itself(autojump_clock, capsys):
     async with lobby_in_memory() as lobby, background() as nursery:
-        streams, open_stream = [], lobby.open_stream
-
-        async def remember():
-            streams.append(await open_stream())
-            return streams[-1]
-
-        lobby.open_stream = remember
+        streams = remember_streams(lobby)
         keys, lines = typing("create-room\nauto", end=False)
         nursery.start_soon(Console(lines, "Ann", interactive=True).run, lobby.dial)
         await trio.sleep(1)
@@ -99,6 +105,78 @@ async def test_the_console_queues_ships_and_resumes_by_itself(autojump_clock, ca
         keys.send_nowait("shoot A0")
         assert await bob.next() == ("shoot", {"x": 0, "y": 0, "hit": True, "sunk": False})
     assert "You are back in room" in capsys.readouterr().out
+
+
+async def test_a_command_piped_after_the_winning_shot_is_not_lost(autojump_clock, capsys):
+    async def lose_slowly(lobby):
+        await trio.sleep(1)
+        bob = await lobby.connect()
+        await bob.ask("join-random")
+        for x in range(10):
+            await bob.expect("place")
+            await bob.ask("place", x=x, y=0, direction="right")
+        for x, y in WATER[: len(SHIP_CELLS) - 1]:
+            await bob.expect("shoot")
+            await bob.ask("shoot", x=x, y=y)
+
+    def hold_the_result(stream):
+        """Deliver `win` a moment after the shot's outcome, as a network may."""
+        receive_some, held = stream.receive_some, []
+
+        async def receive(most):
+            if held:
+                await trio.sleep(0.1)
+                return held.pop()
+            now, mark, later = bytes(await receive_some(most)).partition(b'{"action":"win"')
+            held.extend([mark + later] if mark else [])
+            return now
+
+        stream.receive_some = receive
+
+    ships = "".join(f"place {x} 0 right\n" for x in range(10))
+    shots = "".join(f"shoot {x} {y}\n" for x, y in SHIP_CELLS)
+    async with lobby_in_memory() as lobby, background() as nursery:
+        streams = remember_streams(lobby)
+        nursery.start_soon(lose_slowly, lobby)
+        async with trio.open_nursery() as console:
+            console.start_soon(converse, lobby, f"create-room\n{ships}{shots}ls-rooms")
+            await trio.sleep(0.5)
+            hold_the_result(streams[0])
+    assert re.search(r"You win!\nBack to the lobby\..*No rooms", capsys.readouterr().out, re.S)
+
+
+async def test_the_console_says_when_its_connection_is_down(autojump_clock, capsys):
+    async def refuse():
+        raise NetError("connection refused")
+
+    async with lobby_in_memory() as lobby, background() as nursery:
+        streams = remember_streams(lobby)
+        keys, lines = typing("create-room bot random\nauto", end=False)
+        nursery.start_soon(Console(lines, "Ann", interactive=True).run, lobby.dial)
+        await trio.sleep(1)
+        lobby.open_stream = refuse
+        await streams[0].aclose()
+        await trio.sleep(5)
+        keys.send_nowait("shoot A0")
+        await trio.sleep(1)
+    out = capsys.readouterr().out
+    assert out.count("The connection dropped.") == 1
+    assert "Not done: the connection is down" in out
+
+
+async def test_resuming_at_a_full_server_ends_after_a_minute_with_the_cause(autojump_clock):
+    async def be_shut_out(lobby):
+        streams = remember_streams(lobby)
+        async with open_link(lobby.dial) as link:
+            await enter(link, wire.CreateRoom())
+            lobby.venue.switchboard.capacity = 0
+            await streams[0].aclose()
+            await trio.sleep(70)
+
+    async with lobby_in_memory() as lobby:
+        with pytest.raises(NetError, match="The server is full"):
+            await be_shut_out(lobby)
+        assert 60 < trio.current_time() < 62
 
 
 async def test_two_bots_that_arrive_together_find_each_other(autojump_clock):

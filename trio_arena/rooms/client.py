@@ -129,8 +129,12 @@ class Console:
         if game.room is not None and not self._interactive:
             await link.until(lambda: game.result or (game.due and not self._queued))
         if game.room is not None and game.due is None:
-            raise RuleError("the game is over" if game.result else "it is not your turn")
+            cause = "it is not your turn" if link.connected else "the connection is down"
+            raise RuleError("the game is over" if game.result else cause)
         await self._ask(link, shot)
+        if sum(each.result == "sunk" for each in game.shots) == len(ROOMS.fleet):
+            # The server is closing this connection, so the next command would be lost on it.
+            await link.until(lambda: game.result)
 
     # Ships that are typed ahead of their turn.
 

@@ -11,7 +11,7 @@ from trio_arena.net.connection import Connection
 from trio_arena.net.tasks import background
 from trio_arena.rooms import wire
 from trio_arena.rooms.tracker import Tracker
-from trio_arena.text import BadText
+from trio_arena.text import BadText, printable
 
 #: Opens a WebSocket to a resource on the server.
 Dial = Callable[[str], AbstractAsyncContextManager[Connection]]
@@ -19,6 +19,7 @@ Dial = Callable[[str], AbstractAsyncContextManager[Connection]]
 _RESUME_SECONDS = 60
 _REDIAL_PAUSE_SECONDS = 0.25
 _ANSWERS = ("info", "placed", "shoot-outcome", "retry", "wait")
+_DROPPED = wire.Reply("wait", "The connection dropped. Trying to resume the game.")
 
 
 class Link:
@@ -34,6 +35,10 @@ class Link:
         self._changed = trio.Event()
         self._leaving = False
 
+    @property
+    def connected(self) -> bool:
+        return self._connection is not None
+
     async def until(self, condition: Callable[[], object]) -> None:
         """Wait for a `condition` that depends on what the server says."""
         while not condition():
@@ -41,7 +46,7 @@ class Link:
 
     async def ask(self, request: wire.Request) -> wire.Reply | None:
         """Send a request and return its answer, or None if the connection ended first."""
-        await self.until(lambda: self._connection)
+        await self.until(lambda: self.connected)
         connection, self._answer = self._connection, None
         assert connection is not None
         self._leaving = isinstance(request, wire.Exit)
@@ -56,6 +61,8 @@ class Link:
             try:
                 await self._converse()
                 give_up_at = trio.current_time() + _RESUME_SECONDS
+                if self.game.room and not (self.game.result or self._leaving):
+                    self._on_reply(self.game, _DROPPED)
             except NetError:
                 if self.game.room is None or trio.current_time() > give_up_at:
                     raise
@@ -81,6 +88,8 @@ class Link:
             reply = wire.decode_reply(data)
             if reply.action == "register":
                 self._register(connection, str((reply.args or {}).get("id", "")))
+            elif reply.action == "retry" and not self.connected:
+                raise NetError(printable(reply.message))  # turned away, as by a full server
             self.game.update(reply)
         except (BadText, wire.BadRequest) as error:
             raise NetError(f"the server's reply cannot be understood: {error}") from None
@@ -113,5 +122,5 @@ async def open_link(
     link = Link(dial, on_reply)
     async with background() as nursery:
         nursery.start_soon(link.run)
-        await link.until(lambda: link._connection)
+        await link.until(lambda: link.connected)
         yield link
