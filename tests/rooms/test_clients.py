@@ -217,6 +217,14 @@ def test_real_processes_play_and_the_server_stops_cleanly(processes):
     assert "hunter against Żaneta" in server.stderr
 
 
+def test_a_bot_whose_game_is_aborted_exits_1(processes):
+    server = processes.start("trio_arena.rooms", "--port", 0, "--no-store")
+    bot = processes.start("trio_arena.rooms", "bot", "--create", "--port", server.port)
+    bot.expect(r"room \w+")
+    server.stop()
+    assert (bot.wait(), bot.stderr.count("\n")) == (1, 1)
+
+
 def test_a_taken_port_and_a_missing_server_are_one_line_each(processes):
     server = processes.start("trio_arena.rooms", "--port", 0, "--no-store")
     port = server.port

@@ -9,7 +9,7 @@ import click
 from trio_arena.console import options
 from trio_arena.console.hosting import Settings, run_server, server_options
 from trio_arena.console.keyboard import typed_lines
-from trio_arena.console.running import Group, run, set_up_logging
+from trio_arena.console.running import Failure, Group, run, set_up_logging
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.net.websocket import open_websocket
 from trio_arena.rooms import wire
@@ -96,6 +96,8 @@ def bot(
                     game, seat = await meet_anyone(link, called)
                 click.echo(printable(f"room {game.room}"))
                 await play(link, game, entrant, seat=seat, seed=dice.getrandbits(31), pace=pace)
+                if game.result == "aborted":
+                    raise Failure(printable(f"the game in room {game.room} was aborted"))
                 opponent = game.opponent or "the opponent"
                 click.echo(printable(f"{game.result} against {opponent}, {len(game.shots)} shots"))
 
