@@ -9,6 +9,9 @@ from tests.web.visitors import Arena, Visitors
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    # Each window would draw a toolbar that nobody sees, at the cost of a page.
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup"
+    ",WebUIReloadButton,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,Translate",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",

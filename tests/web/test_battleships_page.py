@@ -76,6 +76,19 @@ def test_a_whole_game_is_played_by_keyboard_and_then_replayed(visit, arena):
     expect(stranger.get_by_role("slider")).not_to_have_value("2")
 
 
+def test_whoever_comes_first_opens_a_room_and_the_next_joins_it(visit, arena):
+    page = visit("/battleships", "ann")
+    expect(page.get_by_text("Your opponent has not come yet.")).to_be_visible()
+    (room,) = arena.api("/api/live")["games"]
+    press(page, "Leave")
+    says(page, "Pick a game")
+    terminal = arena.client("rooms", "client", "--name", "bob")
+    terminal.type(f"join-room {room['code']}\ncreate-room\n")
+    terminal.expect("(?s)no such room.*You are in room")
+    page.get_by_role("region", name="Battleships").get_by_text("Play anyone").click()
+    expect(page.get_by_text("You are playing bob.")).to_be_visible()
+
+
 def test_ships_are_dragged_turned_and_shuffled_and_the_server_gets_that_layout(visit):
     page = start_against_a_bot(visit)
     pieces = page.locator(".piece")
@@ -134,10 +147,15 @@ def test_the_server_has_the_last_word_on_a_ship_and_on_a_shot(visit):
     fire(page, "C4")
 
 
-def test_a_game_outlasts_a_reload_and_a_restart_of_the_server(visit, arena):
+def test_a_game_outlasts_a_reload_a_change_of_network_and_a_restart_of_the_server(visit, arena):
     arena.start("--verbose", "--grace-seconds", 600)
     page = start_against_a_bot(visit, **PHONE)
     assert fits_the_screen(page)
+    ship = page.locator(".piece").first
+    pointing = ship.get_attribute("data-direction")
+    ship.tap()
+    expect(ship).not_to_have_attribute("data-direction", pointing)
+    press(page, "Shuffle")
     layout = labels(page.locator(".piece"))
     page.reload()
     says(page, "Lay out your fleet")
@@ -160,6 +178,9 @@ def test_a_game_outlasts_a_reload_and_a_restart_of_the_server(visit, arena):
     assert token not in page.url + page.content() + str(arena.api(f"/api/games/{live['id']}"))
 
     visit.expecting_failed_requests = True
+    with page.expect_websocket(lambda socket: "resume=" in socket.url):
+        page.evaluate("dispatchEvent(new Event('online'))")
+    says(page, "Your turn")
     first_run = arena.process
     assert first_run.stop() == 0
     assert "register" in first_run.stderr

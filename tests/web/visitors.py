@@ -91,7 +91,7 @@ class Visitors:
 
 
 def headline(page):
-    return page.get_by_role("heading", level=1)
+    return page.locator("h1")
 
 
 def says(page, text):

@@ -41,9 +41,9 @@ class _Recent:
     def watch(self, room: Room, event: events.Event) -> None:
         if isinstance(event, events.Ended) and (record := room.record()).started is not None:
             archive.add(self._db, record)
-            archive.prune(self._db, keep=GAMES_KEPT, before=None, most=1)
+            archive.delete_oldest(self._db, keep=GAMES_KEPT, before=None, most=1)
             while self._db.execute(_BYTES_USED).fetchone()[0] > _BYTES_KEPT:
-                archive.prune(self._db, keep=0, before=None, most=1)
+                archive.delete_oldest(self._db, keep=0, before=None, most=1)
 
 
 @contextmanager

@@ -73,10 +73,11 @@ export class Sea {
     this.#cells.forEach((cell, index) => {
       const shot = shotAt.get(index);
       const name = cellName(rules, Math.floor(index / SIZE), index % SIZE);
-      cell.ariaLabel = shot
-        ? describeShot(rules, shot)
-        : name + (shipAt.has(index) ? ", ship" : "");
-      cell.dataset.shot = shot?.result ?? "";
+      const result = shot?.result ?? "";
+      const label = shot ? describeShot(rules, shot) : name + (shipAt.has(index) ? ", ship" : "");
+      // Setting an attribute costs the browser work even when it is unchanged.
+      if (cell.ariaLabel !== label) cell.ariaLabel = label;
+      if (cell.dataset.shot !== result) cell.dataset.shot = result;
       cell.classList.toggle("last", shot !== undefined && shot === shots.at(-1));
     });
     const isSunk = (ship) => ship.every(([row, column]) => shotAt.has(row * SIZE + column));

@@ -36,7 +36,8 @@ export class Seat {
   constructor(entry, changed) {
     this.#entry = entry;
     this.#changed = changed;
-    if (entry.args.roomId) this.#token = keptInTab.get(`seat ${entry.args.roomId}`);
+    // After a change of network, a dead connection can look open for minutes.
+    addEventListener("online", () => this.connected && this.#reconnect());
     this.#connect();
   }
 
@@ -54,21 +55,24 @@ export class Seat {
   }
 
   #connect() {
-    const resuming = this.#token;
+    const resuming = this.code ? this.#token : keptInTab.get(`seat ${this.#entry.args.roomId}`);
     this.#socket = openSocket(`/ws/rooms?extras=1${resuming ? `&resume=${resuming}` : ""}`, {
       received: (text) => {
         this.#receive(JSON.parse(text), resuming);
         this.#changed();
       },
-      closed: async () => {
-        [this.connected, this.due, this.#sent] = [false, null, null];
-        if (this.end) return;
-        if (!this.code && !resuming) this.#token = null;
-        this.#changed();
-        await serverIsBack();
-        if (!this.end) this.#connect();
-      },
+      closed: () => this.#reconnect(),
     });
+  }
+
+  async #reconnect() {
+    this.#socket.close();
+    this.connected = false;
+    this.due = this.deadline = this.#sent = null;
+    if (this.end) return;
+    this.#changed();
+    await serverIsBack();
+    if (!this.end) this.#connect();
   }
 
   #receive(reply, resuming) {

@@ -103,7 +103,7 @@ class Battle {
     if (this.#state === "over") {
       const { games } = await get(
         `/api/games?${new URLSearchParams({ game: "warfare", player: this.#name, limit: 1 })}`,
-      );
+      ).catch(() => ({ games: [] }));
       this.#replay = games[0]?.id;
       this.#show();
       this.#status.focus();
