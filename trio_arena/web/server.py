@@ -25,8 +25,6 @@ from trio_arena.web.port import HandOver, WebPort
 from trio_arena.web.site import describe_site
 from trio_arena.web.spectators import Spectators
 
-PORT = 8000
-
 _PLAYED_IN_BROWSERS = ("rooms", "tictactoe", "warfare")
 
 
