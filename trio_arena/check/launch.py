@@ -134,6 +134,8 @@ def scratch_folder() -> Iterator[Path]:
 async def launch(trial: Trial, subject: Subject, command: Sequence[str]) -> AsyncIterator[Running]:
     """Run `command` for the length of the block. If that goes badly, record its last words."""
     trial.record("", "$", printable(shlex.join(command)))
+    if subject.directory is not None and not await trio.Path(subject.directory).is_dir():
+        raise NotStarted(printable(f"the folder {subject.directory}"), "no such folder")
     async with AsyncExitStack() as stack:
         # Our own servers store games, and must neither find old ones nor leave these behind.
         data = stack.enter_context(scratch_folder())

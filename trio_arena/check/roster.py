@@ -46,13 +46,14 @@ def _decode(data: bytes) -> str:
         text = data.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeError:
         raise BadRoster("it is not UTF-8; save it again in that encoding") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Text pasted from a web page has no-break spaces, which would glue a command's words together.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _roster(table: dict[str, Any], folder: Path) -> Roster:
     shared = _keyed(table, ("protocol", "program", *_SETTINGS))
-    protocol, programs = shared.pop("protocol", None), shared.pop("program", None)
-    if not isinstance(protocol, str) or protocol not in SUITES:
+    protocol, programs = str(shared.pop("protocol", "")).lower(), shared.pop("program", None)
+    if protocol not in SUITES:
         raise BadRoster(f"`protocol` must come first, and be one of {', '.join(SUITES)}")
     if not (programs and isinstance(programs, list) and all(type(p) is dict for p in programs)):
         raise BadRoster("it needs a [[program]] table, with a `name`, for each student")
@@ -129,6 +130,7 @@ def _seconds(settings: dict[str, Any], key: str, default: float) -> float:
 
 def _choice(settings: dict[str, Any], key: str, choices: tuple[Any, ...]) -> Any:
     value = settings.get(key, choices[0])
+    value = value.lower() if isinstance(value, str) else value
     if value not in choices:
         raise BadRoster(f"`{key}` must be {' or '.join(str(c).lower() for c in choices)}")
     return value

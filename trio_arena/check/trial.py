@@ -12,10 +12,12 @@ from trio_arena.check.subject import Subject
 from trio_arena.net.tasks import background
 
 _FIRST_MOMENTS = 8
-_LAST_MOMENTS = 52
+_LAST_MOMENTS = 44
 _MOST_STRETCH = 6
 _HEARTBEAT_SECONDS = 0.2
 _STALL_SECONDS = 0.3
+# A crowded event loop delays a reply at each of the steps that it takes.
+_STEPS_IN_A_REPLY = 4
 # Each wait has a deadline of its own. This one is for a program that always only just meets them.
 _PATIENCES_IN_A_TRIAL = 60
 _SLACKS = (1, 3, 6)
@@ -104,6 +106,8 @@ class Trial:
         while True:
             due = trio.current_time() + _HEARTBEAT_SECONDS
             await trio.sleep_until(due)
+            for _ in range(_STEPS_IN_A_REPLY):
+                await trio.lowlevel.checkpoint()
             if trio.current_time() - due > _STALL_SECONDS:
                 self.doubt()
 

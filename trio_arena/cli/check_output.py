@@ -15,7 +15,6 @@ from trio_arena.check.results import CaseResult, ClassReport, Report
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "bright_black"}
 _SIGNS = {"pass": ".", "warn": "w", "fail": "F", "skip": "-"}
 _INDENT = " " * 6
-_BRIEF_TRANSCRIPT = 36
 
 
 @contextmanager
@@ -37,14 +36,17 @@ def print_cases(cases: Sequence[Case[Any]]) -> None:
 
 
 def print_report(report: Report, *, in_full: bool) -> None:
-    """A line for each case, then each failure and warning with its transcript."""
+    """A line for each case, then each failure and warning with its transcript.
+
+    A report `in_full` has the transcripts of skipped cases too.
+    """
     for case in report.cases:
         click.echo(_headline(case))
         if case.verdict == "skip" and not in_full:
             click.secho(_INDENT + case.detail, fg=_COLOURS["skip"])
     for case in report.cases:
         if case.verdict in ("fail", "warn") or (in_full and case.verdict == "skip"):
-            _print_story(case, in_full=in_full)
+            _print_story(case)
     click.echo(f"\n{report.summary}")
     failures = [case.id for case in report.cases if case.verdict == "fail"]
     if failures and not in_full:
@@ -56,17 +58,14 @@ def _headline(case: CaseResult) -> str:
     return f"{verdict}  {case.id}  {case.title}"
 
 
-def _print_story(case: CaseResult, *, in_full: bool) -> None:
+def _print_story(case: CaseResult) -> None:
     click.echo(f"\n{_headline(case)}")
     if case.reason:
         click.echo(_INDENT + case.reason)
     if case.finding is not None:
         click.echo(f"{_INDENT}Expected: {case.finding.expected}")
         click.echo(f"{_INDENT}Came:     {case.finding.came}")
-    moments = case.transcript if in_full else case.transcript[-_BRIEF_TRANSCRIPT:]
-    if len(moments) < len(case.transcript):
-        click.echo(f"{_INDENT}(the end of the transcript)")
-    for moment in moments:
+    for moment in case.transcript:
         click.secho(f"{_INDENT[2:]}{moment}", dim=True)
 
 

@@ -66,7 +66,7 @@ async def takes_letters_for_columns(game: Game) -> None:
 @in_both_roles(11, "It takes rows as 1 to 10", true_to_map=True)
 async def counts_rows_from_one(game: Game) -> None:
     ships = maps.ship_cells(game.fleet)
-    for cell in maps.cells("A10 D10 D1 J1"):
+    for cell in maps.cells("A10 D1 D10"):
         name, hit = game.habits.naming.cell_name(cell), cell in ships
         answer = await game.shoot(cell)
         expected = f"{'a hit' if hit else 'a miss'} at {name}"
@@ -145,8 +145,7 @@ async def accepts_a_surrender(game: Game) -> None:
     if "Wygrana" in output:  # what it prints is for other cases to judge, but this settles it
         return
     expected = f"the game to end on {_SURRENDER}"
-    if reply is not None:
-        raise Breach(expected, shown(reply))
+    require(not reply, expected, reply)
     require(ERROR_LINE not in output, expected, f"`{ERROR_LINE}`")
     if program.process.returncode and len(maps.printed_rows(lines)) <= SIZE:
         raise Breach(expected, f"no final maps, and the program {program.describe_exit()}")

@@ -56,7 +56,7 @@ class _Side:
         if name:
             await self.prompt()
         self.link.peer.take_unread()  # resends, while it waited
-        self.link.peer.send(self.entry.habits.dialect.write(word, name))
+        self.link.send(self.entry.habits.dialect.write(word, name))
 
 
 class _Referee:
@@ -112,11 +112,11 @@ class _Referee:
         for _ in range(_MOST_MESSAGES):
             self._answerable, asked = mover.entry, trio.current_time()
             try:
-                message = await self._hear(trial, mover, due, aim)
+                message = await self._hear(mover, due, aim)
             except Hangup:
+                trial.doubt()  # it may have tired of waiting for its opponent to start
                 if slowest < _LONGEST_WAIT:
                     raise
-                trial.doubt()
                 self._answerable = waiter.entry
                 raise Breach("an answer within 1 s", f"one after {slowest:.1f} s") from None
             if message.word == "surrender":
@@ -135,11 +135,9 @@ class _Referee:
             mover, waiter = waiter, mover
         self._answerable = None
 
-    async def _hear(self, trial: Trial, side: _Side, due: Word, aim: str) -> Message:
+    async def _hear(self, side: _Side, due: Word, aim: str) -> Message:
         expected = f"`{WORDS[due]}` for the shot at {aim}" if aim else "`start`"
-        message = await side.link.hear(expected)
-        if side.link.heard[-2:] == [message, message]:
-            trial.doubt()  # a resend may have crossed the opponent's answer
+        message = await side.link.hear_turn(expected)
         self._false_answer = message.word != due and "start" not in (message.word, due)
         require(message.word == due, expected, shown(message))
         return message

@@ -56,8 +56,6 @@ class Game:
         self.shots: list[Cell] = []
         #: Every message in either direction, as its word and its cell.
         self.messages: list[tuple[Word, str]] = []
-        #: When the checker last sent anything.
-        self.sent_at = 0.0
         self._began = trio.current_time()
         self._water = cycle(maps.water(theirs))
         self._typed = _shots_to_type(ours)
@@ -92,9 +90,7 @@ class Game:
         self.say(self._due, name)
         self.shots.append(cell)
         expected = f"an answer to the shot at {name}"
-        message = await self.link.hear(expected)
-        if self.link.heard[-2:] == [message, message]:
-            self.trial.doubt()  # either side may have been held up past the resend deadline
+        message = await self.link.hear_turn(expected)
         require(message.word != "start", expected, shown(message))
         self._take(message)
         return message
@@ -129,14 +125,19 @@ class Game:
         if not self.board.all_sunk:
             raise Skipped(f"The program did not sink the fleet in {len(self.shots)} turns.")
 
-    async def surrender(self, name: str = "") -> Message | None:
-        """Give up, and return the program's reply if it makes one that it should not."""
+    async def surrender(self, name: str = "") -> str:
+        """Give up. If the program goes on talking, return what it says."""
+        if self.link.peer.take_unread():
+            self.trial.doubt()
         self.say("surrender", name)
         try:
             message = await self.link.hear("nothing", within=1.5 * RESEND_SECONDS)
         except (Hangup, Silence):
-            return None
-        return None if message.word == "surrender" else message
+            return ""
+        except Breach as breach:
+            return breach.finding.came
+        self.trial.doubt()  # a resend may have crossed the surrender
+        return "" if message.word == "surrender" else shown(message)
 
     async def finish(self) -> list[str]:
         """Hang up, give the program time to end, and return the lines of its stdout."""
@@ -147,14 +148,10 @@ class Game:
 
     def say(self, word: Word, name: str = "") -> None:
         self.messages.append((word, name))
-        self.send(self.habits.dialect.write(word, name))
-
-    def send(self, data: bytes) -> None:
-        self.sent_at = trio.current_time()
-        self.link.peer.send(data)
+        self.link.send(self.habits.dialect.write(word, name))
 
     def send_bad_cell(self) -> None:
-        self.send(self.habits.dialect.write(self._due, "Z99"))
+        self.link.send(self.habits.dialect.write(self._due, "Z99"))
 
     async def resend(self, expected: str) -> float:
         """Wait for a copy of the program's last message, and return when it came."""

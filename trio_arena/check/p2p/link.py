@@ -10,10 +10,11 @@ import trio
 from trio_arena.check.breaches import Breach
 from trio_arena.check.launch import Running, launch, scratch_folder
 from trio_arena.check.p2p import maps, wire
-from trio_arena.check.peer import LIMITS, Peer, quote
+from trio_arena.check.peer import LIMITS, Hangup, Peer, Silence, quote
 from trio_arena.check.ports import claim_port
 from trio_arena.check.subject import LOOPBACK, Role, Subject, fill
 from trio_arena.check.trial import Trial
+from trio_arena.games.battleships.rules import P2P
 from trio_arena.net.addresses import listen, port_of
 from trio_arena.net.tcp import wrap_stream
 
@@ -21,6 +22,10 @@ _USUAL_FLAGS = ("-mode", "{mode}", "-port", "{port}", "-map", "{map}")
 # How long to wait for a missing newline: briefly, where the program is known to send none.
 _QUIET_SECONDS = 0.5
 _BRIEF_QUIET_SECONDS = 0.02
+_MOST_COPIES = 8
+# Well under the protocol's second, so that a hasty timer fails only the case that times it.
+_SOONEST_TIMER_SECONDS = 0.15
+_FOLLOW_SECONDS = 0.6
 
 
 class Link:
@@ -35,6 +40,8 @@ class Link:
         self.running = running
         self.peer = peer
         self.heard: list[wire.Message] = []
+        #: When the checker last sent anything, and the time before that.
+        self.sent_at = self._prompted_at = 0.0
         self._trial = trial
         self._map_file, self._map = map_file
         #: The port of a server, or the listener that awaits a client.
@@ -53,6 +60,39 @@ class Link:
         quiet = (_QUIET_SECONDS if newlines else _BRIEF_QUIET_SECONDS) * self._trial.slack
         framer = partial(wire.Frames, quiet=quiet)
         await self.peer.open(stream, partial(wrap_stream, framer=framer, limits=LIMITS))
+
+    def send(self, data: bytes) -> None:
+        self._prompted_at, self.sent_at = self.sent_at, trio.current_time()
+        self.peer.send(data)
+
+    async def hear_turn(self, expected: str) -> wire.Message:
+        """The next message that is not a resend, which a busy machine can bring about.
+
+        A copy of the last message is also what a repeated shot looks like. If the program's timer
+        can have fired, the copy is a turn only if nothing follows it.
+        """
+        previous = self.heard[-1:]
+        try:
+            message = await self.hear(expected)
+        except Hangup as hangup:
+            if previous and self.heard[-2:] == previous * 2:
+                came = f"only resends, as if it did not understand, and then {hangup.finding.came}"
+                raise Hangup(expected, came) from None
+            raise
+        for _ in range(_MOST_COPIES):
+            if [message] != previous:
+                break
+            self._trial.doubt()
+            if message.word == "start":
+                message = await self.hear(expected)
+            elif self.peer.heard_at - self._prompted_at < _SOONEST_TIMER_SECONDS:
+                break
+            else:
+                try:
+                    message = await self.hear(expected, within=_FOLLOW_SECONDS)
+                except Silence:
+                    break
+        return message
 
     async def hear(self, expected: str, within: float | None = None) -> wire.Message:
         """The next message, even if it takes several lines."""
@@ -94,6 +134,8 @@ async def open_link(
             port = port_of([place])
         command = fill(subject.command, mode=role, port=port, map=map_file, host=LOOPBACK)
         running = await stack.enter_async_context(launch(trial, subject, command))
+        ships = (" ".join(map(P2P.cell_name, ship)) for ship in fleet)
+        trial.remark("map", ", ".join(ships))
         peer = Peer(trial, role)
         stack.callback(peer.abandon)
         yield Link(trial, running, peer, place, (map_file, written))

@@ -1,5 +1,7 @@
 """Cases on how a program starts, and on how it writes its messages."""
 
+from collections.abc import Callable
+
 from trio_arena.check.breaches import Skipped, on_the_way, require
 from trio_arena.check.p2p import maps
 from trio_arena.check.p2p.game import Game, shown
@@ -21,12 +23,15 @@ async def _opens(table: Table, role: Role) -> None:
             await game.shoot_water()
 
 
-async def _sample(game: Game) -> list[Message]:
-    """Draw out each of the five messages, or as many as the program gets to."""
-    with on_the_way():
-        await game.shoot_water()
-        await game.sink(maps.ship_cells(game.fleet))
-    return game.link.heard
+async def _sample(game: Game, judge: Callable[[Message], None]) -> None:
+    """Draw out each kind of message, and judge it as it comes."""
+    if game.link.heard:
+        judge(game.last)
+    for cell in (maps.water(game.fleet)[0], *maps.ship_cells(game.fleet)):
+        if not game.surrendered:
+            with on_the_way():
+                await game.shoot(cell)
+            judge(game.last)
 
 
 @SUITE.case(1, "With `-mode server` it listens on `-port`, and answers `start`")
@@ -47,27 +52,33 @@ async def understands(game: Game) -> None:
 
 @in_both_roles(4, "A message has nothing before it, such as a length, and a newline after it")
 async def frames(game: Game) -> None:
-    for message in await _sample(game):
+    def judge(message: Message) -> None:
         require(not message.before, "nothing before the message", shown(message))
         require(message.ending.endswith(b"\n"), "a newline after the message", shown(message))
         game.trial.advise(message.ending == b"\n", "a newline with no `\\r`", shown(message))
 
+    await _sample(game, judge)
+
 
 @in_both_roles(5, "The answer and the next shot share one line, joined by `;`")
 async def joins(game: Game) -> None:
-    for message in await _sample(game):
+    def judge(message: Message) -> None:
         if message.word != "surrender":
             expected = quote(message.spelling + b";" + message.name.encode())
             require(message.separator == b";" and not message.after, expected, shown(message))
 
+    await _sample(game, judge)
+
 
 @in_both_roles(6, "Words are spelled exactly, in lower case and UTF-8, and cells in upper case")
 async def spells(game: Game) -> None:
-    for message in await _sample(game):
+    def judge(message: Message) -> None:
         word = WORDS[message.word]
         require(message.spelling == word.encode(), f"`{word}` in UTF-8", quote(message.spelling))
         if message.cell is not None:
             require(message.name.isupper(), f"`{message.name.upper()}`", quote(message.name))
+
+    await _sample(game, judge)
 
 
 @in_both_roles(7, "Its shots stay within A1 to J10", ours=maps.OURS_UPSIDE_DOWN)

@@ -24,9 +24,8 @@ async def _lost_game(game: Game) -> list[str]:
 
 async def _won_game(game: Game) -> list[str]:
     await game.let_it_win()
-    with on_the_way():
-        if await game.surrender() is not None:
-            await game.surrender(game.habits.naming.cell_name(game.shots[-1]))
+    if await game.surrender():  # it may want a cell, and one that was shot before marks nothing
+        await game.surrender(game.habits.naming.cell_name(game.shots[-1]))
     lines = await game.finish()
     with on_the_way():
         ended = len(maps.printed_rows(lines)) > SIZE or any(map(_RESULT.search, lines))

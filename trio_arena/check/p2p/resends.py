@@ -25,8 +25,8 @@ async def _one_turn(game: Game) -> None:
 async def _garble(game: Game, number: int) -> float:
     """Send a line that means nothing, and return how long the resend took."""
     text = _GARBAGE[number]
-    game.send(game.habits.dialect.frame(text.encode()))
-    return await game.resend(f"the last message again after `{text}`") - game.sent_at
+    game.link.send(game.habits.dialect.frame(text.encode()))
+    return await game.resend(f"the last message again after `{text}`") - game.link.sent_at
 
 
 async def _count_resends(game: Game, *, garble: bool) -> None:
@@ -57,7 +57,7 @@ async def waits_a_second(game: Game) -> None:
     for count in range(1, _FEWEST_RESENDS + 1):
         with on_the_way():
             times.append(await game.resend(_AFTER_SILENCE))
-        waited = times[-1] - game.sent_at
+        waited = times[-1] - game.link.sent_at
         expected = f"resend {count} after {count} s of silence"
         require(waited >= count * _EARLIEST, expected, f"one after {waited:.2f} s")
     gap = min(times[1] - times[0], times[2] - times[1])

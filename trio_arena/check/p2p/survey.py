@@ -42,7 +42,7 @@ async def find_naming(game: Game) -> RuleSet:
     for naming in _NAMINGS:
         if not mistakes(naming):
             return naming
-    wrong = ", ".join(f"{'a hit' if hits[name] else 'a miss'} at {name}" for name in mistakes(P2P))
+    wrong = ", ".join(f"a {'hit' if hits[n] else 'miss'} at {n}" for n in mistakes(P2P)[:4])
     raise Breach("hits where the `-map` file has `#`, and misses elsewhere", wrong)
 
 

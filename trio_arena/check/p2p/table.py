@@ -58,7 +58,7 @@ class Table:
 
 
 def _in_role(breach: Breach, role: Role) -> Breach:
-    return Breach(f"{breach.finding.expected}, from the program as {role}", breach.finding.came)
+    return Breach(f"{breach.finding.expected} (as the {role})", breach.finding.came)
 
 
 async def _prepare(subject: Subject) -> Staging[Table]:

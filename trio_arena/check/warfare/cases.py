@@ -32,9 +32,8 @@ async def answers_a_login(field: Battlefield) -> None:
 @SUITE.case(2, "`players` lists every player with score 0")
 async def lists_players(field: Battlefield) -> None:
     with on_the_way():
-        ahmed = await field.log_in()
-        await field.log_in()
-    await field.expect_scores(ahmed, "before any shot", ahmed=0, fatma=0)
+        first, second = await field.log_in(), await field.log_in()
+    await field.expect_scores(first, "before any shot", **{first.name: 0, second.name: 0})
 
 
 @SUITE.case(3, "A taken name is refused with `quit`")

@@ -4,11 +4,10 @@ Its wording is free, and nothing marks the end of an answer. So the state of the
 by asking for the scoreboard until that stands still, and never by waiting for quiet.
 """
 
+import random
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-
-import trio
 
 from trio_arena.check.breaches import Breach, on_the_way
 from trio_arena.check.launch import Server, open_server
@@ -19,7 +18,7 @@ from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import wrap_stream
 
 Scoreboard = dict[str, Row]
-NAMES = ("ahmed", "fatma", "zeinab", "omar")
+_NAMES = ("ahmed", "fatma", "zeinab", "omar")
 
 # A scoreboard that the server sent unasked puts the answers one behind the questions.
 _READINGS_THAT_AGREE = 3
@@ -38,12 +37,14 @@ class Battlefield:
         #: Every line of every scoreboard so far, and whatever came among them.
         self.seen: set[bytes] = set()
         self._server = server
+        # A server that was already running may still hold the names of an earlier case.
+        self._suffix = "" if server.running else "".join(random.choices("abcdefgh", k=6))
 
     async def connect(self, name: str) -> Peer:
         return await self._server.connect(name, partial(wrap_stream, framer=Lines, limits=LIMITS))
 
     async def log_in(self) -> Peer:
-        player = await self.connect(NAMES[len(self.players)])
+        player = await self.connect(_NAMES[len(self.players)] + self._suffix)
         player.send(f"login {player.name}".encode())
         answer = await player.find(f"an answer to the `login` of {player.name}", bytes.strip)
         self.seen.add(answer)
@@ -106,7 +107,6 @@ class Battlefield:
             board.update(read_rows(line.decode(errors="replace"), names))
             return len(board) == len(names)
 
-        await trio.lowlevel.checkpoint()
         self.seen.update(asker.take_unread())
         asker.send(b"players")
         await asker.find(f"a scoreboard with a score for each of {', '.join(names)}", completes)
