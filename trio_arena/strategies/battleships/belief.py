@@ -18,7 +18,7 @@ from trio_arena.strategies.battleships.tables import Table, without
 
 
 class Explanation(NamedTuple):
-    """Ships that cover the hits. Those that differ only in how wrecks divide are one."""
+    """Ships that cover the hits. Two that differ only in how the wrecks divide are equal."""
 
     #: The mask of the cells of these ships.
     covered: int
@@ -39,67 +39,77 @@ class Belief:
     evidence: Evidence
     ways: _Ways
     #: About how many whole fleets each explanation stands for, likeliest first.
-    #: It is empty if the answers are impossible, or too tangled to explain within the step limit.
+    #: It is empty if the answers are impossible, or too tangled for the step limit.
     weights: dict[Explanation, float]
-    #: The weight of the explanations that were dropped, as it stood when they were.
+    #: The weight of the explanations dropped since the last search, as it stood when they were.
     dropped: float = 0
 
+    @property
+    def total(self) -> float:
+        return sum(self.weights.values())
+
     def given(self, evidence: Evidence) -> "Belief":
-        """Move on to `evidence`, which is quick if that is this belief's and one more shot."""
-        new = evidence.tried ^ self.evidence.tried
-        ways = _still_standing(self.ways, evidence)
-        if new & evidence.hits:
-            ways = _cover(ways, new.bit_length() - 1, evidence)
-        belief = _keep_likeliest(ways, evidence, tuning.MOST_EXPLANATIONS, self.dropped)
-        if belief.dropped >= tuning.MOST_DOUBT * sum(belief.weights.values()):
-            afresh = explain(evidence)
-            return max(
-                afresh, attrs.evolve(belief, dropped=0), key=lambda b: sum(b.weights.values())
-            )
-        return belief
+        """Move on to `evidence`, which must follow this belief's."""
+        ways = self.ways
+        if evidence.sinkings != self.evidence.sinkings:
+            ways = _let_wrecks_go(ways, evidence)
+        if new_hit := evidence.hits ^ self.evidence.hits:
+            ways = _cover(ways, new_hit.bit_length() - 1, evidence)
+        weights, dropped = _likeliest(ways, evidence, tuning.EXPLANATIONS_KEPT)
+        belief = Belief(evidence, {e: ways[e] for e in weights}, weights, self.dropped + dropped)
+        if belief.dropped < tuning.MOST_DOUBT * belief.total:
+            return belief
+        afresh = explain(evidence)
+        # A search is not exhaustive, so it can come back with less than we hold.
+        return afresh if afresh.total >= belief.total else attrs.evolve(belief, dropped=0)
 
 
 def explain(evidence: Evidence) -> Belief:
-    """Search from nothing. Sinkings come first, because few ships fit each."""
+    """Search from nothing, hit by hit. Sinkings come first, because few ships fit each."""
     table = evidence.table
     ways = {Explanation(0, (), table.rules.fleet, table.everything): 1.0}
     steps = 0
     for number in dict.fromkeys((*evidence.sinkings, *bits(evidence.hits))):
         ways = _cover(ways, number, evidence)
-        width = tuning.MOST_EXPLANATIONS if steps < tuning.MOST_STEPS else tuning.FEW_EXPLANATIONS
+        steps += len(ways)
+        width = tuning.WIDE_SEARCH if steps < tuning.MOST_STEPS else tuning.NARROW_SEARCH
         if len(ways) > width:
-            steps += len(ways)
-            ways = _keep_likeliest(ways, evidence, width).ways
-    return _keep_likeliest(ways, evidence, tuning.MOST_EXPLANATIONS)
+            ways = {e: ways[e] for e in _likeliest(ways, evidence, width)[0]}
+    weights, dropped = _likeliest(ways, evidence, tuning.EXPLANATIONS_KEPT)
+    return Belief(evidence, {e: ways[e] for e in weights}, weights, dropped)
 
 
-def _still_standing(ways: _Ways, evidence: Evidence) -> _Ways:
-    """Drop the explanations that the last answer refutes, and let sunk ships go from the rest."""
-    placements, untried = evidence.table.placements, evidence.untried
-    standing: _Ways = {}
-    for explanation, count in ways.items():
-        covered, wounded, unfound, free = explanation
-        if all(evidence.legal >> ship & 1 for ship in wounded):
-            afloat = tuple(ship for ship in wounded if placements[ship].mask & untried)
-            explanation = Explanation(covered, afloat, unfound, free)
-            standing[explanation] = standing.get(explanation, 0) + count
-    return standing
+def _let_wrecks_go(ways: _Ways, evidence: Evidence) -> _Ways:
+    """Stop counting a ship as wounded once it has rightly sunk, which lets explanations merge."""
+    table = evidence.table
+    wrecks = evidence.legal & ~table.through(evidence.untried)
+    merged: _Ways = {}
+    for (covered, wounded, unfound, free), count in ways.items():
+        afloat = tuple(ship for ship in wounded if not wrecks >> ship & 1)
+        explanation = Explanation(covered, afloat, unfound, free)
+        merged[explanation] = merged.get(explanation, 0) + count
+    return merged
 
 
 def _cover(ways: _Ways, number: int, evidence: Evidence) -> _Ways:
     """Branch each explanation that has no ship on a hit, over the ships that could be there."""
-    table, untried = evidence.table, evidence.untried
-    suspects = table.covering[number] & evidence.legal
-    prior = priors(table)
+    table, untried, prior = evidence.table, evidence.untried, priors(evidence.table)
+    suspects = [
+        (1 << ship, ship, table.placements[ship].mask, len(table.cells[ship]))
+        for ship in bits(table.covering[number] & evidence.legal)
+    ]
+    lacking = {e: count for e, count in ways.items() if not e.covered >> number & 1}
+    if len(lacking) > (most := tuning.TUNINGS[table.rules].branching):
+        lacking, _ = _likeliest(lacking, evidence, most)
     branched: _Ways = {}
     for explanation, count in ways.items():
         covered, wounded, unfound, free = explanation
         if covered >> number & 1:
             branched[explanation] = branched.get(explanation, 0) + count
+        if explanation not in lacking:
             continue
-        for ship in bits(suspects & free):
-            cells, length = table.placements[ship].mask, len(table.cells[ship])
-            if length in unfound:
+        for bit, ship, cells, length in suspects:
+            if bit & free and length in unfound:
                 branch = Explanation(
                     covered | cells,
                     tuple(sorted((*wounded, ship))) if cells & untried else wounded,
@@ -110,27 +120,34 @@ def _cover(ways: _Ways, number: int, evidence: Evidence) -> _Ways:
     return branched
 
 
-def _keep_likeliest(ways: _Ways, evidence: Evidence, most: int, dropped: float = 0) -> Belief:
-    weighed = [(e, count * _completions(e, evidence)) for e, count in ways.items()]
+def _likeliest(
+    ways: _Ways, evidence: Evidence, most: int
+) -> tuple[dict[Explanation, float], float]:
+    """Return the `most` heaviest explanations with their weights, and the weight of the rest.
+
+    A weight estimates the ways for the unfound ships to lie from the room that each has alone.
+    """
+    table, legal = evidence.table, evidence.legal
+    water = max(evidence.untried.bit_count(), tuning.LEAST_WATER)
+    weighed = []
+    for explanation, weight in ways.items():
+        covered, wounded, unfound, free = explanation
+        for ship in wounded:
+            weight *= legal >> ship & 1
+        if not weight:
+            continue
+        if unexplained := evidence.hits & ~covered:
+            room = free & legal
+            weight /= tuning.PROGRESS ** unexplained.bit_count()
+        else:
+            room = free & evidence.unhit
+        groups, crowding = _makeup(table, unfound)
+        for ships, count, orders in groups:
+            weight *= (room & ships).bit_count() ** count / orders
+        if weight:
+            weighed.append((explanation, weight * exp(crowding / water)))
     weighed.sort(key=itemgetter(1), reverse=True)
-    weights = {explanation: weight for explanation, weight in weighed[:most] if weight}
-    dropped += sum(weight for _, weight in weighed[most:])
-    return Belief(evidence, {e: ways[e] for e in weights}, weights, dropped)
-
-
-def _completions(explanation: Explanation, evidence: Evidence) -> float:
-    """Estimate in how many ways the unfound ships can lie, from the room that each has alone."""
-    table = evidence.table
-    room = explanation.free & evidence.unhit
-    groups, crowding = _makeup(table, explanation.unfound)
-    estimate = exp(crowding / max(evidence.untried.bit_count(), 20))
-    if unexplained := evidence.hits & ~explanation.covered:
-        # Some of those ships lie on the hits that are still to be covered.
-        room = explanation.free & evidence.legal
-        estimate /= tuning.PROGRESS ** unexplained.bit_count()
-    for ships, count, orders in groups:
-        estimate *= (room & ships).bit_count() ** count / orders
-    return estimate
+    return dict(weighed[:most]), sum(weight for _, weight in weighed[most:])
 
 
 @cache
@@ -146,20 +163,18 @@ def _makeup(table: Table, lengths: tuple[int, ...]) -> tuple[list[tuple[int, int
 def priors(table: Table) -> Sequence[float]:
     """How likely each placement is beside others of its length, in a fleet drawn longest first.
 
-    A ship that leaves the later ones little room makes each of their choices likelier.
+    A ship that leaves the later ones little room makes each of their choices likelier. Where
+    ships may touch, every placement leaves about as much as any other.
     """
     if table.rules.may_touch:
         return [1.0] * len(table.placements)
     fleet, found = Counter(table.rules.fleet), []
     for length, ships in table.of_length.items():
-        later = [
-            (table.of_length[n], k if n < length else (k - 1) / 2)
-            for n, k in fleet.items()
-            if n <= length
-        ]
+        # Of the other ships of its own length, half come later.
+        later = {n: k if n < length else (k - 1) / 2 for n, k in fleet.items() if n <= length}
         weights = [
-            prod((table.compatible[ship] & others).bit_count() ** -k for others, k in later)
-            for ship in bits(ships)
+            prod((room & table.of_length[n]).bit_count() ** -k for n, k in later.items())
+            for room in (table.compatible[ship] for ship in bits(ships))
         ]
         mean = geometric_mean(weights)
         found += [weight / mean for weight in weights]

@@ -1,8 +1,11 @@
 """The strongest Battleships bot."""
 
+from trio_arena.games.battleships.grid import Ship
+from trio_arena.games.battleships.rules import RULE_SETS
 from trio_arena.strategies.battleships.belief import Belief, explain
 from trio_arena.strategies.battleships.chart import read_chart
 from trio_arena.strategies.battleships.evidence import Evidence
+from trio_arena.strategies.battleships.hiding import hide_fleet
 from trio_arena.strategies.battleships.scoring import score_cells
 from trio_arena.strategies.battleships.shooters import Scores, Shooter, density
 
@@ -14,15 +17,15 @@ class Best(Shooter):
         super().start(game, seat, seed)
         self._belief: Belief | None = None
 
+    def place(self) -> tuple[Ship, ...]:
+        return hide_fleet(RULE_SETS[self.game], self.rng)
+
     def score(self, evidence: Evidence) -> Scores:
         if self._belief and evidence.follows(self._belief.evidence):
             self._belief = self._belief.given(evidence)
         else:
             self._belief = explain(evidence)
         return wishes(self._belief)
-
-    def end(self, result: str) -> None:
-        self._belief = None
 
 
 def wishes(belief: Belief) -> Scores:

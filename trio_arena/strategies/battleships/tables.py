@@ -11,6 +11,7 @@ from trio_arena.games.battleships.rules import RuleSet
 
 ALL_CELLS = mask(CELLS)
 EDGE = mask(cell for cell in CELLS if {0, SIZE - 1} & set(cell))
+CORNERS = mask(cell for cell in CELLS if {0, SIZE - 1} >= set(cell))
 
 
 @attrs.frozen(eq=False)
@@ -64,6 +65,7 @@ def table_for(rules: RuleSet) -> Table:
     return Table(rules, tuple(ships), of_length, covering, bordering, cells, border, compatible)
 
 
+@cache
 def without(lengths: tuple[int, ...], length: int) -> tuple[int, ...]:
     """The lengths of a fleet, less one ship."""
     index = lengths.index(length)
