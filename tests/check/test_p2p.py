@@ -56,39 +56,26 @@ def in_alternate_roles(faults):
     }
 
 
-async def test_our_program_passes_every_case():
-    ours = Subject(command=(sys.executable, "-m", "trio_arena.p2p"))
-    assert unpassed(await check_one("p2p", ours)) == []
-
-
-async def test_a_fault_in_every_message_fails_only_its_own_cases():
-    reports = await check_all("p2p", in_alternate_roles(PERVASIVE))
-    assert {fault: numbers(reports[fault], "fail") for fault in PERVASIVE} == PERVASIVE
-    for fault, report in reports.items():
-        assert len(numbers(report, "pass")) >= (18 if fault == "ignores-map" else 27), fault
-
-
-async def test_each_other_fault_fails_the_cases_that_name_it():
-    cases = {fault: failing + others for fault, (failing, others) in LOCAL.items()}
-    reports = await check_all("p2p", in_alternate_roles(LOCAL), cases)
-    assert {fault: numbers(reports[fault], "fail") for fault in LOCAL} == {
-        fault: failing for fault, (failing, _) in LOCAL.items()
-    }
-
-
-async def test_the_tolerated_differences_and_the_options_pass():
-    habits = "two-resends other-prefix says-more-after-last"
-    odd = "typed one-line-map needs-host"
+async def test_our_program_the_tolerated_differences_and_the_options_pass():
     options = {"type_shots": True, "map_form": "line", "client_args": ("-host", "{host}")}
     subjects = {
-        habits: subject("p2p", habits),
-        odd: subject("p2p", odd, **options),
+        "ours": Subject(command=(sys.executable, "-m", "trio_arena.p2p")),
+        "tolerated": subject("p2p", "two-resends other-prefix says-more-after-last"),
+        "options": subject("p2p", "typed one-line-map needs-host", **options),
         "slow": subject("p2p", "slow"),
     }
-    cases = {odd: [1, 2, 7, 8, 19, 20, 24, *range(29, 37)], "slow": [1, 2]}
-    reports = await check_all("p2p", subjects, cases)
-    for name, report in reports.items():
+    cases = {"options": [1, 2, 7, 8, 19, 20, 24, *range(29, 37)], "slow": [1, 2]}
+    for name, report in (await check_all("p2p", subjects, cases)).items():
         assert unpassed(report) == [], name
+
+
+async def test_each_fault_fails_the_cases_that_name_it_and_no_others():
+    failing = PERVASIVE | {fault: own for fault, (own, _) in LOCAL.items()}
+    cases = {fault: own + others for fault, (own, others) in LOCAL.items()}
+    reports = await check_all("p2p", in_alternate_roles(failing), cases, jobs=20)
+    assert {fault: numbers(report, "fail") for fault, report in reports.items()} == failing
+    for fault in PERVASIVE:
+        assert len(numbers(reports[fault], "pass")) >= (18 if fault == "ignores-map" else 27), fault
 
 
 async def test_a_role_that_does_not_start_fails_one_case_with_its_stderr():

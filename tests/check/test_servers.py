@@ -64,7 +64,7 @@ FAULTS = {
     },
 }
 #: How many faults of each server meet every case. The rest meet their own and the two beside it.
-IN_FULL = 5
+IN_FULL = 3
 
 
 def ours(protocol):

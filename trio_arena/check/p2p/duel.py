@@ -27,8 +27,7 @@ from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import P2P
 
 _MOST_MESSAGES = 3000
-# A client gives up within seconds of connecting, so the server starts first.
-_HEAD_START_SECONDS = 0.3
+_SPARE_SECONDS = 0.2
 # A program that has waited this long for its opponent is right to leave.
 _LONGEST_WAIT = 2.5 * RESEND_SECONDS
 
@@ -95,7 +94,8 @@ class _Referee:
         server, client, dice = self._server, self._client, Random(self._seed)
         self._answerable, self._false_answer = server, False
         async with open_link(trial, server.subject, "server", server.fleet) as served:
-            await trial.pause(_HEAD_START_SECONDS * trial.slack)
+            # A client gives up within seconds of connecting, so the server gets a head start.
+            await trial.pause(server.habits.startup + _SPARE_SECONDS * (trial.slack - 1))
             self._answerable = client
             async with open_link(trial, client.subject, "client", client.fleet) as dialled:
                 mover, waiter = (

@@ -35,6 +35,8 @@ class Habits:
     newlines: bool = True
     #: How it reads a cell's name.
     naming: RuleSet = P2P
+    #: The seconds that it took to listen or to connect.
+    startup: float = 0
     #: Why its answers cannot be held against its map.
     trouble: Breach | None = None
 

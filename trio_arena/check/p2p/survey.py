@@ -78,7 +78,9 @@ class _Sounding:
     async def _play(self, habits: Habits, trial: Trial) -> None:
         async with open_game(trial, self.role, habits) as game:
             try:
+                launched = trio.current_time()
                 await game.begin(self.role)
+                habits = attrs.evolve(habits, startup=trio.current_time() - launched)
                 self.habits = attrs.evolve(habits, naming=await find_naming(game))
             finally:
                 self.heard += game.link.heard
