@@ -6,6 +6,7 @@ This keeps accidents in bounds. It is no security sandbox: a program has all of 
 import logging
 import os
 import re
+import secrets
 import signal
 import subprocess
 import sys
@@ -25,9 +26,12 @@ logger = logging.getLogger(__name__)
 _LOG_BYTES = 16 * KIB
 # A child can keep a pipe open after its parent has gone, so the end of one is never awaited long.
 _LAST_WORDS_SECONDS = 0.25
+_STRAY_SECONDS = 5
 # Leads the group, and kills it when its stdin closes. The system closes that however we die, even
 # by `kill -9`. While it lives, the group's id cannot pass to a stranger either.
 _GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
+# Every descendant inherits this variable, so one that has left the group can still be found.
+_MARK = "TRIO_ARENA_PROGRAM"
 _PEAK_MEMORY = re.compile(rb"VmHWM:\s*(\d+) kB")
 
 
@@ -144,7 +148,9 @@ async def open_program(
     started, after a SIGTERM and `grace_seconds` if any are given.
     """
     async with AsyncExitStack() as stack:
-        options: dict[str, Any] = {"cwd": cwd, "env": env}
+        mark = secrets.token_hex(8)
+        marked = {**(os.environ if env is None else env), _MARK: mark}
+        options: dict[str, Any] = {"cwd": cwd, "env": marked}
         group = 0
         if sys.platform != "win32":
             guard = await _start(_GUARD, subprocess.DEVNULL, subprocess.DEVNULL, process_group=0)
@@ -154,6 +160,7 @@ async def open_program(
         stderr = subprocess.STDOUT if log_stdout else subprocess.PIPE
         process = await _start(command, subprocess.PIPE, stderr, **options)
         program = Program(process, group)
+        stack.push_async_callback(_end_strays, mark)
         stack.push_async_callback(program._end, grace_seconds)
         logged = process.stdout if log_stdout else process.stderr
         assert logged is not None
@@ -180,3 +187,21 @@ async def _reap(process: trio.Process) -> None:
         for pipe in (process.stdin, process.stdout, process.stderr):
             if pipe is not None:
                 await pipe.aclose()
+
+
+async def _end_strays(mark: str) -> None:
+    """Kill the descendants that have left the group, as a daemon does. Linux only."""
+    if sys.platform == "linux":
+        with trio.move_on_after(_STRAY_SECONDS, shield=True):
+            while await trio.to_thread.run_sync(_kill_marked, f"{_MARK}={mark}".encode()):
+                await trio.sleep(0.01)
+
+
+def _kill_marked(variable: bytes) -> bool:
+    found = False
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
+            if variable in environment.read():
+                os.kill(int(pid), signal.SIGKILL)
+                found = True
+    return found
