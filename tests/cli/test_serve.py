@@ -54,7 +54,7 @@ def test_a_taken_port_names_its_flag_and_the_others_go_on(processes):
         (["--only", "chess"], "choose from rooms"),
         (["--limit", "speed=3"], "there is no limit 'speed'"),
         (["--limit", "connections=0"], "must be above 0"),
-        (["--turn-seconds", "nan"], "not a number of seconds"),
+        (["--turn-seconds", "nan"], "not a finite number"),
         (["--game", "missing.py:Game"], "no file 'missing.py'"),
     ],
 )

@@ -23,7 +23,7 @@ def stored(data_folder):
 
 
 def test_looking_at_no_games_makes_no_file(data_folder):
-    assert arena("games") == "No games are stored.\n"
+    assert arena("games") == f"No games are stored in {data_folder / FILE_NAME}\n"
     assert json.loads(arena("games", "--json")) == []
     assert "no stored game 'x'" in arena("replay", "x", code=2)
     assert not data_folder.exists()
@@ -40,7 +40,7 @@ def test_every_kind_of_game_is_replayed_and_exported(stored):
     for game in stored:
         steps, count = arena("replay", game["id"]), game["move_count"]
         assert f"Move {count} of {count}" in steps
-        assert steps.endswith(arena("replay", game["id"], "--last"))
+        assert steps.endswith(arena("replay", str(game["number"]), "--last"))
         exported = json.loads(arena("replay", game["id"], "--json"))
         assert len(exported.pop("actions")) == count
         assert exported == game
@@ -48,7 +48,7 @@ def test_every_kind_of_game_is_replayed_and_exported(stored):
 
 def test_pruning_needs_a_bound_and_keeps_the_newest(stored):
     assert "--keep" in arena("games", "prune", code=2)
-    assert arena("games", "prune", "--keep", "2") == f"Deleted {len(stored) - 2} games.\n"
+    assert arena("games", "--keep", "2", "prune") == f"Deleted {len(stored) - 2} games.\n"
     assert json.loads(arena("games", "--json")) == stored[:2]
 
 

@@ -31,6 +31,9 @@ class SlowJournal(list):
         await trio.sleep(self.seconds)
         self.append(entry)
 
+    async def caught_up(self):
+        await trio.sleep(self.seconds)
+
 
 def pair(hall, terms=TERMS):
     return [hall.match(TicTacToe, terms, Occupant(name), Listener()) for name in "xo"]
@@ -71,7 +74,20 @@ async def test_a_move_that_cannot_be_stored_is_never_told(autojump_clock):
         journal.seconds = 3600
         await x.act(Move(1, 1))
         await x.room.closed.wait()
-        assert heard[-2:] == [events.Started(), events.Ended(FAILED)]
+        assert heard[-3:] == [events.Started(), events.Stalled(), events.Ended(FAILED)]
+        assert x.room.record().moves == ()
+
+
+async def test_a_game_waits_for_storage_with_its_clock_stopped(autojump_clock):
+    journal = SlowJournal(0)
+    async with open_hall(journal=journal) as hall:
+        x, o = pair(hall, DURABLE)
+        await x.room.settle()
+        journal.seconds = 60
+        await x.act(Move(1, 1))
+        await x.room.settle()
+        assert o.player[-2:] == [events.Stalled(), events.Moved(0, Move(1, 1), ())]
+        assert x.room.seconds_left == DURABLE.turn_seconds
 
 
 async def test_a_game_that_is_not_durable_ends_even_if_storage_refuses(caplog):

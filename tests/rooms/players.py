@@ -1,6 +1,7 @@
 """A rooms client that speaks raw JSON, as the existing Go one does."""
 
 import json
+import socket
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import trio
@@ -56,7 +57,10 @@ class Client:
         return (await self.ask("ls-rooms"))[0] == "info"
 
     async def drop(self):
-        await trio.aclose_forcefully(self.stream)
+        if isinstance(self.stream, trio.SocketStream):
+            self.stream.socket.shutdown(socket.SHUT_RDWR)  # its descriptor is still in use
+        else:
+            await trio.aclose_forcefully(self.stream)
 
 
 class Lobby:

@@ -115,6 +115,8 @@ async def test_a_stopped_servers_games_wait_for_its_port_or_follow_its_players(d
     async with server(data_folder, 8080) as lobby:
         first, _ = await lobby.seated()
         await lobby.seated()
+    async with server(data_folder, 0) as lobby:
+        assert not lobby.venue.hall.rooms
     async with server(data_folder, 8081) as lobby:
         assert not lobby.venue.hall.rooms
         await (await lobby.resume(first)).expect("state", "place")

@@ -229,6 +229,15 @@ async def test_if_both_stay_away_nobody_wins(autojump_clock, lobby):
     await (await lobby.resume(second)).expect("state", "aborted", "closed")
 
 
+async def test_whoever_overstays_the_grace_cannot_win(autojump_clock, lobby):
+    first, second = await lobby.at_war()
+    await first.drop()
+    await trio.sleep(25)
+    await second.drop()
+    await trio.sleep(10)
+    await (await lobby.resume(first)).expect("state", "aborted", "closed")
+
+
 async def test_an_unknown_id_gets_a_new_one(autojump_clock, lobby):
     client = await lobby.connect("?resume=nonsense")
     await client.expect("retry")

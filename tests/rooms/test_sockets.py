@@ -148,7 +148,9 @@ async def never_reads(lobby):
     ],
 )
 async def test_a_bad_client_harms_nobody_else(misbehave, caplog):
-    async with lobby_on_sockets(limits=Limits(messages_per_second=1e9)) as lobby:
+    async with lobby_on_sockets(
+        limits=Limits(messages_per_second=1e9, bytes_per_second=1e9)
+    ) as lobby:
         game = await lobby.at_war()
         await misbehave(lobby)
         await first_wins(*game)

@@ -18,10 +18,14 @@ from trio_arena.store.database import (
 )
 
 
+def file_in(folder: Path | None) -> Path:
+    return (folder or default_folder()) / FILE_NAME
+
+
 @contextmanager
 def stored_games(folder: Path | None) -> Iterator[sqlite3.Connection]:
     """Open the file in `folder`. Where there is none, it reads as empty and is not made."""
-    path = (folder or default_folder()) / FILE_NAME
+    path = file_in(folder)
     with explained(path), closing(connect(path) if path.exists() else connect_in_memory()) as db:
         yield db
 

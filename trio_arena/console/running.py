@@ -1,6 +1,7 @@
 """Running a command: signals, logging, exit codes, and errors as one line each."""
 
 import io
+import itertools
 import logging
 import os
 import signal
@@ -119,8 +120,21 @@ class Group(Command, click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         unnamed = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
         if self._default is not None and unnamed:
-            args = [self._default, *args]
+            name = self._named_after_options(ctx, args)
+            args = [self._default, *args] if name is None else [args.pop(name), *args]
         return super().parse_args(ctx, args)
+
+    def _named_after_options(self, ctx: click.Context, args: list[str]) -> int | None:
+        """Where the subcommand stands in a line such as `--port 0 client`."""
+        default = self.get_command(ctx, self._default or "")
+        valued = {
+            flag
+            for option in (default.params if default else ())
+            if isinstance(option, click.Option) and not option.is_flag
+            for flag in option.opts
+        }
+        pairs = enumerate(itertools.pairwise(args), 1)
+        return next((i for i, (a, b) in pairs if b in self.commands and a not in valued), None)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Show the default subcommand's options as the group's own, since they work there."""

@@ -33,13 +33,20 @@ class Clock:
     def verdict(self, turn: int | None) -> Result:
         """The result once `deadline()` has passed."""
         deadline = self.deadline()
-        if len(self.away) > 1:
-            return ABANDONED
-        if deadline == self._grace_ends():
-            return loss(next(iter(self.away)), "absent")
+        if len(self.away) > 1 or deadline == self._grace_ends():
+            return self.absence()
         if deadline == self.turn_ends and turn is not None:
             return loss(turn, "timeout")
         return IDLE
+
+    def absence(self) -> Result:
+        """The result of a game that ends while someone is away."""
+        return ABANDONED if len(self.away) > 1 else loss(next(iter(self.away)), "absent")
+
+    def postpone(self, seconds: float) -> None:
+        self.turn_ends += seconds
+        self.expires += seconds
+        self.away = {seat: until + seconds for seat, until in self.away.items()}
 
     def _grace_ends(self) -> float:
         # While both are away nobody can win, so the game waits for the later of the two.

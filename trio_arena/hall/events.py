@@ -57,8 +57,13 @@ class Replaced:
 
 
 @attrs.frozen
+class Stalled:
+    """Only for the players: the game is paused, because storage is not taking its last move."""
+
+
+@attrs.frozen
 class Ended:
     result: Result
 
 
-Event = Seated | Started | Moved | Refused | Away | Resumed | Replaced | Ended
+Event = Seated | Started | Moved | Refused | Away | Resumed | Replaced | Stalled | Ended

@@ -13,7 +13,7 @@ from trio_arena.hall import events
 from trio_arena.hall.bots import BotPlayer, Think, in_one_thread
 from trio_arena.hall.clock import CANCELLED
 from trio_arena.hall.ids import Ids, ticket_for
-from trio_arena.hall.journal import GameRecord, Journal, Occupant, Terms, replay
+from trio_arena.hall.journal import RESULT_SECONDS, GameRecord, Journal, Occupant, Terms, replay
 from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
@@ -22,8 +22,7 @@ from trio_arena.strategies.catalog import UnknownBot, create_bot
 
 logger = logging.getLogger(__name__)
 
-# A player whose game ended while they were away can still learn the result, within these bounds.
-_RESULT_SECONDS = 300
+# The most results that are kept in memory for players who were away.
 _RESULTS_KEPT = 1000
 
 
@@ -48,7 +47,7 @@ class Hall:
         self._waiting: dict[tuple[str, str | None], OrderedDict[str, Room]] = {}
         self._tickets: dict[str, Seat] = {}
         self._finished: OrderedDict[str, float] = OrderedDict()
-        self._recovering = trio.Lock()
+        self._tracing = trio.Lock()
 
     def open_room(self, game: AnyGame, terms: Terms) -> Room:
         """Open an empty room and start its task. The caller seats someone before it next awaits."""
@@ -107,12 +106,29 @@ class Hall:
         ticket = ticket_for(token)
         self._forget_old_results()
         if ticket not in self._tickets and self.journal is not None:
-            async with self._recovering:
-                # Shielded, because games that the journal has handed over must not be lost.
-                with trio.CancelScope(shield=True):
-                    if ticket not in self._tickets:
-                        self._reopen(await self.journal.trace(system, ticket), new_game)
+            async with self._tracing:
+                done = trio.Event()
+                self._nursery.start_soon(self._trace, self.journal, system, ticket, new_game, done)
+                await done.wait()
         return self._tickets.get(ticket)
+
+    async def _trace(
+        self,
+        journal: Journal,
+        system: str,
+        ticket: str,
+        new_game: Callable[[], AnyGame],
+        done: trio.Event,
+    ) -> None:
+        """A task of its own, so that games handed over are reopened even if the asker has left."""
+        try:
+            if ticket not in self._tickets:
+                records = await journal.trace(system, ticket)
+                if ticket not in self._tickets:
+                    self._reopen(records, new_game)
+        except Exception as error:
+            report_failure(logger, f"{system}: looking for a stored game", error)
+        done.set()
 
     # What rooms call.
 
@@ -165,7 +181,7 @@ class Hall:
         for seat in room.seats:
             ticket = seat.occupant.ticket
             if ticket is not None and room.full:
-                self._finished[ticket] = trio.current_time() + _RESULT_SECONDS
+                self._finished[ticket] = trio.current_time() + RESULT_SECONDS
             elif ticket is not None:
                 self._tickets.pop(ticket, None)
         self._forget_old_results()

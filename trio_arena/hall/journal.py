@@ -7,6 +7,9 @@ import attrs
 
 from trio_arena.games.interface import AnyGame, Result
 
+#: For how long a player who was away can still learn the result of their game.
+RESULT_SECONDS = 300
+
 
 class JournalError(Exception):
     """Storage refused. The message is one line for the host."""
@@ -81,6 +84,9 @@ class Journal(Protocol):
         If the caller is cancelled, the entry is still stored when that becomes possible. A record
         with a result is archived, unless it has no start: then all trace of it is removed.
         """
+
+    async def caught_up(self) -> None:
+        """Return once every entry committed so far is stored, or raise `JournalError`."""
 
     async def recover(self, system: str, port: int) -> Sequence[GameRecord]:
         """Take over the unfinished games that a stopped server had on `port`."""

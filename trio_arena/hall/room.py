@@ -18,7 +18,8 @@ from trio_arena.failures import report_failure
 from trio_arena.games.interface import AnyGame, GameOver, NotYourTurn, Result, RuleError
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, MOVE_LIMIT, Clock, loss
-from trio_arena.hall.journal import GameRecord, JournalError, Move, Occupant, Played, Terms
+from trio_arena.hall.journal import GameRecord, Journal, JournalError, Move, Occupant, Played, Terms
+from trio_arena.hall.news import News, Whisper, deliver
 
 if TYPE_CHECKING:
     from trio_arena.hall.hall import Hall
@@ -27,10 +28,11 @@ logger = logging.getLogger(__name__)
 
 # A player who finds more requests than this waiting in a room waits for them, which bounds them.
 _CROWDED = 16
-# How long storage may keep players waiting. Past the first, a durable game fails. Past the second,
-# any other game's result is told anyway, and stored later.
-_DURABLE_PATIENCE = 10.0
-_ARCHIVE_PATIENCE = 1.0
+# How long storage may take before a durable game's players are told of it, and before it fails.
+_STALL_SECONDS = 5
+_LONGEST_STALL_SECONDS = 600
+# Any other game's result is told after this long anyway, and stored later.
+_PATIENCE_SECONDS = 1
 
 Request = Callable[[], object]
 Watcher = Callable[["Room", events.Event], None]
@@ -118,7 +120,8 @@ class Room:
         self._overdue = False
         self._durable = terms.durable and hall.journal is not None
         self._unsaved: GameRecord | Played | None = None
-        self._news: list[tuple[Seat | None, Player | None, events.Event]] = []
+        self._news: News = []
+        self._moves_told = 0
 
     @property
     def full(self) -> bool:
@@ -182,6 +185,7 @@ class Room:
     def restore(self, record: GameRecord) -> None:
         """Take up a stored game whose moves `game` has replayed. Every person starts as away."""
         self.moves, self.started, self.result = list(record.moves), record.started, record.result
+        self._moves_told = len(self.moves)
         self.seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
         if self.result is not None:
             self.closed.set()
@@ -225,7 +229,7 @@ class Room:
         self._post(self._run_out)  # behind the requests that were made in time
 
     def _post(self, request: Request) -> None:
-        if self.closed.is_set():
+        if self.closed.is_set():  # there is no task any more, and nothing left to change
             request()
             self._tell()
         else:
@@ -237,7 +241,7 @@ class Room:
     def _seat(self, seat: Seat, away_until: float) -> None:
         if self.result is not None:
             return
-        self._announce(events.Seated(seat.index))
+        self._news.append(events.Seated(seat.index))
         if seat.player is None:
             self.clock.away[seat.index] = away_until
         if self.started is None and self.game.seats in (None, seat.index + 1):
@@ -245,7 +249,7 @@ class Room:
             self._start_turn()
             for index, until in self.clock.away.items():
                 self.clock.away[index] = min(until, trio.current_time() + self.terms.grace_seconds)
-            self._announce(events.Started())
+            self._news.append(events.Started())
         if self._durable:
             self._unsaved = self.record()
 
@@ -257,14 +261,14 @@ class Room:
                 raise NotYourTurn("the game has not started")
             outcome = self.game.apply(seat.index, action)
         except RuleError as error:
-            self._news.append((seat, player, events.Refused(error)))
+            self._news.append(Whisper(seat, player, events.Refused(error)))
             return
         move = Move(seat.index, action)
         if self._durable:
             self._unsaved = Played(self.id, len(self.moves), move)
         self.moves.append(move)
         self.hall.moves[self.terms.system] += 1
-        self._announce(events.Moved(seat.index, action, outcome))
+        self._news.append(events.Moved(seat.index, action, outcome))
         if self.game.result is not None:
             self._finish(self.game.result)
         elif len(self.moves) == self.terms.most_moves:
@@ -281,17 +285,19 @@ class Room:
         if seat.player is player and self.result is None:
             seat.player = None
             self._start_grace(seat)
-            self._announce(events.Away(seat.index))
+            self._news.append(events.Away(seat.index))
 
     def _resume(self, seat: Seat, player: Player) -> None:
+        if self.started and self.clock.away.get(seat.index, math.inf) < trio.current_time():
+            self._finish(self.clock.absence())  # too late: the game only waited for the other
         if self.result is not None:
-            self._news.append((seat, player, events.Resumed(seat.index)))
+            self._news.append(Whisper(seat, player, events.Resumed(seat.index)))
             return
         if seat.player not in (None, player):
-            self._news.append((seat, seat.player, events.Replaced()))
+            self._news.append(Whisper(seat, seat.player, events.Replaced()))
         seat.player = player
         self.clock.away.pop(seat.index, None)
-        self._announce(events.Resumed(seat.index))
+        self._news.append(events.Resumed(seat.index))
 
     def _run_out(self) -> None:
         self._overdue = False
@@ -303,7 +309,7 @@ class Room:
             self.result = result
             self.clock = Clock()
             self.hall.unlist(self)
-            self._announce(events.Ended(result))
+            self._news.append(events.Ended(result))
             if self._durable or (self.hall.journal is not None and result is not CANCELLED):
                 self._unsaved = self.record()
 
@@ -318,48 +324,39 @@ class Room:
 
     # Storing and telling.
 
-    def _announce(self, event: events.Event) -> None:
-        self._news.append((None, None, event))
-
     async def _save(self, entry: GameRecord | Played) -> None:
         self._unsaved = None
         journal = self.hall.journal
         if journal is None:
             return None
         if self._durable and self.result is not FAILED:
-            with trio.move_on_after(_DURABLE_PATIENCE):
-                return await journal.commit(entry)
-            raise JournalError("a move could not be stored in time")
+            return await self._insist(journal, entry)
         try:
-            with trio.move_on_after(_ARCHIVE_PATIENCE):
+            with trio.move_on_after(_PATIENCE_SECONDS):
                 await journal.commit(entry)
         except JournalError as error:
             logger.error("game %s is not stored: %s", self.id, error)
 
+    async def _insist(self, journal: Journal, entry: GameRecord | Played) -> None:
+        """Wait for `entry` to be stored. If that is slow, say so, and stop the clocks meanwhile."""
+        began = trio.current_time()
+        with trio.move_on_after(_STALL_SECONDS):
+            return await journal.commit(entry)
+        deliver(self, [Whisper(seat, seat.player, events.Stalled()) for seat in self.seats])
+        with trio.move_on_after(_LONGEST_STALL_SECONDS):
+            await journal.caught_up()
+            return self.clock.postpone(trio.current_time() - began)
+        raise JournalError("a move could not be stored in time")
+
     def _tell(self) -> None:
         news, self._news = self._news, []
-        self._answered = self._taken
-        for seat, player, event in news:
-            if seat is None:
-                for each in tuple(self.seats):
-                    self._tell_one(each, each.player, event)
-                self.hall.publish(self, event)
-            else:
-                self._tell_one(seat, player, event)
-
-    def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
-        try:
-            if player is not None:
-                player.tell(seat, event)
-        except Exception as error:
-            if self.result is None:
-                raise
-            # The game has its result, and the other players must still hear it.
-            report_failure(logger, f"{self.terms.system}: telling a player in {self.code}", error)
+        self._answered, self._moves_told = self._taken, len(self.moves)
+        deliver(self, news)
 
     async def _fail(self) -> None:
         self._news.clear()
-        self.result = None  # a result that is neither stored nor told does not stand
+        self.result = None  # what nobody was told of does not stand
+        del self.moves[self._moves_told :]
         self._finish(FAILED)
         try:
             await self._save(self.record())

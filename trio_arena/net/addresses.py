@@ -10,6 +10,7 @@ from trio_arena.net.tasks import leaves
 from trio_arena.text import printable
 
 _DIAL_SECONDS = 10
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 
 
 class NetError(OSError):
@@ -55,7 +56,17 @@ async def listen(
             f"cannot listen on {printable(address(host, port))}: {_cause(error)}; "
             f"choose another with {port_flag if port_is_wrong else host_flag}"
         ) from None
+    for listener in listeners:
+        _keep_alive(listener.socket)
     return listeners
+
+
+def _keep_alive(listening: trio.socket.SocketType) -> None:
+    """Accepted sockets inherit this, so a peer that vanishes is noticed where no clock runs."""
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEP_ALIVE.items():
+        if hasattr(socket, name):
+            listening.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
 async def dial(host: str, port: int) -> trio.SocketStream:

@@ -24,6 +24,8 @@ class Limits:
     #: How long a closing connection may take to accept what is still unsent.
     flush_seconds: float = 10
     messages_per_second: float = 2000
+    #: Bounds the work of input that is no message, or a costly one. The relay has no such limit.
+    bytes_per_second: float = 128 * KIB
     #: A silent WebSocket is pinged after this long, and dropped after as long again.
     ping_seconds: float = 20
     connections: int = 20_000

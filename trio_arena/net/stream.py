@@ -1,5 +1,6 @@
 """A byte stream whose writer never waits."""
 
+import math
 import socket
 from collections import deque
 from contextlib import suppress
@@ -7,6 +8,8 @@ from contextlib import suppress
 import trio
 
 _READ_BYTES = 64 * 1024
+# Input is paced in slices of this many seconds' worth, so most reads never look at the clock.
+_SLICE_SECONDS = 1 / 32
 _LINGER_SECONDS = 0.5
 _BROKEN = (OSError, trio.BrokenResourceError, trio.ClosedResourceError)
 
@@ -20,11 +23,30 @@ class DirectStream:
     """
 
     __slots__ = (
-        "_backlog", "_backlog_bytes", "_drain_scope", "_drained", "_nursery", "_socket",
-        "_stream", "_unread", "_writable", "at_end", "cap", "gap", "peer",
+        "_backlog",
+        "_backlog_bytes",
+        "_drain_scope",
+        "_drained",
+        "_nursery",
+        "_rate",
+        "_slice_ends",
+        "_slice_left",
+        "_socket",
+        "_stream",
+        "_unread",
+        "_writable",
+        "at_end",
+        "cap",
+        "gap",
+        "peer",
     )  # fmt: skip
 
-    def __init__(self, stream: trio.abc.Stream, nursery: trio.Nursery, cap: int) -> None:
+    def __init__(
+        self, stream: trio.abc.Stream, nursery: trio.Nursery, cap: int, rate: float = math.inf
+    ) -> None:
+        """`cap` bounds the backlog, and `rate` the bytes read in a second."""
+        self._rate = rate
+        self._slice_left, self._slice_ends = 0, -math.inf
         self._stream = stream
         self._nursery = nursery
         self.cap = cap
@@ -82,7 +104,9 @@ class DirectStream:
             await trio.lowlevel.checkpoint()
             again, self._unread = self._unread[:most], self._unread[most:]
             return again
-        data = None
+        if not self._slice_left:
+            await self._next_slice()
+        data, most = None, min(most, self._slice_left)
         try:
             if self._socket is None:
                 data = bytes(await self._stream.receive_some(most))
@@ -96,7 +120,14 @@ class DirectStream:
         except _BROKEN:
             pass
         self.at_end = not data
+        self._slice_left -= len(data or b"")
         return data or b""
+
+    async def _next_slice(self) -> None:
+        if trio.current_time() < self._slice_ends:
+            await trio.sleep_until(self._slice_ends)
+        self._slice_left = math.ceil(min(self._rate * _SLICE_SECONDS, _READ_BYTES))
+        self._slice_ends = trio.current_time() + self._slice_left / self._rate
 
     def unread(self, data: bytes) -> None:
         """Have `data` read again, by the protocol that takes the stream over."""
@@ -123,6 +154,7 @@ class DirectStream:
             self._writable = False
             if isinstance(self._stream, trio.abc.HalfCloseableStream):
                 await self._stream.send_eof()
+                self._rate = math.inf  # what is thrown away costs nothing
                 while await self.read():
                     pass
 

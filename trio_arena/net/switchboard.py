@@ -99,7 +99,7 @@ class Switchboard:
         self, nursery: trio.Nursery, service: Service, transport: Transport, raw: trio.abc.Stream
     ) -> None:
         limits = service.limits
-        stream = DirectStream(raw, nursery, limits.backlog_bytes)
+        stream = DirectStream(raw, nursery, limits.backlog_bytes, limits.bytes_per_second)
         try:
             await self.supervise(service, partial(transport, stream, limits))
         finally:

@@ -13,7 +13,7 @@ from trio_arena.games.battleships.rules import ROOMS
 from trio_arena.games.interface import NotYourTurn, Result
 from trio_arena.hall import events
 from trio_arena.hall.ids import ticket_for
-from trio_arena.hall.journal import JournalError, Occupant
+from trio_arena.hall.journal import Occupant
 from trio_arena.hall.room import NoSeat, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.websocket import over_websocket
@@ -97,18 +97,14 @@ class _Session:
                 self._seat.drop(self)
 
     async def _register(self, resume: str | None) -> None:
-        refusal = "That id has no game to resume."
-        try:
-            if resume:
-                self._seat = await self._hall.find_seat(self._server.name, resume, new_game)
-        except JournalError:
-            refusal = "The server cannot read its stored games just now."
+        if resume:
+            self._seat = await self._hall.find_seat(self._server.name, resume, new_game)
         self._token = resume if resume and self._seat else self._hall.ids.token()
         self._connection.send(wire.encode_reply("register", "Connected.", {"id": self._token}))
         if self._seat is not None:
             self._seat.resume(self)
         elif resume is not None:
-            self._send("retry", refusal)
+            self._send("retry", "That id has no game to resume.")
 
     # From the client.
 
@@ -130,7 +126,7 @@ class _Session:
             self._refuse(error)
 
     async def _carry_out(self, request: wire.Request | wire.BadRequest) -> None:
-        seat = self._seat
+        seat, store = self._seat, self._server.venue.store
         match request:
             case wire.BadRequest():
                 out_of_turn = request.is_move and seat is not None and not seat.to_move
@@ -143,6 +139,8 @@ class _Session:
                 self._connection.close()
             case wire.CreateRoom() | wire.JoinRoom() if seat is not None:
                 raise NoSeat("you are already in a room")
+            case wire.CreateRoom() | wire.JoinRoom() if store and store.writer.trouble:
+                raise NoSeat("the server cannot store games just now; try again later")
             case wire.CreateRoom():
                 self._seat = self._create_room(request)
             case wire.JoinRoom():
@@ -202,8 +200,9 @@ class _Session:
             case events.Refused(error):
                 self._refuse(error)
             case events.Seated(seat.index):
-                whom = "" if seat.room.full else " Wait for an opponent."
-                self._send("wait", f"You are in room {seat.room.code}.{whom}", _room_args(seat))
+                self._send("wait", _welcome(seat), _room_args(seat))
+            case events.Stalled():
+                self._send("wait", "The game is paused, because the server cannot store it.")
             case events.Started():
                 self._limit_idling()
                 self._prompt(seat)
@@ -277,7 +276,9 @@ class _Session:
 
     def _refuse(self, error: Exception) -> None:
         cause = str(error)
-        sentence = (cause if cause[1:2] == " " else cause[:1].upper() + cause[1:]) + "."
+        sentence = (
+            cause if cause.startswith(("x ", "y ")) else cause[:1].upper() + cause[1:]
+        ) + "."
         self._send("wait" if isinstance(error, NotYourTurn) else "retry", sentence)
 
     def _send(
@@ -294,6 +295,14 @@ class _Session:
 def _game(seat: Seat) -> Battleships:
     assert isinstance(seat.room.game, Battleships)
     return seat.room.game
+
+
+def _welcome(seat: Seat) -> str:
+    room = seat.room
+    if room.full and not room.clock.away:
+        return f"You are in room {room.code}."
+    why = "Your opponent is away, and may come back." if room.full else "Wait for an opponent."
+    return f"You are in room {room.code}. {why}"
 
 
 def _room_args(seat: Seat) -> wire.Args:

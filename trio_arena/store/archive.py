@@ -40,13 +40,13 @@ def to_json(value: object) -> str:
 
 
 def add(db: sqlite3.Connection, record: GameRecord) -> None:
-    """Archive a finished game. A second record of one game replaces the first one's result."""
+    """Archive a finished game. A second record of one game replaces the first."""
     assert record.result is not None
     names = [player.name for player in record.players]
     (number,) = db.execute(
         "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO"
         " UPDATE SET winner = excluded.winner, reason = excluded.reason, aborted = excluded.aborted"
-        " RETURNING number",
+        ", move_count = excluded.move_count, moves = excluded.moves RETURNING number",
         (
             record.id,
             record.terms.system,
@@ -95,8 +95,12 @@ def latest(
     return [_summary(row) for row in rows]
 
 
-def load(db: sqlite3.Connection, game_id: str) -> tuple[StoredGame, list[Move]] | None:
-    row = db.execute(f"SELECT {_SUMMARY}, moves FROM games WHERE id = ?", (game_id,)).fetchone()
+def load(db: sqlite3.Connection, game_id: str | int) -> tuple[StoredGame, list[Move]] | None:
+    """Open a game by its id, or by its number."""
+    column = "number" if isinstance(game_id, int) else "id"
+    row = db.execute(
+        f"SELECT {_SUMMARY}, moves FROM games WHERE {column} = ?", (game_id,)
+    ).fetchone()
     return row and (_summary(row[:-1]), msgspec.json.decode(row[-1], type=list[Move]))
 
 

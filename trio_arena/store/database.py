@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import msgspec
 import platformdirs
 
 from trio_arena.hall.journal import JournalError
@@ -36,6 +37,8 @@ def explained(path: Path) -> Iterator[None]:
     """Turn SQLite's and the system's errors into a `StoreError` that names the file and cause."""
     try:
         yield
+    except msgspec.DecodeError as error:
+        raise _damaged(path, str(error)) from None
     except OSError as error:
         raise StoreError(f"cannot use {path}: {(error.strerror or str(error)).lower()}") from None
     except sqlite3.Error as error:

@@ -6,12 +6,10 @@ from collections.abc import Callable
 import attrs
 import msgspec
 
-from trio_arena.hall.journal import GameRecord, Move, Played
+from trio_arena.hall.journal import RESULT_SECONDS, GameRecord, Move, Played
 from trio_arena.store import archive
 from trio_arena.store.archive import to_json
 
-# How long a finished game can still be found by its tickets.
-_RESULT_SECONDS = 300
 # After this long, a stopped server's games go to the next server whatever its port.
 _ORPHAN_SECONDS = 7 * 24 * 3600
 
@@ -45,7 +43,7 @@ def save(db: sqlite3.Connection, record: GameRecord, owner: str, now: float) -> 
     )
     if record.result is not None:
         db.execute("DELETE FROM live_moves WHERE game_id = ?", (record.id,))
-        db.execute("DELETE FROM live_games WHERE ended < ?", (now - _RESULT_SECONDS,))
+        db.execute("DELETE FROM live_games WHERE ended < ?", (now - RESULT_SECONDS,))
 
 
 def still_running(db: sqlite3.Connection, owner: str, now: float) -> None:
@@ -63,19 +61,19 @@ def recover(
 ) -> list[GameRecord]:
     """Register `heir`, and give it the games of stopped servers whose players will come to it.
 
-    A server on port 0 had no address of its own, and one that asks for port 0 has none.
+    A server on port 0 had no address of its own, so any server may inherit from it.
     """
     db.execute("INSERT OR REPLACE INTO owners VALUES (?, ?, ?)", (heir, port, now))
     owners = db.execute(
-        "SELECT id FROM owners WHERE id != ?1 AND (?2 = 0 OR port IN (?2, 0) OR seen < ?3)",
+        "SELECT id FROM owners WHERE id != ?1 AND (port IN (?2, 0) OR seen < ?3)",
         (heir, port, now - _ORPHAN_SECONDS),
     ).fetchall()
     stopped = [owner for (owner,) in owners if not is_running(owner)]
     return [game for owner in stopped for game in inherit(db, system, owner, heir, now)]
 
 
-def owner_of(db: sqlite3.Connection, system: str, ticket: str) -> str | GameRecord | None:
-    """Whose unfinished game `ticket` belongs to, or the game itself if it is over."""
+def find(db: sqlite3.Connection, system: str, ticket: str) -> tuple[str, GameRecord] | None:
+    """The owner and the game that `ticket` belongs to, with its moves only if it is over."""
     row = db.execute(
         "SELECT owner, record FROM tickets JOIN live_games ON id = game_id"
         " WHERE ticket = ? AND system = ?",
@@ -85,9 +83,9 @@ def owner_of(db: sqlite3.Connection, system: str, ticket: str) -> str | GameReco
         return None
     record = msgspec.json.decode(row[1], type=GameRecord)
     if record.result is None:
-        return str(row[0])
+        return row[0], record
     stored = archive.load(db, record.id)
-    return stored and attrs.evolve(record, moves=stored[1])
+    return stored and (row[0], attrs.evolve(record, moves=stored[1]))
 
 
 def inherit(

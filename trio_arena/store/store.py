@@ -49,6 +49,9 @@ class Store:
             self._live_games.discard(entry.id)
         return await self.write(partial(live.save, record=entry, owner=self._owner, now=now))
 
+    async def caught_up(self) -> None:
+        await self.write(lambda db: None)
+
     async def recover(self, system: str, port: int) -> Sequence[GameRecord]:
         def job(db: sqlite3.Connection) -> list[GameRecord]:
             self.claims.claim(self._owner)
@@ -60,9 +63,12 @@ class Store:
         return await self._take_over(job)
 
     async def trace(self, system: str, ticket: str) -> Sequence[GameRecord]:
-        owner = await self.read(partial(live.owner_of, system=system, ticket=ticket))
-        if not isinstance(owner, str):
-            return [] if owner is None else [owner]
+        found = await self.read(partial(live.find, system=system, ticket=ticket))
+        if found is None:
+            return []
+        owner, record = found
+        if record.result is not None:
+            return [record]
 
         def job(db: sqlite3.Connection) -> list[GameRecord]:
             if self.claims.is_claimed(owner):

@@ -43,7 +43,9 @@ class TournamentServer:
     ) -> None:
         self.venue = venue
         limits = venue.settings.limits
-        self.limits = attrs.evolve(limits, backlog_bytes=limits.file_backlog_bytes)
+        self.limits = attrs.evolve(
+            limits, backlog_bytes=limits.file_backlog_bytes, bytes_per_second=math.inf
+        )
         self._new_tournament = partial(Tournament, venue, plan, referee)
         #: The latest tournaments of this process, newest first.
         self.tournaments = deque([self._new_tournament()], _TOURNAMENTS_REMEMBERED)

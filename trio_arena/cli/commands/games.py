@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
-from trio_arena.cli.stored import game_to_json, print_json, stored_games
+from trio_arena.cli.stored import file_in, game_to_json, print_json, stored_games
 from trio_arena.console import options
 from trio_arena.console.running import Group
+from trio_arena.games.catalog import STORED
 from trio_arena.store import archive
 from trio_arena.text import printable
 
@@ -24,7 +25,7 @@ def command() -> None:
 @options.data_option
 @click.option("--game", help="Only this game, as in tictactoe or battleships-rooms.")
 @click.option("--system", help="Only from this server, as in rooms or league.")
-@click.option("--player", help="Only with a player of this name.")
+@click.option("--player", callback=options.player_name, help="Only with a player of this name.")
 @click.option("--limit", type=_MOST, default=20, help="How many to list; 0 lists all.")
 @click.option("--before", type=_MOST, metavar="NUMBER", help="Only older than this game number.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
@@ -58,7 +59,10 @@ def list_games(
             printable(f"{stored.number:>6}  {stored.id}  {ended}  {stored.game:19} {summary}")
         )
     if not games:
-        click.echo("No stored games match." if game or system or player else "No games are stored.")
+        filtered = any(given is not None for given in (game, system, player, before))
+        click.echo(printable(f"No {'such ' * filtered}games are stored in {file_in(data)}"))
+        if game is not None and game not in STORED:
+            click.echo(f"The built-in games are {', '.join(STORED)}.")
     elif len(games) == limit:
         click.echo(f"For older games: --before {games[-1].number}", err=True)
     return None
@@ -69,7 +73,7 @@ def list_games(
 @click.option("--keep", type=_MOST, metavar="N", help="Delete all but the newest N games.")
 @click.option(
     "--older-than",
-    type=click.FloatRange(min=0),
+    type=options.SECONDS,
     metavar="DAYS",
     help="Delete the games that ended longer ago than this.",
 )

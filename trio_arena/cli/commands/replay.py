@@ -1,5 +1,6 @@
 """`trio-arena replay`."""
 
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +20,14 @@ from trio_arena.store import archive
 from trio_arena.text import excerpt, printable
 
 _KEYS = "Enter or →: next   b or ←: back   e: end   s: start   q: quit"
-_STEPS = {"b": -1, "\x1b[D": -1, "\xe0K": -1, "e": sys.maxsize, "s": -sys.maxsize}
+_STEPS = {
+    **dict.fromkeys(("\r", "\n", " ", "\x1b[C", "\xe0M"), 1),
+    **dict.fromkeys(("b", "\x1b[D", "\xe0K"), -1),
+    "e": sys.maxsize,
+    "s": -sys.maxsize,
+}
+# Keys that are held down arrive several to a read.
+_KEY = re.compile(r"\x1b\[[0-9;]*.|\xe0.|.", re.DOTALL)
 
 
 @click.command("replay")
@@ -31,7 +39,7 @@ _STEPS = {"b": -1, "\x1b[D": -1, "\xe0K": -1, "e": sys.maxsize, "s": -sys.maxsiz
 def command(game_id: str, data: Path | None, as_json: bool, last: bool, game: str | None) -> None:
     """Step through a stored game, or export it."""
     with stored_games(data) as db:
-        found = archive.load(db, game_id.strip().lower())
+        found = archive.load(db, _key(game_id))
     if found is None:
         raise BadInput(f"there is no stored game {game_id!r}; `trio-arena games` lists them")
     stored, moves = found
@@ -48,6 +56,12 @@ def command(game_id: str, data: Path | None, as_json: bool, last: bool, game: st
     if sys.stdin.isatty() and sys.stdout.isatty():
         return _step_through(pictures)
     return click.echo("\n\n".join(pictures))
+
+
+def _key(typed: str) -> str | int:
+    """A game's id has 14 characters, so a shorter run of digits is its number."""
+    key = printable(typed.strip().lower())
+    return int(key) if re.fullmatch("[0-9]{1,13}", key) else key
 
 
 def _pictures(new_game: GameFactory | None, names: list[str], moves: Sequence[Move]) -> list[str]:
@@ -82,9 +96,10 @@ def _step_through(pictures: Sequence[str]) -> None:
     while True:
         screen.show(f"{pictures[index]}\n{_KEYS}")
         try:
-            key = click.getchar()
+            typed = click.getchar()
         except EOFError:
             return
-        if key in ("q", "\x1b") or (key in ("\r", "\n") and index == len(pictures) - 1):
-            return
-        index = max(0, min(len(pictures) - 1, index + _STEPS.get(key, 1)))
+        for key in _KEY.findall(typed):
+            if key == "q" or (key in ("\r", "\n") and index == len(pictures) - 1):
+                return
+            index = max(0, min(len(pictures) - 1, index + _STEPS.get(key, 0)))
