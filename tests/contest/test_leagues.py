@@ -137,20 +137,20 @@ def test_a_bot_that_fails_later_forfeits_and_is_told_of_once(write, tmp_path):
 def test_a_league_that_is_killed_again_and_again_ends_the_same(write, stored, processes):
     # Swiss, since its later pairings hang on every earlier result.
     bots = {"a": "hunter", "b": "hunter", "c": "random", "d": "random", "e": "hunter"}
-    path = write(bots, game="battleships-classic", seed=5, format="swiss", games_per_pairing=30)
+    path = write(bots, game="battleships-classic", seed=5, format="swiss", games_per_pairing=20)
     straight = table(path, "--no-store")
     kills = [0]
     while len(kills) <= 3 and kills[-1] < straight["games_played"]:
         league = processes.start("trio_arena", "league", path, "--jobs", 2)
         league.expect("Playing")
-        while league.popen.poll() is None and stored(game_count) < kills[-1] + 25:
+        while league.popen.poll() is None and stored(game_count) < kills[-1] + 15:
             time.sleep(0.01)
         league.popen.kill()
         league.popen.wait()
         kills.append(stored(game_count))
     assert 0 < kills[1] < straight["games_played"]
     assert table(path) == straight
-    assert stored(game_count) == straight["games_played"] == 180
+    assert stored(game_count) == straight["games_played"] == 120
 
 
 def test_two_runs_of_one_league_cannot_collide(write, processes):

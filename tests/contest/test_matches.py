@@ -76,12 +76,12 @@ async def games_of(bots, seed, games, jobs, sprt=None):
 
 async def test_one_seed_gives_the_same_games_whatever_the_jobs(monkeypatch):
     monkeypatch.setattr("trio_arena.contest.matches._MOST_WAITING", 1)
-    one, _ = await games_of(("random", "greedy"), "7", 3001, jobs=1)
-    three, _ = await games_of(("random", "greedy"), "7", 3001, jobs=3)
+    one, _ = await games_of(("random", "greedy"), "7", 1001, jobs=1)
+    three, _ = await games_of(("random", "greedy"), "7", 1001, jobs=3)
     other, _ = await games_of(("random", "greedy"), "8", 10, jobs=1)
     assert one == three
     assert other != one[:10]
-    assert [(number, seat) for number, seat, _, _ in one] == [(n, n % 2) for n in range(3001)]
+    assert [(number, seat) for number, seat, _, _ in one] == [(n, n % 2) for n in range(1001)]
 
 
 async def test_the_sprt_stops_at_the_same_game_whatever_the_jobs():

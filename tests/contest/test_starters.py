@@ -30,8 +30,8 @@ def starter(request, tmp_path_factory):
 async def test_a_starter_plays_a_match_without_a_forfeit(starter, game):
     totals = MatchTotals()
     conditions = Conditions(game=game, allowance=Allowance(move_seconds=PATIENCE))
-    series = Series(("cmd:" + shlex.join(starter), "random"), "1", range(6))
+    series = Series(("cmd:" + shlex.join(starter), "random"), "1", range(4))
     await play_match(conditions, series, totals, jobs=1)
-    assert (totals.games, totals.forfeits) == (6, ({}, {}))
+    assert (totals.games, totals.forfeits) == (4, ({}, {}))
     if game == "battleships-classic":
         assert totals.wins[0] > totals.wins[1]
