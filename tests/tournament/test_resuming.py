@@ -93,6 +93,33 @@ async def test_restart_goes_on_from_the_last_finished_game_to_the_same_table(dat
     assert len(games) == straight.report().games_planned
 
 
+async def test_game_that_was_stored_without_its_result_counts_and_is_not_played_again(
+    data_folder, monkeypatch
+):
+    stored_alone = trio.Event()
+
+    async def stop_here(*_):
+        stored_alone.set()
+        await trio.sleep_forever()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Ledger, "add_game", stop_here)
+        async with hosted(data_folder, players=3) as server:
+            players = await join_in_order(server, "abc")
+            assert (await players[0].file()).white == "a"
+            await players[0].send(game_file("a", "b", done=1, score=1))
+            await stored_alone.wait()
+
+    async with hosted(data_folder) as server:
+        tournament = server.tournament
+        received = await play_all([await join(server, name) for name in "abc"])
+        games = await look_up(server, archive.latest)
+        results = await look_up(server, partial(contests.results, contest_id=tournament.id))
+    assert received["a"][0] == TournamentFile(games_played=1, scores={"b": 0, "c": 0, "a": 3})
+    assert (len(games), tournament.scores()) == (3, {"b": 0, "a": 3, "c": 6})
+    assert "game:a:b" in results  # so that pruning the game cannot take the result away
+
+
 async def test_after_the_grace_time_it_goes_on_without_those_who_are_missing(data_folder):
     await interrupt(data_folder)
     async with hosted(data_folder, grace_seconds=0) as server:

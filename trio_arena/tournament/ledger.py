@@ -12,10 +12,10 @@ import trio
 from trio_arena.contest.pairing import Round
 from trio_arena.contest.report import Report
 from trio_arena.games.interface import Result
-from trio_arena.store import contests
+from trio_arena.store import archive, contests
 from trio_arena.store.database import StoreError
 from trio_arena.store.store import Store
-from trio_arena.store.writer import Job
+from trio_arena.store.writer import Job, T
 from trio_arena.tournament.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -33,10 +33,23 @@ class Setup:
 
 
 @attrs.frozen
+class Begun:
+    """A room stores its game before the result comes here. This finds it after a stop between."""
+
+    white: str
+    black: str
+    game_id: str
+
+
+@attrs.frozen
 class Played:
     white: str
     black: str
     result: Result
+
+    @property
+    def key(self) -> str:
+        return f"game:{self.white}:{self.black}"
 
 
 @attrs.frozen
@@ -92,8 +105,12 @@ class Ledger:
     async def add_swiss_round(self, contest_id: str, number: int, paired: Round[str]) -> None:
         await self._add(contest_id, f"round:{number}", paired)
 
+    async def begin_game(self, contest_id: str, game: Begun) -> None:
+        """Call this before the game's room first runs, so that it is stored ahead of the game."""
+        await self._add(contest_id, f"begun:{game.white}:{game.black}", game)
+
     async def add_game(self, contest_id: str, game: Played) -> None:
-        await self._add(contest_id, f"game:{game.white}:{game.black}", game)
+        await self._add(contest_id, game.key, game)
 
     async def publish(self, contest_id: str, title: str, report: Report, *, finished: bool) -> None:
         def job(db: sqlite3.Connection) -> None:
@@ -129,12 +146,18 @@ class Ledger:
 
 
 def _load(db: sqlite3.Connection, contest: contests.Contest) -> Saved:
+    """Read a tournament back, adding the result of any game that was stored without it."""
     entries = contests.results(db, contest.id).items()
-    rounds = [entry for key, entry in entries if key.startswith("round:")]
-    games = [entry for key, entry in entries if key.startswith("game:")]
-    return Saved(
-        contest.id,
-        msgspec.convert(contest.setup, Setup),
-        msgspec.convert(rounds, list[Round[str]]),
-        msgspec.convert(games, list[Played]),
-    )
+
+    def read(prefix: str, kind: type[T]) -> list[T]:
+        return [msgspec.convert(entry, kind) for key, entry in entries if key.startswith(prefix)]
+
+    games = read("game:", Played)
+    scored = {(game.white, game.black) for game in games}
+    for begun in read("begun:", Begun):
+        pair = (begun.white, begun.black)
+        if pair not in scored and (stored := archive.load(db, begun.game_id)):
+            games.append(game := Played(*pair, stored[0].result))
+            contests.add_result(db, contest.id, game.key, game, None)
+    setup = msgspec.convert(contest.setup, Setup)
+    return Saved(contest.id, setup, read("round:", Round[str]), games)

@@ -17,7 +17,7 @@ from trio_arena.hall.clock import loss
 from trio_arena.hall.room import Seat
 from trio_arena.net.tasks import background
 from trio_arena.tournament import wire
-from trio_arena.tournament.ledger import Ledger, Played, Saved, Setup
+from trio_arena.tournament.ledger import Begun, Ledger, Played, Saved, Setup
 from trio_arena.tournament.match import SYSTEM, Match, Referee
 from trio_arena.tournament.plan import MOST_PLAYERS, Plan
 from trio_arena.tournament.roster import Competitor, Link, Refusal, free_name, ticket_of
@@ -228,6 +228,7 @@ class Tournament:
         match = Match(self._venue, self.plan, self._referee, players)
         self._matches.update(dict.fromkeys(players, match))
         self._announce(match, *audience)
+        await ledger.begin_game(self.id, Begun(white, black, match.room.id))
         game = Played(white, black, await match.result())
         await ledger.add_game(self.id, game)
         for player in players:
