@@ -78,6 +78,13 @@ def test_killed_server_resumes_and_its_bot_comes_back_by_itself(processes, tmp_p
     assert [(line["name"], line["wins"]) for line in report["standings"]] == [("best", 2), ("a", 0)]
 
 
+def test_bots_that_draw_end_with_one_point_each(processes):
+    server = processes.start(RELAY, "--port", 0, "--players", 2, "--no-store")
+    bots = [processes.start(RELAY, "bot", "--port", server.port, "--name", name) for name in "ab"]
+    assert [bot.wait() for bot in bots] == [0, 0]
+    assert bots[0].stdout == "draw against b\na ends with 1 point\n"
+
+
 def test_demo_plays_a_whole_tournament_that_the_best_bot_does_not_lose(processes):
     demo = processes.run("trio_arena", "demo", "tournament", "--seed", 2)
     assert (demo.code, demo.stderr) == (0, "")

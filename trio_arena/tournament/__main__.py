@@ -159,7 +159,8 @@ def bot(
             called = name or re.sub(r"[\s:]+", "-", entrant.name)[:NAME_LENGTH]
             async with Client(port, called, host, **returning) as joined:
                 end = await play(joined, entrant, Random(seed), pace=pace, tell=tell)
-        tell(f"{joined.name} ends with {end.scores.get(joined.name, 0)} points")
+        points = end.scores.get(joined.name, 0)
+        tell(f"{joined.name} ends with {points} point{'s' * (abs(points) != 1)}")
 
     run(take_part)
 
