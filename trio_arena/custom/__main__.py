@@ -1,5 +1,6 @@
 """`python -m trio_arena.custom [serve|client|bot]`."""
 
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -54,10 +55,10 @@ def client(
     async def converse() -> None:
         lines, again = typed_lines(), "y"
         with suppress(trio.EndOfChannel):
-            while again in ("y", "yes"):
+            while again.lower() in ("y", "yes"):
                 async with open_tcp(host, port, Lines) as connection:
                     connection.send(wire.encode_hello(hello))
-                    await console.play(connection, rules, lines)
+                    await console.play(connection, rules, lines, interactive=sys.stdin.isatty())
                 again = await console.ask("Play again? (y/n)", lines)
 
     run(converse)

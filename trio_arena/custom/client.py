@@ -1,5 +1,6 @@
 """A console client for any game: it prints the view, and takes one of the legal actions."""
 
+from collections.abc import Collection
 from typing import Any
 
 import click
@@ -17,19 +18,36 @@ _RESULTS = {"win": "You win", "loss": "You lose"}
 _MOVES_LISTED = 20
 
 
-async def play(connection: Connection, game: AnyGame, lines: trio.abc.ReceiveChannel[str]) -> None:
-    """Play one game. Raises `NetError`, or `trio.EndOfChannel` when the player quits."""
+async def play(
+    connection: Connection,
+    game: AnyGame,
+    lines: trio.abc.ReceiveChannel[str],
+    *,
+    interactive: bool,
+) -> None:
+    """Play one game. Raises `NetError`, or `trio.EndOfChannel` when the player quits.
+
+    Input that is not `interactive` is kept until a move is due.
+    """
+
+    async def attend(message: pipe.Message | None, view: object) -> None:
+        if isinstance(message, pipe.Place | pipe.Turn):
+            await _ask_move(connection, game, view, lines)
+        while interactive:
+            await _next_line(lines)
+            click.echo("It is not your turn. Type `quit` to leave.")
+
     click.echo("Waiting for an opponent.")
-    message, fields = await next_message(connection, game)
+    message: pipe.Message | None = None
+    fields: dict[str, Any] = {}
     while not isinstance(message, pipe.End):
         # The game may end while the player thinks, which withdraws the question.
         async with background() as keyboard:
-            if isinstance(message, pipe.Start):
-                order = "second" if message.seat else "first"
-                click.echo(printable(f"You play {order}, against {fields.get('opponent')}."))
-            elif message is not None:
-                keyboard.start_soon(_ask_move, connection, game, fields["view"], lines)
+            keyboard.start_soon(attend, message, fields.get("view"))
             message, fields = await next_message(connection, game)
+        if isinstance(message, pipe.Start):
+            order = "second" if message.seat else "first"
+            click.echo(printable(f"You play {order}, against {fields.get('opponent')}."))
     if "view" in fields:
         _draw(game, fields["view"])
     why = "" if fields.get("reason", "played") == "played" else f" ({fields['reason']})"
@@ -39,10 +57,14 @@ async def play(connection: Connection, game: AnyGame, lines: trio.abc.ReceiveCha
 async def ask(question: str, lines: trio.abc.ReceiveChannel[str]) -> str:
     """Raises `trio.EndOfChannel` when the player quits."""
     click.echo(f"{question}> ", nl=False)
-    answer = " ".join((await lines.receive()).replace(",", " ").lower().split())
-    if answer in ("quit", "exit"):
+    return await _next_line(lines)
+
+
+async def _next_line(lines: trio.abc.ReceiveChannel[str]) -> str:
+    line = _spell(await lines.receive())
+    if line.lower() in ("quit", "exit"):
         raise trio.EndOfChannel
-    return answer
+    return line
 
 
 async def _ask_move(
@@ -52,10 +74,18 @@ async def _ask_move(
     actions = [msgspec.to_builtins(action) for action in game.legal_actions(view)]
     moves = {_spell(action): action for action in actions}
     question = printable(f"Your move ({' '.join(actions[0] if actions else ())})")
-    while (typed := await ask(question, lines)) not in moves:
+    while (meant := _meant(await ask(question, lines), moves)) is None:
         more = ", …" if len(moves) > _MOVES_LISTED else ""
         click.echo(printable(f"Choose from: {', '.join(list(moves)[:_MOVES_LISTED])}{more}"))
-    connection.send(pipe.answer(moves[typed]))
+    connection.send(pipe.answer(moves[meant]))
+
+
+def _meant(typed: str, moves: Collection[str]) -> str | None:
+    """Letter case counts only where it tells two moves apart, as in chess's bxc3 and Bxc3."""
+    alike = [move for move in moves if move.lower() == typed.lower()]
+    if len(alike) == 1:
+        return alike[0]
+    return typed if typed in alike else None
 
 
 def _spell(value: Any) -> str:
@@ -64,7 +94,7 @@ def _spell(value: Any) -> str:
         value = list(value.values())
     if isinstance(value, list | tuple):
         return " ".join(map(_spell, value))
-    return " ".join(str(value).replace(",", " ").lower().split())
+    return " ".join(str(value).replace(",", " ").split())
 
 
 def _draw(game: AnyGame, view: object) -> None:
