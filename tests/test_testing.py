@@ -178,3 +178,8 @@ def test_a_game_that_breaks_down_fails_the_test(caplog):
     with pytest.raises(AssertionError, match="the game failed after 1 moves"):
         play_game(Turnless)
     assert "Turnless has no result, yet `turn` is None" in caplog.text
+
+
+def test_a_bots_class_in_place_of_a_bot_names_the_mistake():
+    with pytest.raises(TypeError, match=r"write Greedy\(\)"):
+        play_game(ConnectFour, Greedy)

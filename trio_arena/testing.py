@@ -149,6 +149,8 @@ def _factory(game: GameFactory | str) -> GameFactory:
 def _as_bot(player: Bot | str | Iterable[object], rules: AnyGame) -> Bot:
     if isinstance(player, Bot):
         return player
+    if isinstance(player, type):
+        raise TypeError(f"a player is a bot and not its class: write {player.__name__}()")
     return create_bot(rules, player) if isinstance(player, str) else _Script(player)
 
 
