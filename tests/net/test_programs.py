@@ -58,6 +58,15 @@ async def test_a_program_that_moves_to_its_own_group_is_ended_with_its_children(
     assert_all_end(pids)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="strays are found in /proc")
+async def test_a_child_that_starts_its_own_session_is_ended():
+    code = "import os, time; os.fork() and os._exit(0); os.setsid(); "
+    code += "os.write(1, b'%d' % os.getpid()); time.sleep(600)"
+    async with open_program([sys.executable, "-c", code]) as program:
+        pids = await pids_from(program)
+    assert_all_end(pids)
+
+
 def test_the_group_ends_when_its_owner_is_killed():
     code = f"""
 import trio

@@ -192,8 +192,9 @@ async def _reap(process: trio.Process) -> None:
 async def _end_strays(mark: str) -> None:
     """Kill the descendants that have left the group, as a daemon does. Linux only."""
     if sys.platform == "linux":
+        variable = f"{_MARK}={mark}".encode()
         with trio.move_on_after(_STRAY_SECONDS, shield=True):
-            while await trio.to_thread.run_sync(_kill_marked, f"{_MARK}={mark}".encode()):
+            while await trio.to_thread.run_sync(_kill_marked, variable):  # noqa: ASYNC110
                 await trio.sleep(0.01)
 
 
