@@ -1,5 +1,6 @@
 """Run the fault simulation: one seed with its whole trace, or many with a summary."""
 
+import gc
 import time
 from collections import Counter
 
@@ -24,6 +25,7 @@ def main(seed, seeds, digests, tally):
     if (seed is None) == (not seeds):
         raise click.UsageError("give either --seed N or --seeds A:B")
     seeds = seeds or [seed]
+    gc.freeze()  # so that collections do not walk every imported module
     failures, total, began = 0, Counter(), time.process_time()
     for each in seeds:
         trace = simulate(each)

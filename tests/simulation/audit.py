@@ -1,9 +1,11 @@
 """The rules that every run must keep. The audit sees every room, and players see only bytes."""
 
 import re
+from collections import Counter
 
 import attrs
 
+from trio_arena.custom.wire import ANONYMOUS
 from trio_arena.games.battleships.grid import CELLS, Cell, line
 from trio_arena.games.interface import RuleError
 from trio_arena.hall import events
@@ -137,32 +139,38 @@ class Audit:
         except RuleError as error:
             self._require(False, f"the replay of {room.id} breaks the rules: {error}")
             return
-        live, seats = room.game, range(len(room.seats))
-        same = (
-            [again.view(seat) for seat in seats] == [live.view(seat) for seat in seats]
-            and (again.result, again.turn) == (live.result, live.turn)
-            and record.result in (again.result or record.result, FAILED)
-            and (again.result is not None or record.result.reason != "played")
-        )
-        self._require(same, f"the replay of {room.id} differs from the live game")
         kept = [(seat, again.parse_action(action)) for seat, action in record.moves]
         lost = [n for n, move in story.moves.items() if kept[n : n + 1] != [move]]
         self._require(not lost, f"the replay of {room.id} lacks moves that were told: {lost}")
+        if record.result is FAILED:  # the live game may hold the move that could not be stored
+            same = len(kept) == len(story.moves)
+        else:
+            live, seats = room.game, range(len(room.seats))
+            same = (
+                [again.view(seat) for seat in seats] == [live.view(seat) for seat in seats]
+                and (again.result, again.turn) == (live.result, live.turn)
+                and again.result in (record.result, None)
+                and (again.result is not None or record.result.reason != "played")
+            )
+        self._require(same, f"the replay of {room.id} differs from the live game")
 
     def check_verdicts(self, player, *, every_one):
-        """A player is told only its games' true results, in order, and perhaps `every_one`."""
-        true = [
+        """A player is told only its games' true results, and perhaps `every_one`."""
+        told, true = Counter(player.verdicts), self._verdicts_of(player.system, player.name)
+        # A hello that comes late loses its name, so any game without one may be this player's.
+        nameless = self._verdicts_of(player.system, ANONYMOUS)
+        right = told <= true + nameless and (true <= told or not every_one)
+        self._require(right, f"{player.name} was told {dict(told)}, but had {dict(true)}")
+
+    def _verdicts_of(self, system, name):
+        return Counter(
             result.verdict(seat)
             for story in self.stories.values()
-            if story.room.terms.system == player.system
+            if story.room.terms.system == system
             for result in self._disk.results.get(story.room.id, story.results)[-1:]
-            for seat, name in story.names.items()
-            if name == player.name and result is not CANCELLED
-        ]
-        # A seat that a vanished connection still holds can end after a later one.
-        possible = all(player.verdicts.count(each) <= true.count(each) for each in player.verdicts)
-        right = player.verdicts == true if every_one else possible
-        self._require(right, f"{player.name} was told {player.verdicts}, but had {true}")
+            for seat, seated in story.names.items()
+            if seated == name and result is not CANCELLED
+        )
 
     def check_fair_play(self, story, steady_names):
         """Whatever the others do, a game between steady players is played to its end."""

@@ -9,8 +9,8 @@ import trio
 from trio_arena.hall.journal import GameRecord, JournalError, Move, Played
 
 REFUSAL = "the disk is full"
-# On either side of how long a room waits for the archive, and for a move.
-_STALLS = (0.9, 1.0, 3.0, 10.0, 12.0)
+# Around how long a room waits for the archive, before it pauses, and before it gives up.
+_STALLS = (0.9, 1, 5, 40, 605, 700)
 
 
 def _as_stored(move):
@@ -67,7 +67,11 @@ class MemoryJournal:
         now = trio.current_time()
         due = max(now + seconds, self._queue[-1][0] if self._queue else now)
         self._queue.append((due, entry))
-        if due > now:
+        await self.caught_up()
+
+    async def caught_up(self):
+        due = self._queue[-1][0] if self._queue else 0
+        if due > trio.current_time():
             await trio.sleep_until(due)
         self.flush(until=due)
         if self._crashed:

@@ -250,8 +250,10 @@ class RoomsPlayer(Player):
         self._ships = 0
 
     def carrier(self):
-        self._resuming = self._seated
-        query = [f"resume={self._token}"] * self._seated + ["extras=1"] * self.dice.randint(0, 1)
+        # A seat can be stored just before a crash and never told of, so a careful client asks.
+        self._resuming = self._seated or (self.steady and self._token != "")
+        query = [f"resume={self._token}"] if self._resuming else []
+        query += self.dice.choice([[], ["extras=1"]])
         return WebSocket("&".join(query))
 
     def comes_back(self):
@@ -286,7 +288,7 @@ class RoomsPlayer(Player):
                 self._seated = True
                 self.world.invitations.append(args["id"])
             case "state":
-                self._ships = len(args["ships"])
+                self._seated, self._ships = True, len(args["ships"])
                 self.world.trace.count(self.name, "rooms: resume")
             case "placed" | "shoot-outcome":
                 self._due, self._ships = None, self._ships + (action == "placed")
