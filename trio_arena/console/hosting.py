@@ -1,7 +1,6 @@
 """What every server command does: take the shared flags, open the venue, listen and say so."""
 
 import ipaddress
-import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import wraps
@@ -14,6 +13,7 @@ import trio
 
 from trio_arena.console import options
 from trio_arena.console.running import run, set_up_logging
+from trio_arena.console.tuning import tune_for_serving
 from trio_arena.hall.hall import Hall, open_hall
 from trio_arena.hall.journal import Terms
 from trio_arena.net.addresses import address, listen, port_of
@@ -21,9 +21,6 @@ from trio_arena.net.limits import Limits, make_room_for
 from trio_arena.net.switchboard import Service, Switchboard, Transport
 from trio_arena.store.database import default_folder
 from trio_arena.store.store import Store, open_store
-
-# While a bot thinks, the event loop waits this long for the GIL after each system call.
-_SWITCH_SECONDS = 0.0005
 
 
 @attrs.frozen(kw_only=True)
@@ -174,7 +171,7 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_settings(*, data: Path | None, no_store: bool, verbose: bool, **given: Any) -> None:
         set_up_logging(verbose)
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        tune_for_serving()
         shared = {name: given.pop(name) for name in attrs.fields_dict(Settings) if name != "data"}
         data = None if no_store else data or default_folder()
         command(settings=Settings(data=data, **shared), **given)

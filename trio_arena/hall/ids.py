@@ -8,6 +8,7 @@ import attrs
 
 # No 0/O, 1/I/L, 2/Z, 5/S or 8/B to mistake, and no vowels to spell words with.
 _READABLE = "CDFGHJKMNPQRTVWXY34679"
+_TO_READABLE = bytes(ord(_READABLE[byte % len(_READABLE)]) for byte in range(256))
 
 
 @attrs.frozen
@@ -28,11 +29,7 @@ class Ids:
         return self.rng.getrandbits(31)
 
     def _readable(self, length: int) -> str:
-        number, characters = self.rng.getrandbits(96), []
-        for _ in range(length):
-            number, index = divmod(number, len(_READABLE))
-            characters.append(_READABLE[index])
-        return "".join(characters)
+        return self.rng.randbytes(length).translate(_TO_READABLE).decode()
 
 
 def ticket_for(token: str) -> str:

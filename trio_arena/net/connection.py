@@ -50,14 +50,15 @@ class Connection(ABC):
         self.ending: Ending | None = None
         #: A server runs the connection's handler inside this scope.
         self.scope = trio.CancelScope()
+        self._logged = logger.isEnabledFor(logging.DEBUG)
         self._due = trio.current_time()
 
-    def send(self, message: bytes) -> None:
-        """Send one message. After `close` it does nothing."""
+    def send(self, *messages: bytes) -> None:
+        """Send messages, in one write where possible. After `close` it does nothing."""
         if self.ending is None:
-            if logger.isEnabledFor(logging.DEBUG):
-                self._log("<-", message)
-            self._write(message)
+            if self._logged:
+                self._log("<-", *messages)
+            self._write(messages)
 
     async def receive(self) -> bytes:
         """Return the next message, or raise `Closed`. Cancelling it loses nothing."""
@@ -68,7 +69,7 @@ class Connection(ABC):
             await trio.sleep_until(self._due)
         message = await self._read()
         self._due = max(self._due, now) + 1 / self.limits.messages_per_second
-        if logger.isEnabledFor(logging.DEBUG):
+        if self._logged:
             self._log("->", message)
         return message
 
@@ -93,17 +94,18 @@ class Connection(ABC):
 
     def finish(self, last_words: Sequence[bytes] = ()) -> None:
         """Send the very last messages. For whoever owns the connection, once it is closed."""
-        for message in last_words:
-            self._log("<-", message)
-            self._write(message)
+        if last_words:
+            self._log("<-", *last_words)
+            self._write(last_words)
 
     @abstractmethod
-    def _write(self, message: bytes) -> None:
+    def _write(self, messages: Sequence[bytes]) -> None:
         """Send without waiting. Past the cap on the backlog, close with `Ending.BACKLOG`."""
 
     @abstractmethod
     async def _read(self) -> bytes:
         """Return the next message, or raise `Closed`."""
 
-    def _log(self, arrow: str, message: bytes) -> None:
-        logger.debug("%s %s %s", self.peer, arrow, excerpt(_SECRETS.sub(b"(secret)", message)))
+    def _log(self, arrow: str, *messages: bytes) -> None:
+        for message in messages:
+            logger.debug("%s %s %s", self.peer, arrow, excerpt(_SECRETS.sub(b"(secret)", message)))

@@ -9,7 +9,7 @@ import trio
 
 _READ_BYTES = 64 * 1024
 # Input is paced in slices of this many seconds' worth, so most reads never look at the clock.
-_SLICE_SECONDS = 1 / 32
+_SLICE_SECONDS = 1 / 16
 _LINGER_SECONDS = 0.5
 _BROKEN = (OSError, trio.BrokenResourceError, trio.ClosedResourceError)
 
@@ -39,7 +39,7 @@ class DirectStream:
         "cap",
         "gap",
         "peer",
-    )  # fmt: skip
+    )
 
     def __init__(
         self, stream: trio.abc.Stream, nursery: trio.Nursery, cap: int, rate: float = math.inf
@@ -104,6 +104,8 @@ class DirectStream:
             await trio.lowlevel.checkpoint()
             again, self._unread = self._unread[:most], self._unread[most:]
             return again
+        if self.at_end:
+            return b""
         if not self._slice_left:
             await self._next_slice()
         data, most = None, min(most, self._slice_left)
@@ -132,6 +134,10 @@ class DirectStream:
     def unread(self, data: bytes) -> None:
         """Have `data` read again, by the protocol that takes the stream over."""
         self._unread = data + self._unread
+
+    def abandon(self) -> None:
+        """Give up on the peer, so that `aclose` does not wait for it to close its side."""
+        self.at_end = True
 
     async def aclose(self, patience: float) -> None:
         """Send what is queued, for `patience` seconds or until cancelled, and close."""

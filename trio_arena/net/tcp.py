@@ -1,7 +1,7 @@
 """Messages over a plain byte stream, cut by a framer."""
 
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
 import trio
@@ -36,39 +36,36 @@ class StreamConnection(Connection):
         That is how old clients, which take each read for one message, are told from the rest.
         """
         with trio.move_on_after(_NEWLINE_SECONDS):
-            while b"\n" not in self.framer.buffer:
-                if len(self.framer.buffer) > self.framer.limit or not await self._fill():
+            while b"\n" not in self.framer.buffer and len(self.framer.buffer) <= self.framer.limit:
+                if not (data := await self.stream.read()):
                     break
+                self.framer.feed(data)
         return b"\n" in self.framer.buffer
 
-    def _write(self, message: bytes) -> None:
-        if not self.stream.write(self.framer.frame(message)):
+    def _write(self, messages: Sequence[bytes]) -> None:
+        if not self.stream.write(b"".join(map(self.framer.frame, messages))):
             self.close(Ending.BACKLOG)
 
     async def _read(self) -> bytes:
+        framer, stream = self.framer, self.stream
         try:
-            while (message := self.framer.next_message()) is None:
-                patience = self.framer.patience()
-                if patience == math.inf:
-                    if await self._fill():
-                        continue
+            while not framer.buffer or (message := framer.next_message()) is None:
+                data = b""
+                if (patience := framer.patience()) == math.inf:
+                    data = await stream.read()
                 else:
                     with trio.move_on_after(patience):
-                        if await self._fill():
-                            continue
-                if (message := self.framer.flush()) is not None:
+                        data = await stream.read()
+                if data:
+                    framer.feed(data)
+                elif (message := framer.flush()) is not None:
                     break
-                if self.stream.at_end:
+                elif stream.at_end:
                     raise Closed
         except TooLong:
             self.close(Ending.TOO_LONG)
             raise Closed from None
         return message
-
-    async def _fill(self) -> bool:
-        if not self.stream.at_end:
-            self.framer.feed(await self.stream.read())
-        return not self.stream.at_end
 
 
 def over_tcp(framer: FramerFactory) -> Transport:

@@ -13,7 +13,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import trio
 import trio_websocket
+from wsproto import ConnectionType
 from wsproto.frame_protocol import CloseReason, FrameProtocol
+from wsproto.handshake import H11Handshake
 from wsproto.utilities import ProtocolError
 
 from trio_arena.net.addresses import NetError, address, dial
@@ -28,6 +30,7 @@ from trio_arena.net.tcp import open_direct
 # Whole frames leave no state behind, so every connection can share these.
 _SERVER_FRAMES = FrameProtocol(client=False, extensions=[])
 _CLIENT_FRAMES = FrameProtocol(client=True, extensions=[])
+_NO_HANDSHAKE = H11Handshake(ConnectionType.SERVER)
 _CLOSE_CODES = {
     Ending.TOO_LONG: CloseReason.MESSAGE_TOO_BIG,
     Ending.FULL: CloseReason.TRY_AGAIN_LATER,
@@ -96,6 +99,7 @@ class WebSocketConnection(Connection):
         self._frames = _CLIENT_FRAMES if socket.is_client else _SERVER_FRAMES
         tap.intercept_close = self._intercept_close
         tap.opening = None
+        socket._wsproto.handshake = _NO_HANDSHAKE  # the finished one would hold 3 KiB for ever
 
     def finish(self, last_words: Sequence[bytes] = ()) -> None:
         super().finish(last_words)
@@ -112,8 +116,9 @@ class WebSocketConnection(Connection):
             return True
         return False
 
-    def _write(self, message: bytes) -> None:
-        if not self._tap.write(bytes(self._frames.send_data(message.decode(errors="replace")))):
+    def _write(self, messages: Sequence[bytes]) -> None:
+        frames = [self._frames.send_data(each.decode(errors="replace")) for each in messages]
+        if not self._tap.write(b"".join(frames)):
             self.close(Ending.BACKLOG)
 
     async def _read(self) -> bytes:

@@ -128,5 +128,5 @@ async def open_link(
                 nursery.start_soon(link.read)
                 yield link
         except CommunicationError:
-            connection.stream.at_end = True  # so that closing does not wait for a dead peer
+            connection.stream.abandon()
             raise

@@ -96,7 +96,7 @@ class _Session:
             self._send(wire.WAITING)
             while True:
                 data = await self._connection.receive()
-                if self._seat is not None:
+                if self._seat is not None and self._seat.room.unanswered:
                     await self._seat.room.settle()  # so that replies keep the order of requests
                 try:
                     self._answer(wire.decode_request(data))
@@ -164,29 +164,29 @@ class _Session:
         match event:
             case events.Moved():
                 if seat.room.result is None:
-                    self._prompt(seat)
+                    self._send(self._prompt(seat), seat=seat)
             case events.Started():
                 self._connection.expire_in(math.inf)
                 mark, opponent = MARKS[seat.index], seat.opponent.name
-                self._send({"status": "matched", "mark": mark, "opponent_name": opponent}, seat)
-                self._prompt(seat)
+                matched = {"status": "matched", "mark": mark, "opponent_name": opponent}
+                self._send(matched, self._prompt(seat), seat=seat)
             case events.Refused(error):
                 self._refuse(error)
             case events.Ended(result):
                 self._tell_result(seat, result)
 
-    def _prompt(self, seat: Seat) -> None:
-        status = "play" if seat.to_move else "opponent"
+    def _prompt(self, seat: Seat) -> dict[str, Any]:
+        status = "play" if seat.room.game.turn == seat.index else "opponent"
         reply: dict[str, Any] = {"status": status, "board": _board(seat)}
         if self._extras and (left := seat.room.seconds_left) is not None:
             reply["seconds"] = math.ceil(round(left, 3))
-        self._send(reply, seat)
+        return reply
 
     def _tell_result(self, seat: Seat, result: Result) -> None:
         if result.aborted:
             self._connection.close(Ending.FAILED)
         elif result.reason == "left":
-            self._send(wire.error(ErrorType.OPPONENT_LEFT, "your opponent left"), seat)
+            self._send(wire.error(ErrorType.OPPONENT_LEFT, "your opponent left"), seat=seat)
             if self._old_client and seat.room.game.turn == seat.index:
                 self._pause(_Due.STALE_MOVE)
             else:
@@ -194,13 +194,13 @@ class _Session:
         else:
             verdict = result.verdict(seat.index)
             reply = wire.result(verdict, _board(seat), old_client=self._old_client)
-            self._send({**reply, "reason": result.reason} if self._extras else reply, seat)
+            self._send({**reply, "reason": result.reason} if self._extras else reply, seat=seat)
             self._pause(_Due.CONTINUE)
 
-    def _send(self, reply: dict[str, Any], seat: Seat | None = None) -> None:
+    def _send(self, *replies: dict[str, Any], seat: Seat | None = None) -> None:
         if self._extras and seat is not None:
-            reply["game"] = seat.room.id
-        self._connection.send(wire.encode_reply(reply))
+            replies = tuple({**reply, "game": seat.room.id} for reply in replies)
+        self._connection.send(*map(wire.encode_reply, replies))
 
 
 def _board(seat: Seat) -> Board:

@@ -18,7 +18,7 @@ from trio_arena.hall.room import Room, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
 from trio_arena.net.tasks import background
-from trio_arena.net.tcp import StreamConnection, over_tcp
+from trio_arena.net.tcp import over_tcp
 from trio_arena.text import BadText
 from trio_arena.warfare import wire
 from trio_arena.warfare.field import Field, game_in
@@ -181,10 +181,7 @@ class _Session:
                 self._send(wire.describe(miss))
 
     def _send(self, *lines: str) -> None:
-        # Over TCP a scoreboard is one write. Over a WebSocket each line is a frame.
-        together = isinstance(self._connection, StreamConnection)
-        for message in ["\n".join(lines)] if together else lines:
-            self._connection.send(message.encode())
+        self._connection.send(*map(str.encode, lines))
 
 
 def _scoreboard(room: Room) -> list[str]:
