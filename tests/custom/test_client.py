@@ -8,6 +8,7 @@ import trio
 
 from tests.memory import memory_venue, serve_in_memory
 from trio_arena import Game, Result
+from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.custom import client, wire
 from trio_arena.custom.server import CustomServer
 from trio_arena.net.framing import Lines
@@ -52,8 +53,8 @@ async def open_consoles(capsys):
         async with wrap_stream(listener.connect(), Lines) as connection:
             connection.send(wire.encode_hello(wire.Hello(games=1)))
             try:
-                await client.play(connection, Words(), lines, interactive=True)
-            except trio.EndOfChannel:
+                await client.play(connection, Words(), Prompter(lines, interactive=True))
+            except Quit:
                 print("(quit)")
 
     async def open_console():

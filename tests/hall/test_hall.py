@@ -116,6 +116,19 @@ async def test_moves_behind_the_last_one_are_refused():
         assert not hall.rooms
 
 
+@pytest.mark.parametrize("result", [0, Result(2), Result("X")])
+async def test_a_result_that_names_no_seat_is_the_games_own_fault(result, caplog):
+    class Careless(TicTacToe):
+        def play(self, seat, action):
+            self.result = result
+
+    async with open_hall(think=inline) as hall:
+        room = hall.between_bots(Careless(), TERMS, ("random", "random"))
+        await room.closed.wait()
+    assert room.result is FAILED
+    assert "Careless.play set `result`" in caplog.text
+
+
 async def test_a_game_is_drawn_at_the_move_limit():
     async with open_hall() as hall:
         x, o = pair(hall, Terms(system="test", most_moves=2))

@@ -4,6 +4,7 @@ import pytest
 import trio
 
 from tests.tictactoe.players import move, open_arena
+from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.contest.entrants import BotFault
 from trio_arena.games.tictactoe import Move, free_cells
 from trio_arena.net.addresses import NetError
@@ -12,7 +13,7 @@ from trio_arena.net.tasks import background
 from trio_arena.net.tcp import wrap_stream
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.bot import play_games
-from trio_arena.tictactoe.client import Console, Quit
+from trio_arena.tictactoe.client import Console
 
 
 async def test_the_console_follows_a_game_that_moves_on_without_it(autojump_clock, capsys):
@@ -26,7 +27,7 @@ async def test_the_console_follows_a_game_that_moves_on_without_it(autojump_cloc
 
     async def play(connection):
         with pytest.raises(Quit):
-            await Console(lines, interactive=True).play(connection, wire.Hello("ann"))
+            await Console(Prompter(lines, interactive=True)).play(connection, wire.Hello("ann"))
         print("(quit)")
 
     async with (

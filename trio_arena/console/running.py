@@ -14,6 +14,7 @@ import trio
 
 from trio_arena.contest.entrants import BadBot, BotFault
 from trio_arena.contest.loading import LoadError
+from trio_arena.failures import describe_failure
 from trio_arena.hall.journal import JournalError
 from trio_arena.net.tasks import background, leaves
 from trio_arena.store.database import BadStore
@@ -90,7 +91,7 @@ def _as_click_error(error: BaseException) -> BaseException:
     if isinstance(error, JournalError | OSError):
         return Failure(printable(str(error)))
     logging.getLogger("trio_arena").debug("the command failed", exc_info=error)
-    return Failure(printable(f"unexpected {error!r}"))
+    return Failure(f"unexpected {describe_failure(error)}")
 
 
 class Command(click.Command):

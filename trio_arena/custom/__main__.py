@@ -1,15 +1,13 @@
 """`python -m trio_arena.custom [serve|client|bot]`."""
 
-import sys
 from contextlib import suppress
 from functools import partial
 
 import click
-import trio
 
 from trio_arena.console import options
 from trio_arena.console.hosting import Settings, run_server, server_options
-from trio_arena.console.keyboard import typed_lines
+from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.console.running import Group, run, set_up_logging
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.contest.loading import load_game
@@ -53,13 +51,13 @@ def client(
     hello = wire.Hello(name or wire.ANONYMOUS, against, room, games=1)
 
     async def converse() -> None:
-        lines, again = typed_lines(), "y"
-        with suppress(trio.EndOfChannel):
-            while again.lower() in ("y", "yes"):
+        prompter, again = Prompter(), True
+        with suppress(Quit):
+            while again:
                 async with open_tcp(host, port, Lines) as connection:
                     connection.send(wire.encode_hello(hello))
-                    await console.play(connection, rules, lines, interactive=sys.stdin.isatty())
-                again = await console.ask("Play again? (y/n)", lines)
+                    await console.play(connection, rules, prompter)
+                again = await prompter.play_again()
 
     run(converse)
 

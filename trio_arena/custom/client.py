@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 import msgspec
-import trio
 
+from trio_arena.console.prompts import Prompter
 from trio_arena.contest import wire as pipe
 from trio_arena.custom.link import next_message
 from trio_arena.games.interface import AnyGame
@@ -18,24 +18,13 @@ _RESULTS = {"win": "You win", "loss": "You lose"}
 _MOVES_LISTED = 20
 
 
-async def play(
-    connection: Connection,
-    game: AnyGame,
-    lines: trio.abc.ReceiveChannel[str],
-    *,
-    interactive: bool,
-) -> None:
-    """Play one game. Raises `NetError`, or `trio.EndOfChannel` when the player quits.
-
-    Input that is not `interactive` is kept until a move is due.
-    """
+async def play(connection: Connection, game: AnyGame, prompter: Prompter) -> None:
+    """Play one game. Raises `NetError` or `Quit`."""
 
     async def attend(message: pipe.Message | None, view: object) -> None:
         if isinstance(message, pipe.Place | pipe.Turn):
-            await _ask_move(connection, game, view, lines)
-        while interactive:
-            await _next_line(lines)
-            click.echo("It is not your turn. Type `quit` to leave.")
+            await _ask_move(connection, game, view, prompter)
+        await prompter.refuse_moves()
 
     click.echo("Waiting for an opponent.")
     message: pipe.Message | None = None
@@ -54,27 +43,14 @@ async def play(
     click.echo(printable(f"{_RESULTS.get(message.result, 'Nobody wins')}{why}."))
 
 
-async def ask(question: str, lines: trio.abc.ReceiveChannel[str]) -> str:
-    """Raises `trio.EndOfChannel` when the player quits."""
-    click.echo(f"{question}> ", nl=False)
-    return await _next_line(lines)
-
-
-async def _next_line(lines: trio.abc.ReceiveChannel[str]) -> str:
-    line = _spell(await lines.receive())
-    if line.lower() in ("quit", "exit"):
-        raise trio.EndOfChannel
-    return line
-
-
 async def _ask_move(
-    connection: Connection, game: AnyGame, view: object, lines: trio.abc.ReceiveChannel[str]
+    connection: Connection, game: AnyGame, view: object, prompter: Prompter
 ) -> None:
     _draw(game, view)
     actions = [msgspec.to_builtins(action) for action in game.legal_actions(view)]
     moves = {_spell(action): action for action in actions}
     question = printable(f"Your move ({' '.join(actions[0] if actions else ())})")
-    while (meant := _meant(await ask(question, lines), moves)) is None:
+    while (meant := _meant(_spell(await prompter.ask(question)), moves)) is None:
         more = ", …" if len(moves) > _MOVES_LISTED else ""
         click.echo(printable(f"Choose from: {', '.join(list(moves)[:_MOVES_LISTED])}{more}"))
     connection.send(pipe.answer(moves[meant]))

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from trio_arena.games.catalog import GameFactory
-from trio_arena.games.interface import AnyGame, Result, RuleError
+from trio_arena.games.interface import AnyGame, RuleError
 from trio_arena.net.limits import Limits
 
 _SEATS = (0, 1)
@@ -97,11 +97,6 @@ def _play_through(
             "a view changed after it was handed out: `view` must copy what `play` changes",
         )
         states.append(_state(game))
-    result = game.result or Result(None)
-    _require(
-        isinstance(result, Result) and result.winner in (*_SEATS, None),
-        f"`result` is {result!r}, not Result(0), Result(1) or Result(None)",
-    )
     return states
 
 

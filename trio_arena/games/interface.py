@@ -62,7 +62,7 @@ class Game(ABC, Generic[ActionT, ViewT]):
     action_type: type[ActionT]
     view_type: type[ViewT]
 
-    #: How many play. None lets anyone join at any time.
+    #: Two, or None to let anyone join at any time.
     seats: int | None = 2
     #: The seat that must move, and whose clock runs. None when the game has no turns.
     turn: int | None = 0
@@ -77,7 +77,16 @@ class Game(ABC, Generic[ActionT, ViewT]):
             raise GameOver
         if self.strict_turns and seat != self.turn:
             raise NotYourTurn
-        return self.play(seat, action) or ()
+        outcome = self.play(seat, action) or ()
+        result: object = self.result
+        if result is None or self.seats is None:
+            return outcome
+        if not (isinstance(result, Result) and result.winner in (0, 1, None)):
+            raise AssertionError(
+                f"{type(self).__name__}.play set `result` to {result!r}, "
+                "not Result(0), Result(1) or Result(None)"
+            )
+        return outcome
 
     @abstractmethod
     def play(self, seat: int, action: ActionT) -> Sequence[object] | None:

@@ -238,7 +238,8 @@ def _log(room: Room, event: events.Event) -> None:
     system = room.terms.system
     if isinstance(event, events.Started):
         names = " against ".join(seat.name for seat in room.seats)
-        logger.info("%s: game %s starts: %s", system, room.id, names)
+        begins = "starts" if room.full else "opens"  # to whoever else may come
+        logger.info("%s: game %s %s: %s", system, room.id, begins, names)
     elif isinstance(event, events.Ended) and event.result is not CANCELLED:
         outcome = event.result.describe([seat.name for seat in room.seats])
         logger.info("%s: game %s ends: %s", system, room.id, outcome)

@@ -1,6 +1,5 @@
 """`python -m trio_arena.tictactoe [serve|client|bot]`."""
 
-import sys
 from contextlib import suppress
 from random import Random
 
@@ -8,7 +7,7 @@ import click
 
 from trio_arena.console import options
 from trio_arena.console.hosting import Settings, run_server, server_options
-from trio_arena.console.keyboard import typed_lines
+from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.console.running import Group, run, set_up_logging
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.games.tictactoe import TicTacToe
@@ -17,7 +16,7 @@ from trio_arena.net.tcp import open_tcp
 from trio_arena.text import NAME_LENGTH
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.bot import play_games
-from trio_arena.tictactoe.client import Console, Quit
+from trio_arena.tictactoe.client import Console
 from trio_arena.tictactoe.server import TicTacToeServer
 
 
@@ -42,7 +41,7 @@ def client(host: str, port: int, name: str | None, against: str | None, room: st
     """Play from the console."""
 
     async def converse() -> None:
-        console = Console(typed_lines(), interactive=sys.stdin.isatty())
+        console = Console(Prompter())
         with suppress(Quit):
             hello = wire.Hello(name or await console.ask_name(), against, room)
             async with open_tcp(host, port, Lines) as connection:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Awaitable, Callable
 
 import click
-import trio
 
 from trio_arena.console.boards import noughts_and_crosses
+from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.games.tictactoe import MARKS, Move, has_won
 from trio_arena.net.connection import Connection
 from trio_arena.net.tasks import background
@@ -16,26 +16,18 @@ from trio_arena.tictactoe.link import next_reply
 from trio_arena.tictactoe.wire import ErrorType
 
 _MOVE = re.compile(r"([1-3])[\s,]*([1-3])")
-_ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 _RESULTS = {"victory": "You win!", "defeat": "You lose.", "draw": "It is a draw."}
 _TIMEOUTS = {"victory": "Your opponent ran out of time. ", "defeat": "You ran out of time. "}
 
 
-class Quit(Exception):
-    """The player is done, or the input has ended."""
-
-
 class Console:
-    """Input that is not `interactive` is kept until a question is asked."""
-
-    def __init__(self, lines: trio.abc.ReceiveChannel[str], *, interactive: bool) -> None:
-        self._lines = lines
-        self._interactive = interactive
+    def __init__(self, prompter: Prompter) -> None:
+        self._prompter = prompter
 
     async def ask_name(self) -> str:
         while True:
             try:
-                return check_name(await self._read("Your name"))
+                return check_name(await self._prompter.ask("Your name"))
             except BadText as error:
                 click.echo(f"Not accepted: {error}.")
 
@@ -61,39 +53,19 @@ class Console:
     ) -> None:
         if question is not None:
             await question(connection)
-        while self._interactive:
-            await self._next_line()
-            click.echo("It is not your turn. Type `quit` to leave.")
+        await self._prompter.refuse_moves()
 
     async def _ask_move(self, connection: Connection) -> None:
-        while not (typed := _MOVE.fullmatch(await self._read("Your move (line column)"))):
+        while not (typed := _MOVE.fullmatch(await self._prompter.ask("Your move (line column)"))):
             click.echo("Type a line and a column, each 1 to 3, as in: 1 3")
         connection.send(wire.encode_request(Move(int(typed[1]), int(typed[2]))))
 
     async def _ask_again(self, connection: Connection) -> None:
-        while (again := _ANSWERS.get((await self._read("Play again? (y/n)")).lower())) is None:
-            pass
+        again = await self._prompter.play_again()
         connection.send(wire.encode_continue(again))
         if not again:
             raise Quit
         click.echo("Waiting for an opponent.")
-
-    async def _read(self, question: str) -> str:
-        click.echo(f"{question}> ", nl=not self._interactive)
-        try:
-            return await self._next_line()
-        except trio.Cancelled:
-            click.echo(nl=self._interactive)
-            raise
-
-    async def _next_line(self) -> str:
-        try:
-            line = (await self._lines.receive()).strip()
-        except trio.EndOfChannel:
-            raise Quit from None
-        if line.lower() in ("quit", "exit"):
-            raise Quit
-        return line
 
 
 def _describe(reply: wire.Reply) -> str:

@@ -54,7 +54,8 @@ def list_games(
     for stored in games:
         ended = datetime.fromtimestamp(stored.ended).strftime("%Y-%m-%d %H:%M")
         players = ", ".join(stored.players[:4]) + (", …" if len(stored.players) > 4 else "")
-        summary = f"{players}: {stored.result.describe(stored.players)}, {stored.move_count} moves"
+        moves = "1 move" if stored.move_count == 1 else f"{stored.move_count} moves"
+        summary = f"{players}: {stored.result.describe(stored.players)}, {moves}"
         click.echo(
             printable(f"{stored.number:>6}  {stored.id}  {ended}  {stored.game:19} {summary}")
         )
