@@ -144,6 +144,9 @@ def test_the_server_has_the_last_word_on_a_ship_and_on_a_shot(visit):
     says(page, "Your turn")
     page.get_by_role("button", name="C3,").click()
     expect(page.get_by_text("C3 was already shot.")).to_be_visible()
+    with page.expect_websocket(lambda socket: "resume=" in socket.url):
+        page.evaluate("dispatchEvent(new Event('online'))")
+    expect(page.get_by_text("You: C3,")).to_be_visible()
     fire(page, "C4")
 
 

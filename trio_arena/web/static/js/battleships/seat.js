@@ -83,6 +83,7 @@ export class Seat {
     switch (action) {
       case "register":
         this.connected = true;
+        this.refusal = null;
         this.#token = args.id;
         if (!resuming) this.#socket.send(this.#entry);
         else if (args.id !== resuming) this.#giveUp("This game is no longer on the server.");
