@@ -220,6 +220,13 @@ def test_a_friend_comes_by_an_invitation_that_is_never_listed(visit, arena):
     follow(host, "Replay")
     says(host, f"{MARKUP} vs bob")
 
+    friend.reload()
+    expect(friend.get_by_role("status")).to_have_text("You lose")
+    forgotten = "trio-arena seat " + link.partition("room=")[2]
+    friend.evaluate("key => sessionStorage[key] = JSON.stringify('forgotten')", forgotten)
+    friend.reload(wait_until="commit")
+    says(friend, f"{MARKUP} vs bob")
+
 
 def test_a_browser_plays_a_terminal_while_a_spectator_sees_no_ship(visit, arena):
     arena.start("--no-store")

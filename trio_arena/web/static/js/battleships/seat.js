@@ -50,7 +50,7 @@ export class Seat {
   leave() {
     this.#socket.send({ action: "exit" });
     this.#socket.close();
-    this.#finish("left", this.opponent ? "You left the game." : "You closed the room.");
+    this.#finish("left", this.opponent ? "You resigned." : "You closed the room.");
     this.#changed();
   }
 
@@ -80,13 +80,17 @@ export class Seat {
     this.opponent = reply.opponent ?? this.opponent;
     this.opponentAway = reply.away ?? false;
     this.gameId = reply.game ?? this.gameId;
+    if (reply.game && this.code) keptInTab.set(`game ${this.code}`, reply.game);
     switch (action) {
       case "register":
         this.connected = true;
         this.refusal = null;
         this.#token = args.id;
         if (!resuming) this.#socket.send(this.#entry);
-        else if (args.id !== resuming) this.#giveUp("This game is no longer on the server.");
+        else if (args.id !== resuming) {
+          this.gameId ??= keptInTab.get(`game ${this.#entry.args.roomId}`);
+          this.#giveUp("This game is no longer on the server.");
+        }
         break;
       case "state":
         this.#sitIn(args.id);

@@ -72,8 +72,10 @@ class Table {
 
   #update() {
     const seat = this.#seat;
-    if (seat.end?.action === "refused")
+    if (seat.end?.action === "refused") {
+      if (seat.gameId) return location.replace(`/games/${seat.gameId}`);
       return fill(this.#main, notice("No game to play", seat.end.message));
+    }
     if (seat.code !== this.#code) {
       this.#code = seat.code;
       history.replaceState(null, "", `/battleships?room=${seat.code}`);
@@ -126,7 +128,7 @@ class Table {
     } = this.#seat;
     const waiting = (headline, detail) => ({ headline, detail, tone: "waiting" });
     if (end)
-      return { ...ENDINGS[end.action], detail: end.message.replace(/ You (win!|lose\.)$/, "") };
+      return { ...ENDINGS[end.action], detail: end.message.replace(/ ?You (win!|lose\.)$/, "") };
     if (!connected || !code) return waiting(code ? "Reconnecting" : "Connecting", "One moment.");
     const away = opponentAway && `${opponent} lost the connection, and may come back.`;
     if (shooting || this.#seat.ships.length === this.#rules.fleet.length) {
