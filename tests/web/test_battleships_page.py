@@ -247,6 +247,9 @@ def test_a_browser_plays_a_terminal_while_a_spectator_sees_no_ship(visit, arena)
     expect(waters(spectator, MARKUP)).to_contain_text("Last shot: D4")
     expect(spectator.locator(".hull")).to_have_count(0)
 
+    visit.expecting_failed_requests = True
+    busy = {"status": 429, "json": {"error": "the server is busy"}}
+    spectator.route("**/api/games/*", lambda route: route.fulfill(**busy), times=1)
     terminal.type("exit\n")
     says(page, "You win")
     expect(spectator.get_by_text("ann won by resignation")).to_be_visible()

@@ -4,6 +4,7 @@ import { sentence } from "./words.js";
 
 const RETRY_MS = 1000;
 const PATIENCE_MS = 15000;
+const BUSY = 429;
 
 const banner = document.getElementById("offline");
 
@@ -29,10 +30,12 @@ async function ask(path, method = "GET") {
   return body;
 }
 
-/** Fetch JSON, waiting for as long as the server is away. Throws a `Refusal`. */
+/** Fetch JSON, waiting for as long as the server is away or busy. Throws a `Refusal`. */
 export async function get(path) {
   for (;;) {
-    const body = await ask(path);
+    const body = await ask(path).catch((refusal) => {
+      if (refusal.status !== BUSY) throw refusal;
+    });
     if (body !== undefined) return body;
     await sleep(RETRY_MS);
   }

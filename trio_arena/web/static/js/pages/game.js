@@ -74,7 +74,9 @@ export async function show(main, { site, id, query }) {
     if (game.status === "finished") return replay(game, scene, status, query.get("move"));
     await watch(game, scene, status);
     await sleep(RETRY_MS);
-    game = await get(`/api/games/${id}`).catch(() => null);
+    game = await get(`/api/games/${id}`).catch((refusal) => {
+      if (refusal.status !== 404) throw refusal;
+    });
   }
   fill(main, notice("That game is gone", "It stopped before it had a result."));
 }
