@@ -1,7 +1,7 @@
 // One game's own page: live while it is played, and its replay from then on.
 //
 // Each module in viewing/ has a Scene: an `element`, `showLive(snapshot)`, `showPosition(moves
-// made)` and `describe(move)`.
+// made)` and `describe(move)`. In a replay it is given `rewind()`.
 
 import { fill, h } from "../dom.js";
 import { familyOf } from "../parts/art.js";
@@ -51,10 +51,12 @@ function replay(game, scene, status, wanted) {
   const steps = game.moves.length - first;
   const slider = new Slider(steps, (step) => {
     scene.showPosition(first + step);
+    if (steps === 0) return "The game ended before its first move";
     if (step === 0) return `Before the first of ${count(steps, "move")}`;
     const move = game.moves[first + step - 1];
     return `Move ${step} of ${steps}: ${game.players[move.seat]} ${scene.describe(move)}`;
   });
+  scene.rewind = () => slider.goTo(0);
   status.element.after(slider.element);
   slider.goTo(wanted ?? steps);
   status.show({

@@ -11,7 +11,11 @@ export class Scene {
   #heat = h("input", {
     type: "checkbox",
     role: "switch",
-    onchange: () => this.showPosition(this.#position),
+    onchange: () => {
+      const atEnd = this.#position === this.#game.moves.length;
+      if (this.#heat.checked && atEnd) this.rewind();
+      else this.#shade();
+    },
   });
   #about = h("p.hint", { role: "status" });
 
