@@ -34,11 +34,14 @@ def test_friends_play_tictactoe_by_keyboard_and_have_a_rematch(visit, arena):
     tab_to(friend, friend.get_by_role("button", name="Rematch"))
     friend.keyboard.press("Enter")
     says(friend, "Waiting for an opponent")
+    expect(friend.get_by_text(f"when {MARKUP} plays again")).to_be_visible()
+    expect(friend.get_by_label("Invitation link")).to_have_count(0)
     press(host, "Rematch")
     says(host, "Their turn")
     mark(friend, "5")
     host.close()
     expect(friend.get_by_text(f"{MARKUP} left the game.")).to_be_visible()
+    expect(friend.get_by_label("Invitation link")).to_be_visible()
     assert arena.api("/api/games")["games"] == []
 
 

@@ -125,8 +125,10 @@ class Table {
       return { ...result, detail: result[reason], actions };
     }
     if (this.#state === "connecting") return say("Connecting", "waiting", "One moment.");
-    if (this.#state === "waiting")
-      return say("Waiting for an opponent", "waiting", "The game starts when someone comes.");
+    if (this.#state === "waiting") {
+      const who = opponent ? `${opponent} plays again, or someone else` : "someone";
+      return say("Waiting for an opponent", "waiting", `The game starts when ${who} comes.`);
+    }
     if (this.#state === "play")
       return { ...say("Your turn", "turn", `You are ${mark}.`), deadline };
     return { ...say("Their turn", "waiting", `Waiting for ${opponent}.`), deadline };
@@ -147,7 +149,8 @@ class Table {
     ];
     this.#status.show(this.#news());
     this.#board.show({ board, players, active: this.#state === "play" });
-    const inviting = this.#state === "waiting" && !this.#hello.opponent;
+    const alone = opponent === null || this.#note !== null;
+    const inviting = this.#state === "waiting" && alone && !this.#hello.opponent;
     fillFrom(this.#invitation, inviting, () => inviting && invitation());
   }
 }
