@@ -69,6 +69,7 @@ def test_a_whole_game_of_warfare_is_played_watched_and_replayed(visit, arena):
     page.get_by_label("Your name").fill("ann")
     press(page, "Join the game")
     says(page, "Waiting for others")
+    expect(page.get_by_role("log")).to_have_text("you have successfully logged in")
     victim = visit("/warfare", hostile, **PHONE)
     says(victim, "Fire at will")
     terminal = arena.client("warfare", "client")

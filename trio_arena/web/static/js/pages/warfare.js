@@ -78,11 +78,11 @@ class Battle {
   #receive(line) {
     if (line === HEADER || ROW.test(line)) return this.#receiveRow(line);
     if (line === "quit") return;
-    this.#field.write(line);
     this.#lastLine = line;
     this.#winner = line.match(WINNER)?.[1] ?? this.#winner;
     if (line === WELCOME) this.#state = "playing";
     if (line === "game finished") this.#state = "over";
+    if (this.#state !== "connecting") this.#field.write(line);
     if (DEATH.test(line)) this.#askForScores();
   }
 
