@@ -137,7 +137,8 @@ def test_a_league_shows_its_ratings_intervals_and_cross_table(visit, processes, 
     expect(page.get_by_text("finished, 10 games")).to_be_visible()
     says(page, MARKUP)
     wise = report["standings"][0]
-    assert cells(page.locator(".standings tbody tr"))[0][:2] == ["1", "wise"]
+    rating = str(round(wise["rating"]))
+    assert cells(page.locator(".standings tbody tr"))[0][:3] == ["1", "wise", rating]
     record = "\N{EN DASH}".join(str(wise[key]) for key in ("wins", "draws", "losses"))
     assert cells(page.locator(".cross tbody tr"))[0] == ["wise", "", record]
     upper, lower = (bar.bounding_box() for bar in page.locator(".interval i").all())
@@ -145,6 +146,10 @@ def test_a_league_shows_its_ratings_intervals_and_cross_table(visit, processes, 
     assert upper["width"] > 20
     page.set_viewport_size(PHONE["viewport"])
     assert fits_the_screen(page)
+    wise["rating"] = 1804.5
+    halfway = {"kind": "league", "title": "Halfway", "finished": True, "report": report}
+    page.route("**/api/leagues/*", lambda route: route.fulfill(json=halfway))
+    expect(page.get_by_role("cell", name="1804", exact=True)).to_be_visible()
 
 
 def test_a_tournament_is_followed_from_its_first_player_to_its_last_game(visit, arena):

@@ -8,6 +8,13 @@ const MARGIN = 10;
 
 const figure = (number) => number.toLocaleString("en", { maximumFractionDigits: 1 });
 
+// As Python rounds, so that the page and the terminal agree.
+const whole = new Intl.NumberFormat("en", {
+  maximumFractionDigits: 0,
+  roundingMode: "halfEven",
+  useGrouping: false,
+}).format;
+
 /** An axis that spans every interval, with ticks at round numbers. */
 function ratingAxis(rated) {
   const low = Math.min(...rated.map((standing) => standing.rating_low)) - MARGIN;
@@ -23,7 +30,7 @@ function ratingAxis(rated) {
 
 function ratingCells({ rating, rating_low: low, rating_high: high }, axis) {
   if (rating === null) return [h("td.number", "–"), h("td.plot")];
-  const label = `95% interval: ${Math.round(low)} to ${Math.round(high)}`;
+  const label = `95% interval: ${whole(low)} to ${whole(high)}`;
   const interval = h(
     "div.interval",
     { role: "img", "aria-label": label, title: label },
@@ -31,7 +38,7 @@ function ratingCells({ rating, rating_low: low, rating_high: high }, axis) {
     h("i", { "--low": axis.place(low), "--high": axis.place(high) }),
     h("b", { "--at": axis.place(rating) }),
   );
-  return [h("td.number", Math.round(rating)), h("td.plot", interval)];
+  return [h("td.number", whole(rating)), h("td.plot", interval)];
 }
 
 export function standingsTable({ standings }) {
