@@ -11,10 +11,14 @@ _FLAGS = [
     "--disable-component-update",
     # Each window would draw a toolbar that nobody sees, at the cost of a page.
     "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup"
-    ",WebUIReloadButton,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,Translate",
+    ",WebUIReloadButton,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,Translate"
+    ",SpareRendererForSitePerProcess",
     "--disable-gpu",
     "--disable-quic",
+    "--disable-software-rasterizer",
     "--disable-sync",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
 ]
 
 
