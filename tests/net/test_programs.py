@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 import trio
@@ -12,6 +13,13 @@ from trio_arena.net.limits import MIB
 from trio_arena.net.programs import CannotStart, Log, open_program
 
 WITH_A_CHILD = ["sh", "-c", "sleep 600 & echo $$ $!; wait"]
+DAEMON = [
+    sys.executable,
+    "-c",
+    "import os, time; os.fork() and os._exit(0); os.setsid(); "
+    "os.write(1, b'%d' % os.getpid()); time.sleep(600)",
+]
+finds_strays = pytest.mark.skipif(sys.platform != "linux", reason="strays are found in /proc")
 
 
 async def pids_from(program):
@@ -58,21 +66,20 @@ async def test_a_program_that_moves_to_its_own_group_is_ended_with_its_children(
     assert_all_end(pids)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="strays are found in /proc")
+@finds_strays
 async def test_a_child_that_starts_its_own_session_is_ended():
-    code = "import os, time; os.fork() and os._exit(0); os.setsid(); "
-    code += "os.write(1, b'%d' % os.getpid()); time.sleep(600)"
-    async with open_program([sys.executable, "-c", code]) as program:
+    async with open_program(DAEMON) as program:
         pids = await pids_from(program)
     assert_all_end(pids)
 
 
-def test_the_group_ends_when_its_owner_is_killed():
+@pytest.mark.parametrize("command", [WITH_A_CHILD, pytest.param(DAEMON, marks=finds_strays)])
+def test_everything_ends_when_the_owner_is_killed(command):
     code = f"""
 import trio
 from trio_arena.net.programs import open_program
 async def main():
-    async with open_program({WITH_A_CHILD}) as program:
+    async with open_program({command}) as program:
         print((await program.process.stdout.receive_some()).decode(), flush=True)
         await trio.sleep_forever()
 trio.run(main)
@@ -80,6 +87,27 @@ trio.run(main)
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, cwd=ROOT) as owner:
         pids = list(map(int, owner.stdout.readline().split()))
         owner.kill()
+    assert_all_end(pids)
+
+
+@finds_strays
+async def test_a_programs_own_programs_end_even_if_their_guard_is_slow():
+    code = f"""
+import os, trio
+from trio_arena.net.programs import open_program
+async def main():
+    async with open_program({WITH_A_CHILD}) as program:
+        pids = await program.process.stdout.receive_some()
+        guard = os.getpgid(program.process.pid)
+        os.write(1, b"%d %s" % (guard, pids))
+        await trio.sleep_forever()
+trio.run(main)
+"""
+    with ExitStack() as delay:
+        async with open_program([sys.executable, "-c", code], cwd=ROOT) as program:
+            guard, *pids = await pids_from(program)
+            # The guard hears of its owner's end only once this second writer has closed too.
+            delay.callback(os.close, os.open(f"/proc/{guard}/fd/0", os.O_WRONLY))
     assert_all_end(pids)
 
 

@@ -27,9 +27,17 @@ _LOG_BYTES = 16 * KIB
 # A child can keep a pipe open after its parent has gone, so the end of one is never awaited long.
 _LAST_WORDS_SECONDS = 0.25
 _STRAY_SECONDS = 5
-# Leads the group, and kills it when its stdin closes. The system closes that however we die, even
-# by `kill -9`. While it lives, the group's id cannot pass to a stranger either.
-_GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
+# Leads the group, and kills it and the strays when its stdin closes. The system closes that however
+# we die, even by `kill -9`. While it lives, the group's id cannot pass to a stranger either.
+_GUARD = """
+trap '' HUP INT TERM
+read _
+for file in $(grep -lsF "$1" /proc/[0-9]*/environ); do
+    pid=${file#/proc/}
+    kill -s KILL "${pid%/*}"
+done
+kill -s KILL 0
+"""
 # Every descendant inherits this variable, so one that has left the group can still be found.
 _MARK = "TRIO_ARENA_PROGRAM"
 _PEAK_MEMORY = re.compile(rb"VmHWM:\s*(\d+) kB")
@@ -153,7 +161,7 @@ async def open_program(
         options: dict[str, Any] = {"cwd": cwd, "env": marked}
         group = 0
         if sys.platform != "win32":
-            guard = await _start(_GUARD, subprocess.DEVNULL, subprocess.DEVNULL, process_group=0)
+            guard = await _start_guard(mark)
             stack.push_async_callback(_reap, guard)
             group = options["process_group"] = guard.pid
         nursery = await stack.enter_async_context(background())
@@ -166,6 +174,13 @@ async def open_program(
         assert logged is not None
         nursery.start_soon(program._drain, logged)
         yield program
+
+
+async def _start_guard(mark: str) -> trio.Process:
+    command = ("/bin/sh", "-c", _GUARD, "guard", f"{_MARK}={mark}")
+    # If we are a program ourselves, our own mark would get the guard killed before it has acted.
+    env = {name: value for name, value in os.environ.items() if name != _MARK}
+    return await _start(command, subprocess.DEVNULL, subprocess.DEVNULL, process_group=0, env=env)
 
 
 async def _start(command: Sequence[str], stdout: int, stderr: int, **options: Any) -> trio.Process:
