@@ -34,6 +34,9 @@ class JsonObjects(Framer):
 
     def next_message(self) -> bytes | None:
         if not (self._scanned or self._junk):
+            if self.buffer.isspace():  # as after most messages: their newline
+                self.buffer.clear()
+                return None
             flat = _FLAT_OBJECT.match(self.buffer)
             if flat and len(message := flat[1]) <= self.limit:
                 del self.buffer[: flat.end()]
