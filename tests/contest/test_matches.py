@@ -191,6 +191,25 @@ def test_solo_counts_exact_shots_and_leaves_forfeits_out(rogues):
     assert "A1 was already shot" in done.stdout
 
 
+def test_solo_takes_python_classes(tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "from trio_arena import Bot\n"
+        "class Mine(Bot):\n"
+        "    def turn(self, view):\n"
+        "        return dict(zip(('row', 'column'), divmod(len(view.shots), 10)))\n"
+    )
+    bots = (f"{file}:Mine", "--fleets", f"{file}:Mine")
+    done = invoke("solo", "battleships-classic", *bots, "-n", 2, "-j", 1, "--move-seconds", 0)
+    assert "Sunk   2 of 2 fleets" in done.stdout
+
+
+def test_a_class_that_dies_while_loading_is_refused_with_its_last_words(tmp_path):
+    (file := tmp_path / "mine.py").write_text("import os; os.write(2, b'no GPU'); os._exit(1)")
+    done = invoke("match", "tictactoe", f"{file}:Mine", "random", "-j", 1, "--move-seconds", 0)
+    assert done.exit_code == 2
+    assert "exited with code 1: no GPU" in done.stderr
+
+
 def test_bots_lists_each_games_bots_weakest_first():
     assert [line.split()[0] for line in invoke("bots", "tictactoe").stdout.splitlines()[:4]] == [
         "tictactoe", "random", "greedy", "best",

@@ -134,8 +134,9 @@ async def play_match(
 def _add(progress: Progress, series: Series, totals: Totals) -> list[Outcome]:
     """Add outcomes until `totals` is settled, and return those that were added."""
     first = progress.outcomes[0]
-    if first.number == 0 and first.forfeit is not None and first.forfeit.cause is Cause.START:
-        raise BadBot(f"{series.bots[first.bot_in(first.forfeit.seat)]!r}: {first.forfeit.reason}")
+    if first.number == 0 and (forfeit := first.forfeit) and forfeit.cause is Cause.START:
+        bot = series.bots[first.bot_in(forfeit.seat)]
+        raise BadBot(": ".join([repr(bot), forfeit.reason, *forfeit.log[-1:]]))
     for total, timing in zip(totals.timings, progress.timings, strict=True):
         total.add(timing)
     added = []

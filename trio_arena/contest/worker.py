@@ -37,12 +37,14 @@ class _Worker:
         self._orders = orders
         self._answers = answers
         self._new_game = load_game(conditions.game)
+        #: What the bots are made for. A bot's own process knows nothing of `_Solo`.
+        self._game = self._new_game()
         if conditions.solo:
-            self._new_game = partial(_Solo, cast("Battleships", self._new_game()).rules)
+            self._new_game = partial(_Solo, cast("Battleships", self._game).rules)
 
     async def serve(self) -> None:
         """Keep two bots running for as long as the batches are theirs."""
-        game, allowance = self._new_game(), self._conditions.allowance
+        game, allowance = self._game, self._conditions.allowance
         batch = await self._next_batch()
         while batch is not None:
             pair = batch.bots
