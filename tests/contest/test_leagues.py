@@ -1,6 +1,7 @@
 import csv
 import json
 import sqlite3
+import sys
 import time
 from collections import Counter
 from contextlib import closing
@@ -91,6 +92,15 @@ def test_only_a_new_or_changed_bots_games_are_played_again(write, stored, tmp_pa
     mine.write_text(mine.read_text().replace('"best")', '"random")'))
     assert table(path)["games_played"] == 36
     assert stored(meetings) == {"ab": 6, "ac": 6, "bc": 6, "ad": 12, "bd": 12, "cd": 12}
+
+
+def test_a_resumed_league_names_the_bots_whose_changes_it_cannot_see(write):
+    starter = f"{sys.executable} -S {ROOT / 'bots/starter.py'}"
+    path = write(
+        {"a": "random", "b": f"cmd:sh -c '{starter}'", "c": f"cmd:{starter}"}, games_per_pairing=1
+    )
+    assert "unnoticed" not in invoke(path).stderr
+    assert "A change to b would go unnoticed" in invoke(path).stderr
 
 
 def test_fresh_plays_everything_again(write, stored):

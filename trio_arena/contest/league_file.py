@@ -45,6 +45,8 @@ class Entry:
     spec: str
     #: Changes whenever the bot may play differently, so that its games must be played again.
     fingerprint: str
+    #: An outside bot with no known file, so that a change to its code goes unnoticed.
+    opaque: bool
 
 
 @attrs.frozen(kw_only=True)
@@ -238,7 +240,9 @@ def _entry(name: str | None, bot: object, game: AnyGame, folder: Path, allowed: 
     files = [*spec.files, *_matching(fields.get("files", []), folder)]
     version = attrs.astuple(allowed) if spec.command else __version__
     name = check_name(_text(fields, "name", spec.name if name is None else name))
-    return Entry(name, text, digest(text, version, _contents(files)))
+    contents = _contents(files)
+    opaque = bool(spec.command) and not contents
+    return Entry(name, text, digest(text, version, contents), opaque)
 
 
 def _matching(patterns: object, folder: Path) -> list[Path]:

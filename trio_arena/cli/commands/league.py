@@ -57,6 +57,8 @@ def command(
     async def play() -> Table:
         async with nullcontext() if no_store else open_store(data or default_folder()) as store:
             ledger = await open_ledger(league, store, fresh=fresh)
+            if ledger.marks and (opaque := ", ".join(e.name for e in league.entries if e.opaque)):
+                _say(f"A change to {opaque} would go unnoticed: list the code under `files`.")
             season = Season(ledger, league.entries)
             if season.table().due:
                 conditions = conditions_for(ledger, verbose=verbose)
