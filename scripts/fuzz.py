@@ -2,8 +2,8 @@
 
     .venv/bin/python -m scripts.fuzz --seconds 150 [PARSER]...
 
-What must hold for each parser is in tests/fuzz/targets.py. An input that breaks it is printed, and
-belongs in tests/fuzz/test_finds.py once the parser is mended.
+What must hold for each parser is in tests/fuzz/targets.py. An input that breaks it is printed.
+Once the parser is mended, make that input a test of its own.
 """
 
 import importlib.util
