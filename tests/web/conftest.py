@@ -11,14 +11,10 @@ _FLAGS = [
     "--disable-component-update",
     # Each window would draw a toolbar that nobody sees, at the cost of a page.
     "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup"
-    ",WebUIReloadButton,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,Translate"
-    ",SpareRendererForSitePerProcess",
+    ",WebUIReloadButton,MediaRouter,OptimizationHints,PaintHolding,RenderDocument,Translate",
     "--disable-gpu",
     "--disable-quic",
-    "--disable-software-rasterizer",
     "--disable-sync",
-    "--enable-features=NetworkServiceInProcess2",
-    "--in-process-gpu",
 ]
 
 
