@@ -1,5 +1,7 @@
 """A Warfare server with switches for faults and for other habits."""
 
+import time
+
 from serving import LOCK, ON, hang_up, lines, send, serve
 
 players = []
@@ -70,8 +72,12 @@ def scoreboard():
 
 def attend(client):
     player = Player(client)
+    if "greets" in ON:
+        player.tell("Welcome! Type: login NAME")
     for line in lines(client):
         command, _, name = line.partition(" ")
+        if command == "login" and "slow-login" in ON:
+            time.sleep(0.05)
         with LOCK:
             if command == "login":
                 player.log_in(name)

@@ -45,6 +45,11 @@ class Battlefield:
 
     async def log_in(self) -> Peer:
         player = await self.connect(_NAMES[len(self.players)] + self._suffix)
+        # A greeting must not pass for the answer, or the next step could overtake this login.
+        await self.trial.pause(_PAUSE_SECONDS)
+        if greeting := player.take_unread():
+            self.seen.update(greeting)
+            self.trial.doubt()  # more of it may be on the way
         player.send(f"login {player.name}".encode())
         answer = await player.find(f"an answer to the `login` of {player.name}", bytes.strip)
         self.seen.add(answer)
@@ -55,7 +60,8 @@ class Battlefield:
         """Log players in, and see that each of them knows of all."""
         with on_the_way():
             for _ in range(count):
-                await self.log_in()
+                # Only the newcomer's own `players` is sure to be handled after its `login`.
+                await self._read_scoreboard(await self.log_in())
             for player in self.players:
                 await self.scoreboard(player)
         return self.players
