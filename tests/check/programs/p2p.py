@@ -182,6 +182,7 @@ class Player:
         if "no-empty-line" not in ON:
             print()
         marks = ".#.@" if "no-miss-marks" in ON else ".#~@"
+        marks = ".#.#" if won and "unmarked-after-win" in ON else marks
         show(lambda cell: marks[(cell in self.ships) + 2 * (cell in self.incoming)])
 
 

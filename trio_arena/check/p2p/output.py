@@ -71,6 +71,11 @@ def _final_maps(game: Game, lines: list[str]) -> tuple[list[str], list[str]]:
     return rows[:SIZE], rows[SIZE:]
 
 
+def _require_own_map(game: Game, lines: list[str]) -> None:
+    _theirs, printed = _final_maps(game, lines)
+    _require_map(game, printed, maps.own_map(game.fleet, game.shots), "its own final map")
+
+
 def _as_printed(word: Word, name: str) -> re.Pattern[str]:
     """How a message is spelled and joined has its own cases."""
     spelling = r"pud\S{0,6}?o" if word == "miss" else WORDS[word].replace(" ", "[ _]*")
@@ -122,10 +127,9 @@ async def shows_the_whole_map(game: Game) -> None:
     _require_map(game, printed, maps.opponents_map(game.board), "the opponent's map")
 
 
-@in_both_roles(35, "Last it prints its own map, with `~` and `@`", true_to_map=True)
+@in_both_roles(35, "After a loss it prints its own map, with `~` and `@`", true_to_map=True)
 async def shows_the_damage(game: Game) -> None:
-    _theirs, printed = _final_maps(game, await _lost_game(game))
-    _require_map(game, printed, maps.own_map(game.fleet, game.shots), "its own final map")
+    _require_own_map(game, await _lost_game(game))
 
 
 @in_both_roles(
@@ -147,3 +151,10 @@ async def keeps_the_order(game: Game) -> None:
     )
     exited = game.link.running.exited
     game.trial.advise(exited, "the program to end after the game", "a program that still runs")
+
+
+@in_both_roles(37, "After a win it prints its own map, with `~`, `@` and `#`", true_to_map=True)
+async def shows_what_is_left(game: Game) -> None:
+    with on_the_way():
+        await game.sink(maps.cells("A1 C2"))
+    _require_own_map(game, await _won_game(game))
