@@ -1,13 +1,16 @@
 """Running the checker against the small programs in `programs/`."""
 
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import trio
 
+from trio_arena.check.launch import scratch_folder
 from trio_arena.check.runner import check
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
+from trio_arena.net.programs import open_program
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -20,6 +23,18 @@ def command(protocol, *switches):
 
 def subject(protocol, switches="", **settings):
     return Subject(command=command(protocol, *switches.split()), **settings)
+
+
+@asynccontextmanager
+async def our_own(protocol):
+    """The subject for `python -m trio_arena.PROTOCOL`, with its imports done once."""
+    with scratch_folder() as folder:
+        forked = (str(PROGRAMS / "forked.py"), str(folder / "socket"))
+        server = (sys.executable, *forked, "--serve", f"trio_arena.{protocol}")
+        async with open_program(server) as program:
+            assert await program.process.stdout.receive_some(), program.log.tail()
+            port = () if protocol == "p2p" else ("--port", "{port}")
+            yield Subject(command=(sys.executable, "-S", *forked, *port))
 
 
 async def check_all(protocol, subjects, cases=(), jobs=12):

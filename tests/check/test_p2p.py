@@ -1,10 +1,8 @@
-import sys
-
 import attrs
 import pytest
 
-from tests.check.subjects import check_all, check_one, numbers, subject, unpassed
-from trio_arena.check.subject import ROLES, Subject
+from tests.check.subjects import check_all, check_one, numbers, our_own, subject, unpassed
+from trio_arena.check.subject import ROLES
 
 # Faults that touch every message or every answer, with the cases that they fail.
 PERVASIVE = {
@@ -44,6 +42,7 @@ LOCAL = {
     "no-halo": ([33], [34, 35]),
     "no-miss-marks": ([35], [33, 36]),
     "no-empty-line": ([36], [33, 35]),
+    "unmarked-after-win": ([37], [34, 35]),
 }
 # Timed from above, so that each role is one more chance to see them on a busy machine.
 TIMED = {"early-resend", "ignores-garbage"}
@@ -59,13 +58,14 @@ def in_alternate_roles(faults):
 async def test_our_program_the_tolerated_differences_and_the_options_pass():
     options = {"type_shots": True, "map_form": "line", "client_args": ("-host", "{host}")}
     subjects = {
-        "ours": Subject(command=(sys.executable, "-m", "trio_arena.p2p")),
         "tolerated": subject("p2p", "two-resends other-prefix says-more-after-last"),
         "options": subject("p2p", "typed one-line-map needs-host", **options),
         "slow": subject("p2p", "slow"),
     }
-    cases = {"options": [1, 2, 7, 8, 19, 20, 24, *range(29, 37)], "slow": [1, 2]}
-    for name, report in (await check_all("p2p", subjects, cases)).items():
+    cases = {"options": [1, 2, 7, 8, 19, 20, 24, *range(29, 38)], "slow": [1, 2]}
+    async with our_own("p2p") as ours:
+        reports = await check_all("p2p", {"ours": ours} | subjects, cases)
+    for name, report in reports.items():
         assert unpassed(report) == [], name
 
 

@@ -1,15 +1,13 @@
-import sys
-
 import pytest
 
-from tests.check.subjects import check_all, check_one, numbers, subject, unpassed
+from tests.check.subjects import check_all, check_one, numbers, our_own, subject, unpassed
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
 
 TOLERATED = {
     "rooms": ["binary-frames null-args no-outcome-before-win repeat-misses no-touching"],
     "tictactoe": ["no-newlines board-on-result prompts-again draw-is-defeat", "draw-hangs-up"],
-    "warfare": ["other-wording no-reply-to-wasted-shot"],
+    "warfare": ["other-wording no-reply-to-wasted-shot greets slow-login"],
     "tournament": ["one-file-between black-first trailing-spaces other-points"],
 }
 FAULTS = {
@@ -67,10 +65,6 @@ FAULTS = {
 IN_FULL = 3
 
 
-def ours(protocol):
-    return Subject(command=(sys.executable, "-m", f"trio_arena.{protocol}", "--port", "{port}"))
-
-
 def around(protocol, failing):
     last = len(SUITES[protocol].cases)
     return [n for n in range(failing[0] - 1, failing[-1] + 2) if 1 <= n <= last]
@@ -79,11 +73,12 @@ def around(protocol, failing):
 @pytest.mark.parametrize("protocol", FAULTS)
 async def test_correct_servers_pass_and_each_fault_fails_only_its_cases(protocol, data_folder):
     faults = FAULTS[protocol]
-    correct = {"ours": ours(protocol)} | {s: subject(protocol, s) for s in TOLERATED[protocol]}
+    tolerated = {switches: subject(protocol, switches) for switches in TOLERATED[protocol]}
     faulty = {fault: subject(protocol, fault, patience=3) for fault in faults}
     cases = {fault: around(protocol, faults[fault]) for fault in list(faults)[IN_FULL:]}
-    reports = await check_all(protocol, correct | faulty, cases)
-    for name in correct:
+    async with our_own(protocol) as ours:
+        reports = await check_all(protocol, {"ours": ours} | tolerated | faulty, cases)
+    for name in ("ours", *tolerated):
         assert unpassed(reports[name]) == [], name
     assert {fault: numbers(reports[fault], "fail") for fault in faults} == faults
     assert not data_folder.exists()
