@@ -1,9 +1,7 @@
 """Reading a class file: the protocol, and each student's name and command."""
 
-import codecs
 import math
 import shlex
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ import attrs
 from trio_arena.check.subject import MAP_FORMS, ROLES, Subject, fill
 from trio_arena.check.suites import SUITES
 from trio_arena.text import BadText, check_name, printable
+from trio_arena.toml_files import read_toml
 
 _LONGEST_NAME = 100
 _P2P_KEYS = ("role", "map-form", "client-args", "type-shots")
@@ -30,24 +29,13 @@ class Roster:
 
 def read_roster(path: Path) -> Roster:
     try:
-        return _roster(tomllib.loads(_decode(path.read_bytes())), path.absolute().parent)
+        # Text pasted from a web page has no-break spaces, which would glue a command's words.
+        return _roster(read_toml(path.read_bytes(), plain_spaces=True), path.absolute().parent)
     except OSError as error:
         cause = (error.strerror or "it cannot be read").lower()
-    except tomllib.TOMLDecodeError as error:
-        cause = f"it is not TOML: {error}"
-    except BadRoster as error:
+    except (BadRoster, BadText) as error:
         cause = str(error)
     raise BadRoster(printable(f"{path}: {cause}"))
-
-
-def _decode(data: bytes) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeError:
-        raise BadRoster("it is not UTF-8; save it again in that encoding") from None
-    # Text pasted from a web page has no-break spaces, which would glue a command's words together.
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _roster(table: dict[str, Any], folder: Path) -> Roster:

@@ -1,12 +1,10 @@
 """Reading a league's TOML file, with errors that say what to change."""
 
-import codecs
 import difflib
 import glob
 import hashlib
 import math
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -23,6 +21,7 @@ from trio_arena.contest.piped import Allowance
 from trio_arena.contest.specs import read_spec, source_file
 from trio_arena.games.interface import AnyGame
 from trio_arena.text import BadText, check_name, printable, whole_number
+from trio_arena.toml_files import read_toml
 
 ROUND_ROBIN, SWISS, GAUNTLET = FORMATS = ("round-robin", "swiss", "gauntlet")
 
@@ -69,7 +68,7 @@ class League:
 def read_league(path: Path) -> League:
     """Read and check the file, or raise `BadLeague`. Paths in it are from its own folder."""
     try:
-        return _league(path.resolve(), _keyed(_parse(path.read_bytes()), _SETTINGS))
+        return _league(path.resolve(), _keyed(read_toml(path.read_bytes()), _SETTINGS))
     except OSError as error:
         cause = f"cannot read {error.filename}: {(error.strerror or str(error)).lower()}"
         raise BadLeague(printable(cause)) from None
@@ -79,38 +78,6 @@ def read_league(path: Path) -> League:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def _parse(data: bytes) -> dict[str, Any]:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeError as error:
-        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
-        raise BadLeague(f"line {line} is not UTF-8; save the file as UTF-8") from None
-    text = re.sub(r"\r\n?", "\n", text)
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise BadLeague("it is nested too deeply") from None
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line_text = text.split("\n")[int(place[1]) - 1].strip()[:100] if place else ""
-        raise BadLeague(f"not TOML: {error}: {line_text}{_hint(line_text)}".rstrip(": ")) from None
-
-
-def _hint(line: str) -> str:
-    if re.search("[“”‘’]", line):
-        return '; use straight quotes, as in "text"'
-    if "\N{NO-BREAK SPACE}" in line:
-        return "; it has a no-break space, so type a plain one in its place"
-    if "\\" in line:
-        return "; put text with backslashes in 'single quotes'"
-    if re.search(r"=\s*[^\W\d]", line):
-        return '; put text in "quotes"'
-    if re.match(r"[^\"'=]*(\S\s+[^\s=]|[^\0-~])[^=]*=", line):
-        return '; put a name with spaces or accents in "quotes"'
-    return ""
 
 
 def _word(text: str) -> str:
