@@ -69,7 +69,11 @@ def run(main: Callable[[], Awaitable[T]], *, until_stopped: bool = False) -> T:
 async def _cancel_on_signal(
     scope: trio.CancelScope, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
 ) -> None:
-    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+    stops = [signal.SIGINT, signal.SIGTERM]
+    # A closed terminal stops us as well, unless `nohup` has said otherwise.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        stops.append(signal.SIGHUP)
+    with trio.open_signal_receiver(*stops) as signals:
         task_status.started()
         async for _ in signals:
             scope.cancel()
