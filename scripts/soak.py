@@ -21,7 +21,7 @@ from tests.processes import PATIENCE, Processes
 from trio_arena.net.websocket import open_websocket
 
 SAMPLES = 10
-GRACE_SECONDS = 1
+GRACE_SECONDS = 5
 #: The chance that the players walk out, at each move.
 WALKOUT = 0.01
 #: Memory may grow by this share in the second half of a run, once the caches have filled.
@@ -68,7 +68,9 @@ class Crowd:
                 self.tally["finished"] += 1
             except* WalkOut:
                 self.tally["walked out"] += 1
-                await trio.sleep(3 * GRACE_SECONDS)  # the next tournament opens after the last
+                if game is games.tournament:  # the next one opens once the grace has run out
+                    with trio.move_on_at(self._closing_time):
+                        await trio.sleep(2 * GRACE_SECONDS)
 
     async def look_in(self) -> None:
         arena, dice = self.arena, self._dice
@@ -101,6 +103,9 @@ async def soak(arena: Arena, seconds: float, tables: int, pace: float) -> list[s
     async with trio.open_nursery() as nursery:
         for game in (*games.SIDE_BY_SIDE * tables, *games.ONE_AT_A_TIME):
             nursery.start_soon(crowd.play, game)
+        # These are so short that the hall's store of recent results is soon full and turning over.
+        for _ in range(2):
+            nursery.start_soon(crowd.play, games.rooms_given_up)
         nursery.start_soon(crowd.look_in)
         for sample in range(SAMPLES + 1):
             await trio.sleep_until(began + (elapsed := seconds * sample / SAMPLES))
@@ -139,7 +144,7 @@ def main() -> None:
 @main.command()
 @click.option("--seconds", default=600.0, show_default=True)
 @click.option("--tables", default=10, show_default=True, help="Games at once, of each kind.")
-@click.option("--pace", default=0.02, show_default=True, help="Mean seconds before each move.")
+@click.option("--pace", default=0.1, show_default=True, help="Mean seconds before each move.")
 def churn(seconds: float, tables: int, pace: float) -> None:
     """Have players come and go, and watch the server's memory and descriptors."""
     with running_arena("--grace-seconds", GRACE_SECONDS) as arena:

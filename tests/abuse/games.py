@@ -56,6 +56,14 @@ async def rooms(arena, move):
         await first.expect("win", "closed")
 
 
+async def rooms_given_up(arena, move):
+    async with background() as nursery:
+        first, second = await Lobby(partial(arena.dial, "rooms"), nursery).seated()
+        async with move():
+            first.send("exit")
+            await second.expect("win", "closed")
+
+
 async def rooms_against_a_bot(arena, move):
     async with background() as nursery:
         ann = await Lobby(partial(arena.dial, "rooms"), nursery).connect()
