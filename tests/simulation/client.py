@@ -53,6 +53,7 @@ class Client:
                 suppress(_HungUp, trio.BrokenResourceError),
             ):
                 await self._converse(websocket)
+            player.attentive &= not waiting.cancelled_caught
             hanging = waiting.cancelled_caught and player.steady and player.is_owed_an_end()
             self._trace.require(not hanging, f"{player.name} is left waiting for ever")
             self._end.close()

@@ -23,7 +23,7 @@ class Player:
         self.garbled = False
         #: The results that it has been told, in order.
         self.verdicts = []
-        #: Whether it was there to be told every one.
+        #: Whether it is steady, and has stayed for all that it asked to take part in.
         self.attentive = steady
         self._games_left = dice.randint(1, 3)
         self.fault_rate *= dice.choice((1, 1, 2.5))

@@ -231,7 +231,7 @@ class World:
 
     def _check_games(self):
         audit, calm = self.audit, self._mishap in (None, "full")
-        steady = {player.name for player in self.players if player.steady} | {"random (bot)"}
+        steady = {player.name for player in self.players if player.attentive} | {"random (bot)"}
         resumable = self._mishap in ("crash", "stop") and self.settings.grace_seconds > 0
         for story in audit.stories.values():
             system = story.room.terms.system
@@ -263,7 +263,7 @@ class World:
                 ]
         require(earned == Counter(scores), f"the scores are {scores}, but games give {earned}")
         for player in self.players:
-            if calm and player.steady and player.name in scores:
+            if calm and player.attentive and player.name in scores:
                 require(scores in player.final_scores, f"{player.name} has no true end file")
 
 
