@@ -22,7 +22,7 @@ class End(trio.abc.HalfCloseableStream):
 
     def __init__(self, name, trace, latency, outgoing, incoming):
         self.name = name
-        self.closed = False
+        self.closed = self.was_read = False
         self.other = None
         self._trace = trace
         self._latency = latency
@@ -70,6 +70,7 @@ class End(trio.abc.HalfCloseableStream):
 
     async def receive_some(self, max_bytes=None):
         """Return all that has arrived, so that writes are glued for a reader who is late."""
+        self.was_read = True
         chunks, most = self._in.chunks, max_bytes or math.inf
         if chunks or self._broken or self.closed:
             await trio.lowlevel.checkpoint()

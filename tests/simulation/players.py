@@ -1,10 +1,13 @@
 """What a client of each server says, written from the protocols and not with the wire modules."""
 
+import math
 import re
 
+import trio
 from msgspec.json import decode, encode
 
 from tests.simulation.carriers import Stream, WebSocket
+from tests.simulation.client import PATIENCE
 
 #: Among the requests, this one hangs up.
 HANG_UP = None
@@ -180,7 +183,7 @@ class TournamentPlayer(Player):
         return _Files(newline, b"", rb"(?ms)%b.*?(?=%b|\Z)" % (keyword, keyword))
 
     def greet(self):
-        self._header, self._known_as, self._under_way = None, self.name, False
+        self._header, self._known_as, self._playing_since = None, self.name, math.inf
         framing = {"framing": "dotted"} if self._framing == "dotted" else {}
         return [encode({"name": self.name, **framing, **self._secret})]
 
@@ -189,7 +192,7 @@ class TournamentPlayer(Player):
         keys = dict(re.findall(r"^([A-Z]+): *(.*?)\s*$", text, re.MULTILINE))
         match text.partition("\n")[0]:
             case "TOURNAMENTFILE":
-                self._under_way = True
+                self._playing_since = min(self._playing_since, trio.current_time())
                 return self._begin(keys.get("NEXTPLAYERS", ""))
             case "GAMEFILE" if "TPLAYER" in keys:
                 ours = self.garbled or keys["TPLAYER"] == self._known_as
@@ -207,7 +210,8 @@ class TournamentPlayer(Player):
         return self._file() if self._header else b"GAMEFILE\nFPLAYER: nobody\n"
 
     def is_owed_an_end(self):
-        return self._under_way  # an entrant may wait in the lobby without limit
+        # An entrant may wait in the lobby without limit, which can use up its patience.
+        return trio.current_time() - self._playing_since > PATIENCE / 2
 
     def _begin(self, next_players):
         colours = dict(each.rsplit(":", 1) for each in next_players.split())

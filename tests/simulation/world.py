@@ -149,6 +149,10 @@ class World:
                 await stopped.wait()
             self.trace.require(not waiting.cancelled_caught, "the server is slow to stop")
             await stopped.wait()
+            for end in self._server_ends:
+                if not end.closed:
+                    self.trace.require(not end.was_read, f"{end.name} is left open by a stop")
+                    end.reset()  # as the kernel does with a connection that was never accepted
 
         self._server_ends = []
         trouble = self._mishap == "storage"
