@@ -10,6 +10,8 @@ import trio
 
 REPLY_SECONDS = 10.0
 
+_SECONDS_TO_TAKE_A_SLOT = 0.0003
+
 # Latencies are counted in buckets 1% wide, so a long run needs no more memory than a short one.
 _BUCKET = math.log(1.01)
 _PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1.0}
@@ -47,9 +49,12 @@ class Meter:
         self._started = trio.Event()
         self._buckets = Counter[int]()
 
-    def start(self) -> None:
-        self._began = trio.current_time()
+    async def start(self, tables: int) -> None:
+        """Return when the first move is due, which leaves the tables time to take their slots."""
+        lead_in = tables * _SECONDS_TO_TAKE_A_SLOT if self._interval else 0
+        self._began = self._next_slot = trio.current_time() + lead_in
         self._started.set()
+        await trio.sleep_until(self._began)
 
     async def next_slot(self) -> float:
         """Wait until a move may be made, and return when it was due."""

@@ -1,5 +1,6 @@
 """One run: seat every table, play for a time, and sum up."""
 
+import gc
 from collections.abc import Awaitable, Callable
 from random import Random
 
@@ -68,8 +69,12 @@ async def generate(
             nursery.start_soon(keep_playing, rng.getrandbits(64), ready)
         for ready in readiness:
             await ready.wait()
-        meter.start()
-        await trio.sleep(seconds)
+        gc.freeze()  # or our own pauses to scan the tables would count as the server's latency
+        try:
+            await meter.start(tables)
+            await trio.sleep(seconds)
+        finally:
+            gc.unfreeze()
         return meter.summary()
     raise AssertionError("nothing cancels that nursery")
 

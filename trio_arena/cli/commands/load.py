@@ -9,6 +9,7 @@ import click
 from trio_arena.cli.stored import print_json
 from trio_arena.console import options
 from trio_arena.console.running import Failure, run
+from trio_arena.console.tuning import tune_for_serving
 from trio_arena.load.meter import Summary
 from trio_arena.load.run import generate
 from trio_arena.net.addresses import address, dial
@@ -48,6 +49,7 @@ def command(
         raise Failure(f"the limit on open files allows only {room // 2} games; see `ulimit -n`")
     if port is None:
         port = importlib.import_module(f"trio_arena.{protocol}.wire").PORT
+    tune_for_serving()
     tables = 1 if protocol in _ONE_TABLE else games
     summary = run(
         partial(
