@@ -1,3 +1,5 @@
+import logging
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -20,6 +22,15 @@ def data_folder(tmp_path, monkeypatch):
     folder = tmp_path / "data"
     monkeypatch.setenv("TRIO_ARENA_DATA", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def fresh_logging():
+    """A command run in this process sets logging up, which must not reach the next test."""
+    yield
+    logger = logging.getLogger("trio_arena")
+    logger.handlers.clear()
+    logger.setLevel(logging.NOTSET)
 
 
 @pytest.fixture

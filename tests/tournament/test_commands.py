@@ -121,8 +121,6 @@ def test_programs_in_the_guide_play_a_tournament(processes, tmp_path):
         ("bot --bot nobody", "choose from"),
     ],
 )
-def test_bad_usage_names_its_cause(arguments, cause, monkeypatch):
-    for module in ("console.hosting", "tournament.__main__"):  # or it would outlive the test
-        monkeypatch.setattr(f"trio_arena.{module}.set_up_logging", lambda verbose: None)
+def test_bad_usage_names_its_cause(arguments, cause):
     result = CliRunner().invoke(main, arguments.split())
     assert (result.exit_code, cause in result.output) == (2, True), result.output
