@@ -12,7 +12,8 @@ import click
 import trio
 
 from trio_arena.console import options
-from trio_arena.console.running import run, set_up_logging
+from trio_arena.console.logs import log_directly, set_up_logging
+from trio_arena.console.running import run
 from trio_arena.console.tuning import tune_for_serving
 from trio_arena.hall.hall import Hall, open_hall
 from trio_arena.hall.journal import Terms
@@ -33,6 +34,8 @@ class Settings:
     data: Path | None = None
     allowed_origins: tuple[str, ...] = ()
     limits: Limits = attrs.Factory(Limits)
+    #: Takes a line for each game's start and end, in place of `logging`.
+    log: Callable[[str], None] | None = None
 
     def terms(self, system: str, **more: Any) -> Terms:
         return Terms(
@@ -88,7 +91,9 @@ async def open_venue(settings: Settings) -> AsyncIterator[Venue]:
         store = None
         if settings.data is not None:
             store = await stack.enter_async_context(open_store(settings.data))
-        hall = await stack.enter_async_context(open_hall(settings.limits, journal=store))
+        hall = await stack.enter_async_context(
+            open_hall(settings.limits, journal=store, log=settings.log)
+        )
         yield Venue(settings, hall, Switchboard(make_room_for(settings.limits.connections)), store)
 
 
@@ -172,9 +177,9 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_settings(*, data: Path | None, no_store: bool, verbose: bool, **given: Any) -> None:
         set_up_logging(verbose)
         tune_for_serving()
-        shared = {name: given.pop(name) for name in attrs.fields_dict(Settings) if name != "data"}
+        shared = {name: given.pop(name) for name in attrs.fields_dict(Settings) if name in given}
         data = None if no_store else data or default_folder()
-        command(settings=Settings(data=data, **shared), **given)
+        command(settings=Settings(data=data, log=log_directly, **shared), **given)
 
     result: Callable[..., None] = with_settings
     return result

@@ -37,20 +37,6 @@ class BadInput(click.ClickException):
     exit_code = 2
 
 
-class _OneLine(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
-        return printable(super().formatMessage(record))
-
-
-def set_up_logging(verbose: bool = False, *, quiet: bool = False) -> None:
-    """Log to stderr: each game's start and end, or every message, or only what goes wrong."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine("%(asctime)s %(message)s", "%H:%M:%S"))
-    logger = logging.getLogger("trio_arena")
-    logger.handlers[:] = [handler]
-    logger.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
-
-
 def run(main: Callable[[], Awaitable[T]], *, until_stopped: bool = False) -> T:
     """Run `main` under trio, where Ctrl-C and SIGTERM cancel it and end the process.
 

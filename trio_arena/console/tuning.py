@@ -1,20 +1,31 @@
 """Settings of the whole interpreter that suit a server. Only a command may apply them."""
 
 import gc
-import logging
 import sys
 
 # While a bot thinks, the event loop waits this long for the GIL after each system call.
 _SWITCH_SECONDS = 0.0005
-# With many games in play, Python's default collects again and again the objects of moves that are
-# merely in flight. Full collections stay about as frequent, so that memory stays flat.
-_GC_THRESHOLDS = (5000, 4, 4)
+# The share by which the heap may grow between one search for cyclic garbage and the next.
+_HEAP_GROWTH = 0.25
 
 
 def tune_for_serving() -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.freeze()
-    gc.set_threshold(*_GC_THRESHOLDS)
-    # Our log lines show none of these, and the logging HOWTO names them as what to switch off.
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
-    logging._srcfile = None
+    collect_by_growth()
+
+
+def collect_by_growth() -> None:
+    """Collect garbage when the heap has grown by a share, and not by Python's fixed count.
+
+    Each waiting task holds young objects, so with thousands of connections a fixed count has them
+    scanned again and again, in pauses that every player feels.
+    """
+    if _set_thresholds not in gc.callbacks:
+        gc.freeze()
+        gc.callbacks.append(_set_thresholds)
+        _set_thresholds("stop", {})
+
+
+def _set_thresholds(phase: str, _info: dict[str, int]) -> None:
+    if phase == "stop":
+        gc.set_threshold(max(10_000, int(sys.getallocatedblocks() * _HEAP_GROWTH)), 0, 0)

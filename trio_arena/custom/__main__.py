@@ -7,8 +7,9 @@ import click
 
 from trio_arena.console import options
 from trio_arena.console.hosting import Settings, run_server, server_options
+from trio_arena.console.logs import set_up_logging
 from trio_arena.console.prompts import Prompter, Quit
-from trio_arena.console.running import Group, run, set_up_logging
+from trio_arena.console.running import Group, run
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.contest.loading import load_game
 from trio_arena.custom import bot as bot_client

@@ -93,15 +93,11 @@ class TicTacToe(Game[Move, View]):
 
     def __init__(self) -> None:
         self._position = _position(EMPTY_BOARD)
-
-    @property
-    def board(self) -> Board:
-        return self._position.board
+        self.board = EMPTY_BOARD
 
     def play(self, seat: int, action: Move) -> None:
-        self._position = _after(self._position, seat, action.line, action.column)
-        self.turn = 1 - seat
-        self.result = self._position.result
+        self._position = position = _after(self._position, seat, action.line, action.column)
+        self.board, self.turn, self.result = position.board, 1 - seat, position.result
 
     def view(self, seat: int) -> View:
         return self._position.views[seat]

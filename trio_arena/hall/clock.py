@@ -20,6 +20,8 @@ def loss(seat: int, reason: str) -> Result:
 class Clock:
     """Pure bookkeeping: the room gives it the times, and sleeps until `deadline()`."""
 
+    __slots__ = ("away", "expires", "turn_ends")
+
     def __init__(self) -> None:
         self.turn_ends = math.inf
         #: When the room is given up, whoever is to move.
@@ -28,7 +30,8 @@ class Clock:
         self.away: dict[int, float] = {}
 
     def deadline(self) -> float:
-        return min(self.turn_ends, self.expires, self._grace_ends())
+        soonest = self.turn_ends if self.turn_ends < self.expires else self.expires
+        return min(soonest, self._grace_ends()) if self.away else soonest
 
     def verdict(self, turn: int | None) -> Result:
         """The result once `deadline()` has passed."""

@@ -30,7 +30,13 @@ class Hall:
     """Made by `open_hall`. Only recovery awaits, so every other step is atomic."""
 
     def __init__(
-        self, nursery: trio.Nursery, limits: Limits, journal: Journal | None, ids: Ids, think: Think
+        self,
+        nursery: trio.Nursery,
+        limits: Limits,
+        journal: Journal | None,
+        ids: Ids,
+        think: Think,
+        log: Callable[[str], None],
     ) -> None:
         self.journal = journal
         self.ids = ids
@@ -44,6 +50,7 @@ class Hall:
         self._nursery = nursery
         self._limits = limits
         self.think = think
+        self._log = log
         self._waiting: dict[tuple[str, str | None], OrderedDict[str, Room]] = {}
         self._tickets: dict[str, Seat] = {}
         self._finished: OrderedDict[str, float] = OrderedDict()
@@ -57,8 +64,11 @@ class Hall:
 
     def longest_waiting(self, system: str, word: str = "") -> Room | None:
         """The oldest room that waits for a stranger who gives `word`, with its player present."""
-        waiting = self._waiting.get((system, word)) or OrderedDict()
-        return next((room for room in waiting.values() if not room.clock.away), None)
+        if waiting := self._waiting.get((system, word)):
+            for room in waiting.values():
+                if not room.clock.away:
+                    return room
+        return None
 
     def match(
         self, new_game: Callable[[], AnyGame], terms: Terms, occupant: Occupant, player: Player
@@ -150,8 +160,10 @@ class Hall:
             self._keep_result(room)
 
     def publish(self, room: Room, event: events.Event) -> None:
-        if not isinstance(event, events.Moved):
-            _log(room, event)
+        if type(event) is not events.Moved and (line := _describe(room, event)):
+            self._log(f"{room.terms.system}: game {room.id} {line}")
+        if not (room.watchers or self.watchers):
+            return
         for watchers in (room.watchers, self.watchers):
             for watcher in tuple(watchers):
                 try:
@@ -234,15 +246,13 @@ class Hall:
                     self._nursery.start_soon(self._run_bot, player, seat)
 
 
-def _log(room: Room, event: events.Event) -> None:
-    system = room.terms.system
+def _describe(room: Room, event: events.Event) -> str | None:
     if isinstance(event, events.Started):
-        names = " against ".join(seat.name for seat in room.seats)
         begins = "starts" if room.full else "opens"  # to whoever else may come
-        logger.info("%s: game %s %s: %s", system, room.id, begins, names)
-    elif isinstance(event, events.Ended) and event.result is not CANCELLED:
-        outcome = event.result.describe([seat.name for seat in room.seats])
-        logger.info("%s: game %s ends: %s", system, room.id, outcome)
+        return f"{begins}: {' against '.join([seat.name for seat in room.seats])}"
+    if isinstance(event, events.Ended) and event.result is not CANCELLED:
+        return f"ends: {event.result.describe([seat.name for seat in room.seats])}"
+    return None
 
 
 @asynccontextmanager
@@ -252,10 +262,12 @@ async def open_hall(
     journal: Journal | None = None,
     ids: Ids | None = None,
     think: Think | None = None,
+    log: Callable[[str], None] | None = None,
 ) -> AsyncIterator[Hall]:
     """Run a hall for the length of the block.
 
     Leaving it cancels the rooms without a result, so durable games stay resumable.
     """
     async with background() as nursery:
-        yield Hall(nursery, limits or Limits(), journal, ids or Ids(), think or in_one_thread())
+        think = think or in_one_thread()
+        yield Hall(nursery, limits or Limits(), journal, ids or Ids(), think, log or logger.info)

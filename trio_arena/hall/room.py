@@ -7,7 +7,7 @@ same three steps: decide, store, tell. Telling never waits, so no client can hol
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -18,6 +18,7 @@ from trio_arena.failures import report_failure
 from trio_arena.games.interface import AnyGame, GameOver, NotYourTurn, Result, RuleError
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, MOVE_LIMIT, Clock, loss
+from trio_arena.hall.inbox import Inbox, Request
 from trio_arena.hall.journal import GameRecord, Journal, JournalError, Move, Occupant, Played, Terms
 from trio_arena.hall.news import News, Whisper, deliver
 
@@ -34,7 +35,6 @@ _LONGEST_STALL_SECONDS = 600
 # Any other game's result is told after this long anyway, and stored later.
 _PATIENCE_SECONDS = 1
 
-Request = Callable[[], object]
 Watcher = Callable[["Room", events.Event], None]
 
 
@@ -78,7 +78,7 @@ class Seat:
 
     def act_nowait(self, action: object) -> None:
         """Like `act`, for a parting move. It must not be repeated at a client's will."""
-        self.room._post(partial(self.room._move, self, self.player, action))
+        self.room._post(partial(Room._move, self.room, self, self.player, action))
 
     def leave(self) -> None:
         """Give up the seat for good. That loses a two-player game, or closes a waiting room."""
@@ -96,41 +96,47 @@ class Seat:
         self.room._post(partial(self.room._resume, self, player))
 
 
+@attrs.define(eq=False, repr=False)
 class Room:
     """Made by `Hall.open_room`. Other tasks may read its public attributes."""
 
-    def __init__(self, hall: "Hall", game: AnyGame, terms: Terms, game_id: str, code: str) -> None:
-        self.hall = hall
-        self.game = game
-        self.terms = terms
-        self.id = game_id
-        self.code = code
-        self.seats: list[Seat] = []
-        self.moves: list[Move] = []
-        self.started: float | None = None
-        self.result: Result | None = None
-        self.clock = Clock()
-        #: Called with every event that all seats are told. One that raises is removed.
-        self.watchers: list[Watcher] = []
-        #: Set when the room's task is over.
-        self.closed = trio.Event()
-        self._sender, self._inbox = trio.open_memory_channel[Request](math.inf)
-        # Counts of requests, which pass through these three stages in order.
-        self._posted = self._taken = self._answered = 0
-        self._overdue = False
-        self._durable = terms.durable and hall.journal is not None
-        self._unsaved: GameRecord | Played | None = None
-        self._news: News = []
-        self._moves_told = 0
+    hall: "Hall"
+    game: AnyGame
+    terms: Terms
+    id: str
+    code: str
+    moves: list[Move] = attrs.Factory(list)
+    started: float | None = None
+    result: Result | None = None
+    clock: Clock = attrs.Factory(Clock)
+    #: Called with every event that all seats are told. One that raises is removed.
+    watchers: list[Watcher] = attrs.Factory(list)
+    #: Set when the room's task is over.
+    closed: trio.Event = attrs.Factory(trio.Event)
+    #: How many requests have been made and not yet answered.
+    unanswered: int = 0
+    _seats: Sequence[Seat] = ()
+    _occupants: Sequence[Occupant] = ()
+    _inbox: Inbox = attrs.Factory(Inbox)
+    _running: bool = True
+    _overdue: bool = False
+    _durable: bool = False
+    _unsaved: GameRecord | Played | None = None
+    _news: News = attrs.Factory(list)
+    _moves_told: int = 0
+
+    def __attrs_post_init__(self) -> None:
+        self._durable = self.terms.durable and self.hall.journal is not None
+
+    @property
+    def seats(self) -> Sequence[Seat]:
+        # A closed room keeps no seats, since they point back at it: with no cycle, it is freed as
+        # soon as its players leave, and never waits for the garbage collector.
+        return self._seats or [Seat(self, i, each, None) for i, each in enumerate(self._occupants)]
 
     @property
     def full(self) -> bool:
-        return len(self.seats) == self.game.seats
-
-    @property
-    def unanswered(self) -> int:
-        """How many requests have been made and not yet answered."""
-        return self._posted - self._answered
+        return len(self._seats or self._occupants) == self.game.seats
 
     @property
     def seconds_left(self) -> float | None:
@@ -147,8 +153,8 @@ class Room:
         """
         if self.full or self.code not in self.hall.rooms:
             raise NoSeat("that room is full")
-        seat = Seat(self, len(self.seats), occupant, player)
-        self.seats.append(seat)
+        seat = Seat(self, len(self._seats), occupant, player)
+        self._seats = [*self._seats, seat]  # a new list, as the old one may be being told
         self.hall.seat_taken(seat)
         self._post(partial(self._seat, seat, away_until))
         return seat
@@ -186,9 +192,9 @@ class Room:
         """Take up a stored game whose moves `game` has replayed. Every person starts as away."""
         self.moves, self.started, self.result = list(record.moves), record.started, record.result
         self._moves_told = len(self.moves)
-        self.seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
+        self._seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
         if self.result is not None:
-            self.closed.set()
+            self._close()
             return
         if self.full:
             self.started = self.started or time.time()
@@ -211,30 +217,31 @@ class Room:
         self._close()
 
     async def _decide(self) -> None:
-        """Take requests until one needs storing, ends the game or brings the deadline nearer.
+        """Take requests until one needs storing or ends the game, or until the deadline.
 
         A deadline that moves away, as with each new turn, is left to pass and then found stale.
-        That spares most moves a cancel scope of their own.
+        That spares most moves a change to the cancel scope.
         """
-        deadline = math.inf if self._overdue else self.clock.deadline()
-        with trio.move_on_at(deadline):
+        deadline = math.inf
+        with trio.CancelScope() as scope:
             while True:
+                if self.clock.deadline() < deadline and not self._overdue:
+                    scope.deadline = deadline = self.clock.deadline()
                 request = await self._inbox.receive()
-                self._taken += 1
                 request()
-                if self._unsaved or self.result or self.clock.deadline() < deadline:
+                if self._unsaved or self.result:
                     return
                 self._tell()
         self._overdue = True
         self._post(self._run_out)  # behind the requests that were made in time
 
     def _post(self, request: Request) -> None:
-        if self.closed.is_set():  # there is no task any more, and nothing left to change
+        if self._running:
+            self.unanswered += 1
+            self._inbox.send(request)
+        else:  # there is no task any more, and nothing left to change
             request()
             self._tell()
-        else:
-            self._posted += 1
-            self._sender.send_nowait(request)
 
     # Deciding. Each of these runs in the room's task, or after the game is over.
 
@@ -350,7 +357,7 @@ class Room:
 
     def _tell(self) -> None:
         news, self._news = self._news, []
-        self._answered, self._moves_told = self._taken, len(self.moves)
+        self.unanswered, self._moves_told = len(self._inbox.requests), len(self.moves)
         deliver(self, news)
 
     async def _fail(self) -> None:
@@ -366,10 +373,11 @@ class Room:
 
     def _close(self) -> None:
         """Answer whatever is still waiting, and let go of the players."""
+        self._running = False
         self.closed.set()
-        while self._taken < self._posted:
-            self._taken += 1
-            self._post(self._inbox.receive_nowait())
+        while self._inbox.requests:
+            self._post(self._inbox.requests.pop(0))
         self.watchers.clear()
-        for seat in self.seats:
+        for seat in self._seats:
             seat.player = None
+        self._occupants, self._seats = [seat.occupant for seat in self._seats], ()

@@ -2,6 +2,7 @@
 
 import enum
 import logging
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -15,8 +16,12 @@ from trio_arena.text import excerpt
 
 logger = logging.getLogger(__name__)
 
-# A client may get this far ahead of its rate before it is slowed, so that bursts cost nothing.
+# Messages are paced in bursts of this many seconds' worth, so most never look at the clock.
 _BURST_SECONDS = 0.05
+_LONGEST_BURST = 256
+# Moving a cancel scope's deadline is costly, so it is not put off by less than this share.
+_SLACK = 0.001
+_NO_QUERY: Mapping[str, str] = MappingProxyType({})
 # What takes a seat back is kept out of the log: our own tokens, and any JSON field "secret".
 _SECRETS = re.compile(rb'[0-9a-f]{32}|"secret"\s*:\s*"(?:[^"\\]|\\.)*"?')
 
@@ -41,17 +46,22 @@ class Closed(Exception):
 class Connection(ABC):
     """Any task may `send` and `close`, and neither ever waits or raises. One task receives."""
 
-    #: The parameters in a WebSocket's URL.
-    query: Mapping[str, str] = MappingProxyType({})
+    __slots__ = (
+        "_burst_ends", "_burst_left", "_logged", "ending", "expires", "limits", "peer", "query",
+        "scope",
+    )  # fmt: skip
 
     def __init__(self, peer: str, limits: Limits) -> None:
         self.peer = peer
         self.limits = limits
+        #: The parameters in a WebSocket's URL.
+        self.query = _NO_QUERY
         self.ending: Ending | None = None
         #: A server runs the connection's handler inside this scope.
         self.scope = trio.CancelScope()
+        self.expires = math.inf
         self._logged = logger.isEnabledFor(logging.DEBUG)
-        self._due = trio.current_time()
+        self._burst_left, self._burst_ends = 0, -math.inf
 
     def send(self, *messages: bytes) -> None:
         """Send messages, in one write where possible. After `close` it does nothing."""
@@ -64,14 +74,20 @@ class Connection(ABC):
         """Return the next message, or raise `Closed`. Cancelling it loses nothing."""
         if self.ending is not None:
             raise Closed
-        now = trio.current_time()
-        if self._due - now > _BURST_SECONDS:
-            await trio.sleep_until(self._due)
+        if not self._burst_left:
+            await self._next_burst()
         message = await self._read()
-        self._due = max(self._due, now) + 1 / self.limits.messages_per_second
+        self._burst_left -= 1
         if self._logged:
             self._log("->", message)
         return message
+
+    async def _next_burst(self) -> None:
+        if trio.current_time() < self._burst_ends:
+            await trio.sleep_until(self._burst_ends)
+        rate = self.limits.messages_per_second
+        self._burst_left = math.ceil(min(rate * _BURST_SECONDS, _LONGEST_BURST))
+        self._burst_ends = trio.current_time() + self._burst_left / rate
 
     def __aiter__(self) -> Self:
         return self
@@ -84,7 +100,9 @@ class Connection(ABC):
 
     def expire_in(self, seconds: float) -> None:
         """Have the server close this connection as idle, unless this is called again first."""
-        self.scope.deadline = trio.current_time() + seconds
+        deadline = trio.current_time() + seconds
+        if not 0 <= deadline - self.expires < seconds * _SLACK:
+            self.scope.deadline = self.expires = deadline
 
     def close(self, ending: Ending = Ending.DONE) -> None:
         """Cancel the connection's handler. What was sent before is still delivered."""

@@ -11,6 +11,8 @@ class TooLong(Exception):
 class Framer(ABC):
     """Gives the same messages however its input is split."""
 
+    __slots__ = ("buffer", "limit")
+
     def __init__(self, limit: int) -> None:
         self.limit = limit
         #: What has been fed and is not yet part of a message.

@@ -9,7 +9,7 @@ _PATIENCE_SECONDS = 1.0
 
 _STRING_BODY = rb'"(?:[^"\\\n]++|\\.)*+'
 # Nearly every message: an object with nothing nested in it and no comma to remove.
-_FLAT_OBJECT = re.compile(rb'[\s,]*+(\{\s*+(?:%b"[^"{}\[\]]*+)++(?<![\s,])\})' % _STRING_BODY)
+_FLAT_OBJECT = re.compile(rb'[\s,]*+(\{\s*+(?:%b"[^"{}\[\]]*+)++(?<![\s,])\})\n?' % _STRING_BODY)
 _GAP = re.compile(rb"[\s,]*+")
 _TOKEN = re.compile(rb'\s*+(%b("|\\?\n)?|[{}\[\],:]|[^\s"{}\[\],:]++)' % _STRING_BODY)
 _PLAIN_JUNK = re.compile(rb"[^\n{\[\]]*+")
@@ -20,8 +20,11 @@ class JsonObjects(Framer):
 
     Text that cannot be an object is given at once as one short message that does not decode, and
     the rest of its line is dropped. A sender may have no newlines at all, so an object or a quiet
-    second also ends that line. What follows a message stays in `buffer` until the next is taken.
+    second also ends that line. What follows the first message stays in `buffer` until the next is
+    taken, since it tells old clients from new ones.
     """
+
+    __slots__ = ("_begun", "_depth", "_junk", "_last_token", "_scanned")
 
     def __init__(self, limit: int) -> None:
         super().__init__(limit)
@@ -31,15 +34,14 @@ class JsonObjects(Framer):
         self._depth = 0
         #: The length so far of a line that has been reported as junk.
         self._junk = 0
+        self._begun = False
 
     def next_message(self) -> bytes | None:
         if not (self._scanned or self._junk):
-            if self.buffer.isspace():  # as after most messages: their newline
-                self.buffer.clear()
-                return None
             flat = _FLAT_OBJECT.match(self.buffer)
             if flat and len(message := flat[1]) <= self.limit:
-                del self.buffer[: flat.end()]
+                del self.buffer[: flat.end() if self._begun else flat.end(1)]
+                self._begun = True
                 return message
         while self._scanned or self._seek():
             whole = self._scan()

@@ -6,6 +6,7 @@ from collections import deque
 from contextlib import suppress
 
 import trio
+from trio.lowlevel import checkpoint, wait_readable
 
 _READ_BYTES = 64 * 1024
 # Input is paced in slices of this many seconds' worth, so most reads never look at the clock.
@@ -101,29 +102,31 @@ class DirectStream:
     async def read(self, most: int = _READ_BYTES) -> bytes:
         """Return the next bytes, or b"" once the stream has ended or broken."""
         if self._unread:
-            await trio.lowlevel.checkpoint()
+            await checkpoint()
             again, self._unread = self._unread[:most], self._unread[most:]
             return again
         if self.at_end:
             return b""
         if not self._slice_left:
             await self._next_slice()
-        data, most = None, min(most, self._slice_left)
+        if most > self._slice_left:
+            most = self._slice_left
         try:
-            if self._socket is None:
-                data = bytes(await self._stream.receive_some(most))
-            while data is None and self._socket is not None:
+            while (own := self._socket) is not None:
                 # Waiting first saves the failed recv that trio would try: most reads must wait.
-                await trio.lowlevel.wait_readable(self._socket)
+                await wait_readable(own.fileno())
                 try:
-                    data = self._socket.recv(most)
+                    data = own.recv(most)
+                    break
                 except BlockingIOError:
                     continue
+            else:
+                data = bytes(await self._stream.receive_some(most))
         except _BROKEN:
-            pass
+            data = b""
         self.at_end = not data
-        self._slice_left -= len(data or b"")
-        return data or b""
+        self._slice_left -= len(data)
+        return data
 
     async def _next_slice(self) -> None:
         if trio.current_time() < self._slice_ends:

@@ -1,7 +1,7 @@
 """Messages over a plain byte stream, cut by a framer."""
 
 import math
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 
 import trio
@@ -20,6 +20,8 @@ _NEWLINE_SECONDS = 0.1
 
 
 class StreamConnection(Connection):
+    __slots__ = ("framer", "stream")
+
     def __init__(self, stream: DirectStream, framer: Framer, limits: Limits) -> None:
         super().__init__(stream.peer, limits)
         self.stream = stream
@@ -43,7 +45,10 @@ class StreamConnection(Connection):
         return b"\n" in self.framer.buffer
 
     def _write(self, messages: Sequence[bytes]) -> None:
-        if not self.stream.write(b"".join(map(self.framer.frame, messages))):
+        data = b""
+        for message in messages:
+            data += self.framer.frame(message)
+        if not self.stream.write(data):
             self.close(Ending.BACKLOG)
 
     async def _read(self) -> bytes:
@@ -71,8 +76,8 @@ class StreamConnection(Connection):
 def over_tcp(framer: FramerFactory) -> Transport:
     """The transport for a server whose messages `framer` cuts."""
 
-    async def transport(stream: DirectStream, limits: Limits, attend: Attend) -> None:
-        await attend(StreamConnection(stream, framer(limits.message_bytes), limits))
+    def transport(stream: DirectStream, limits: Limits, attend: Attend) -> Awaitable[None]:
+        return attend(StreamConnection(stream, framer(limits.message_bytes), limits))
 
     return transport
 

@@ -90,6 +90,8 @@ class _Tap(trio.abc.Stream):
 class WebSocketConnection(Connection):
     """Sends text frames, takes text and binary ones, and pings a peer that falls silent."""
 
+    __slots__ = ("_frames", "_socket", "_tap")
+
     def __init__(
         self, socket: trio_websocket.WebSocketConnection, tap: _Tap, limits: Limits
     ) -> None:

@@ -9,7 +9,8 @@ import click
 from trio_arena.console import options
 from trio_arena.console.hosting import Settings, run_server, server_options
 from trio_arena.console.keyboard import typed_lines
-from trio_arena.console.running import Failure, Group, run, set_up_logging
+from trio_arena.console.logs import set_up_logging
+from trio_arena.console.running import Failure, Group, run
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.net.websocket import open_websocket
 from trio_arena.rooms import wire

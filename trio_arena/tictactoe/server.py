@@ -9,7 +9,7 @@ import trio
 
 from trio_arena.console.hosting import Venue
 from trio_arena.games.interface import GameOver, NotYourTurn, Result, RuleError
-from trio_arena.games.tictactoe import MARKS, Board, TicTacToe
+from trio_arena.games.tictactoe import MARKS, Move, TicTacToe
 from trio_arena.hall import events
 from trio_arena.hall.journal import Occupant
 from trio_arena.hall.room import NoSeat, Seat
@@ -19,6 +19,8 @@ from trio_arena.net.tcp import StreamConnection, over_tcp
 from trio_arena.strategies.catalog import UnknownBot
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.wire import BadRequest, ErrorType
+
+_SECONDS_TO_HEAR_A_RESULT = 60
 
 _FAREWELLS = {
     Ending.TOO_LONG: ErrorType.TOO_LONG,
@@ -79,16 +81,25 @@ class _Due(enum.Enum):
 class _Session:
     """One connection, which plays one game after another."""
 
+    __slots__ = (
+        "_bot", "_connection", "_due", "_extras", "_occupant", "_old_client", "_seat", "_server",
+        "_terms",
+    )  # fmt: skip
+
     def __init__(
         self, server: TicTacToeServer, connection: Connection, hello: wire.Hello, old_client: bool
     ) -> None:
         self._server = server
         self._connection = connection
-        self._hello = hello
+        self._bot = hello.opponent
         self._old_client = old_client
         self._extras = "extras" in connection.query
         self._seat: Seat | None = None
         self._due: _Due | None = None
+        self._occupant = Occupant(hello.my_name)
+        self._terms = server.venue.settings.terms(
+            server.name, word=hello.room or "", private=hello.room is not None
+        )
 
     async def run(self) -> None:
         try:
@@ -108,42 +119,41 @@ class _Session:
 
     def _enter(self) -> None:
         """Go to the matcher, or else say why not and close."""
-        venue, hello = self._server.venue, self._hello
-        terms = venue.settings.terms(
-            self._server.name, word=hello.room or "", private=hello.room is not None
-        )
-        occupant = Occupant(hello.my_name)
-        self._pause(None)
+        hall, bot = self._server.venue.hall, self._bot
+        self._seat = self._due = None
         try:
-            if hello.opponent is None:
-                seat = venue.hall.match(TicTacToe, terms, occupant, self)
+            if bot is None:
+                self._seat = hall.match(TicTacToe, self._terms, self._occupant, self)
             else:
-                seat = venue.hall.against_bot(TicTacToe(), terms, occupant, self, hello.opponent)
+                self._seat = hall.against_bot(TicTacToe(), self._terms, self._occupant, self, bot)
         except (UnknownBot, NoSeat) as error:
             self._send(wire.error(ErrorType.UNKNOWN_BOT, error))
             self._connection.close()
         else:
-            self._seat = seat
+            if not self._seat.room.full:
+                self._connection.expire_in(self._server.limits.idle_seconds)
 
-    def _pause(self, due: _Due | None) -> None:
+    def _pause(self, due: _Due) -> None:
         self._seat, self._due = None, due
         self._connection.expire_in(self._server.limits.idle_seconds)
 
     # From the client.
 
-    def _answer(self, fields: dict[str, Any]) -> None:
+    def _answer(self, request: Move | wire.Continue) -> None:
         seat = self._seat
-        if not wire.is_move(fields):
-            self._answer_other(fields)
+        if not isinstance(request, Move):
+            self._answer_other(request)
         elif seat is not None and seat.to_move:
-            seat.act_nowait(wire.read_move(fields))  # `run` settles each before the next
+            seat.act_nowait(request)  # `run` settles each before the next
         else:
             self._refuse(GameOver() if seat is None else NotYourTurn())
 
-    def _answer_other(self, fields: dict[str, Any]) -> None:
+    def _answer_other(self, request: wire.Continue) -> None:
         if self._due is not _Due.CONTINUE:
             raise BadRequest(ErrorType.INVALID_FORMAT, 'on your turn, send "line" and "column"')
-        if wire.read_continue(fields):
+        if request.again is None:
+            raise BadRequest(ErrorType.INVALID_FORMAT, 'send "continue" with "y" or "n"')
+        if request.again:
             self._enter()
         else:
             self._connection.close()
@@ -161,26 +171,29 @@ class _Session:
     def tell(self, seat: Seat, event: events.Event) -> None:
         if self._connection.ending is not None:
             return  # someone who has gone must not be sent back to the matcher
+        if type(event) is events.Moved and seat.room.result is None:
+            self._connection.send(self._prompt(seat))  # most events, and sooner than by `match`
+            return
         match event:
-            case events.Moved():
-                if seat.room.result is None:
-                    self._send(self._prompt(seat), seat=seat)
             case events.Started():
-                self._connection.expire_in(math.inf)
                 mark, opponent = MARKS[seat.index], seat.opponent.name
                 matched = {"status": "matched", "mark": mark, "opponent_name": opponent}
-                self._send(matched, self._prompt(seat), seat=seat)
+                self._connection.send(self._encode(matched, seat), self._prompt(seat))
             case events.Refused(error):
                 self._refuse(error)
             case events.Ended(result):
                 self._tell_result(seat, result)
 
-    def _prompt(self, seat: Seat) -> dict[str, Any]:
-        status = "play" if seat.room.game.turn == seat.index else "opponent"
-        reply: dict[str, Any] = {"status": status, "board": _board(seat)}
-        if self._extras and (left := seat.room.seconds_left) is not None:
+    def _prompt(self, seat: Seat) -> bytes:
+        if seat.room.clock.turn_ends > self._connection.expires - _SECONDS_TO_HEAR_A_RESULT:
+            self._connection.expire_in(math.inf)  # nobody idles in a game; quick ones end in time
+        game: Any = seat.room.game
+        reply = {"status": "play" if game.turn == seat.index else "opponent", "board": game.board}
+        if not self._extras:
+            return wire.encode_reply(reply)
+        if (left := seat.room.seconds_left) is not None:
             reply["seconds"] = math.ceil(round(left, 3))
-        return reply
+        return self._encode(reply, seat)
 
     def _tell_result(self, seat: Seat, result: Result) -> None:
         if result.aborted:
@@ -192,16 +205,15 @@ class _Session:
             else:
                 self._enter()
         else:
-            verdict = result.verdict(seat.index)
-            reply = wire.result(verdict, _board(seat), old_client=self._old_client)
+            board = cast("TicTacToe", seat.room.game).board
+            reply = wire.result(result.verdict(seat.index), board, old_client=self._old_client)
             self._send({**reply, "reason": result.reason} if self._extras else reply, seat=seat)
             self._pause(_Due.CONTINUE)
 
-    def _send(self, *replies: dict[str, Any], seat: Seat | None = None) -> None:
+    def _send(self, reply: dict[str, Any], seat: Seat | None = None) -> None:
+        self._connection.send(self._encode(reply, seat))
+
+    def _encode(self, reply: dict[str, Any], seat: Seat | None) -> bytes:
         if self._extras and seat is not None:
-            replies = tuple({**reply, "game": seat.room.id} for reply in replies)
-        self._connection.send(*map(wire.encode_reply, replies))
-
-
-def _board(seat: Seat) -> Board:
-    return cast("TicTacToe", seat.room.game).board
+            reply = {**reply, "game": seat.room.id}
+        return wire.encode_reply(reply)

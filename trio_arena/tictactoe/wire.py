@@ -1,6 +1,7 @@
 """The messages of JSON tic-tac-toe, in both directions."""
 
 import enum
+from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -65,11 +66,24 @@ def encode_continue(again: bool) -> bytes:
     return b'{"continue":"y"}' if again else b'{"continue":"n"}'
 
 
-def decode_request(data: bytes) -> dict[str, Any]:
+@attrs.frozen
+class Continue:
+    #: None if the message says neither yes nor no.
+    again: bool | None
+
+
+@lru_cache(maxsize=256)  # there are only so many ways to write nine moves
+def decode_request(data: bytes) -> Move | Continue:
+    """Read any message after the hello. Raises `BadRequest`."""
     try:
-        return json_object(data)
+        fields = json_object(data)
     except BadText as error:
         raise BadRequest(ErrorType.INVALID_FORMAT, error) from None
+    if "line" in fields and "column" in fields:
+        # Whatever is not a whole number becomes one that is off the board, for the rules to refuse.
+        return Move(whole_number(fields["line"]) or 0, whole_number(fields["column"]) or 0)
+    answer = fields.get("continue")
+    return Continue(answer in ("y", "Y") if answer in ("y", "Y", "n", "N") else None)
 
 
 def decode_hello(data: bytes) -> dict[str, Any] | None:
@@ -92,22 +106,6 @@ def read_hello(fields: dict[str, Any]) -> Hello:
     except BadText as error:
         raise BadRequest(ErrorType.INVALID_NAME, f"room is written as a name: {error}") from None
     return Hello(name, None if opponent is None else str(opponent), room)
-
-
-def is_move(fields: dict[str, Any]) -> bool:
-    return "line" in fields and "column" in fields
-
-
-def read_move(fields: dict[str, Any]) -> Move:
-    # Whatever is not a whole number becomes one that is off the board, for the rules to refuse.
-    return Move(whole_number(fields["line"]) or 0, whole_number(fields["column"]) or 0)
-
-
-def read_continue(fields: dict[str, Any]) -> bool:
-    answer = fields.get("continue")
-    if answer not in ("y", "Y", "n", "N"):
-        raise BadRequest(ErrorType.INVALID_FORMAT, 'send "continue" with "y" or "n"')
-    return answer in ("y", "Y")
 
 
 # Server to client.

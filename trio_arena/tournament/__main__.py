@@ -11,7 +11,8 @@ import trio
 from trio_arena.console import options, reports
 from trio_arena.console.hosting import Settings, announce, open_venue, server_options
 from trio_arena.console.keyboard import typed_lines
-from trio_arena.console.running import BadInput, Group, run, set_up_logging
+from trio_arena.console.logs import set_up_logging
+from trio_arena.console.running import BadInput, Group, run
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.games.tictactoe import TicTacToe
 from trio_arena.net.tasks import background

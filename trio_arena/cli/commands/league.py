@@ -9,7 +9,8 @@ import click
 
 from trio_arena.cli import playing
 from trio_arena.console import options, reports
-from trio_arena.console.running import BadInput, run, set_up_logging
+from trio_arena.console.logs import set_up_logging
+from trio_arena.console.running import BadInput, run
 from trio_arena.contest.faults import Cause
 from trio_arena.contest.league_file import Entry, League, read_league
 from trio_arena.contest.leagues import Season, Table, conditions_for, try_out

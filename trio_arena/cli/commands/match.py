@@ -8,7 +8,7 @@ import trio
 from trio_arena.cli import match_report, playing
 from trio_arena.console import options
 from trio_arena.console.boards import Screen, whole_game
-from trio_arena.console.running import set_up_logging
+from trio_arena.console.logs import set_up_logging
 from trio_arena.contest.loading import load_game
 from trio_arena.contest.matches import MatchTotals, play_match
 from trio_arena.contest.orders import Conditions, Outcome

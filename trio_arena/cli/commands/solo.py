@@ -5,7 +5,8 @@ from collections import Counter
 import click
 
 from trio_arena.cli import playing
-from trio_arena.console.running import BadInput, Failure, set_up_logging
+from trio_arena.console.logs import set_up_logging
+from trio_arena.console.running import BadInput, Failure
 from trio_arena.contest.matches import SoloTotals, play_match
 from trio_arena.contest.orders import Conditions, Outcome
 from trio_arena.contest.piped import Allowance

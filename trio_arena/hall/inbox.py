@@ -1,0 +1,45 @@
+"""The queue between the tasks that make requests of a room and the room's own task."""
+
+from collections.abc import Callable
+
+import trio
+from trio.lowlevel import Abort, RaiseCancelT, Task, current_task, reschedule, wait_task_rescheduled
+
+Request = Callable[[], object]
+
+_FEW = 2
+
+
+class Inbox:
+    """A channel with one receiver, whose senders never wait. `Seat.act` bounds it.
+
+    trio's memory channel would do the same, for about twice the time a request and 1 KiB a room.
+    """
+
+    __slots__ = ("_receiver", "requests")
+
+    def __init__(self) -> None:
+        #: What has been sent and not yet received, oldest first.
+        self.requests: list[Request] = []
+        self._receiver: Task | None = None
+
+    def send(self, request: Request) -> None:
+        self.requests.append(request)
+        if (receiver := self._receiver) is not None:
+            self._receiver = None
+            reschedule(receiver)
+
+    async def receive(self) -> Request:
+        """Let other tasks run, unless only a few requests wait. Cancelling it loses nothing."""
+        if len(self.requests) > _FEW:
+            await trio.lowlevel.checkpoint()
+        elif self.requests:
+            await trio.lowlevel.checkpoint_if_cancelled()
+        else:
+            self._receiver = current_task()
+            await wait_task_rescheduled(self._abort)
+        return self.requests.pop(0)
+
+    def _abort(self, _raise_cancel: RaiseCancelT) -> Abort:
+        self._receiver = None
+        return Abort.SUCCEEDED
