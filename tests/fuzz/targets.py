@@ -132,10 +132,10 @@ def fuzz_tictactoe(data):
                 hello = tictactoe.read_hello(fields)
                 assert tictactoe.read_hello(json.loads(tictactoe.encode_request(hello))) == hello
         with refusing(tictactoe.BadRequest, RuleError):
-            fields = tictactoe.decode_request(message)
-            if tictactoe.is_move(fields):
-                TicTacToe().apply(0, tictactoe.read_move(fields))
-            tictactoe.read_continue(fields)
+            request = tictactoe.decode_request(message)
+            if not isinstance(request, tictactoe.Continue):
+                TicTacToe().apply(0, request)
+                assert tictactoe.decode_request(tictactoe.encode_request(request)) == request
         with refusing(BadText):
             tictactoe.decode_reply(message)
 

@@ -5,27 +5,35 @@ import sys
 
 # While a bot thinks, the event loop waits this long for the GIL after each system call.
 _SWITCH_SECONDS = 0.0005
-# The share by which the heap may grow between one search for cyclic garbage and the next.
-_HEAP_GROWTH = 0.25
+_LEAST_THRESHOLD = 10_000
 
 
 def tune_for_serving() -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
-    collect_by_growth()
-
-
-def collect_by_growth() -> None:
-    """Collect garbage when the heap has grown by a share, and not by Python's fixed count.
-
-    Each waiting task holds young objects, so with thousands of connections a fixed count has them
-    scanned again and again, in pauses that every player feels.
-    """
-    if _set_thresholds not in gc.callbacks:
+    if not any(isinstance(callback, _Pacer) for callback in gc.callbacks):
         gc.freeze()
-        gc.callbacks.append(_set_thresholds)
-        _set_thresholds("stop", {})
+        gc.set_threshold(_LEAST_THRESHOLD, 1, 1)
+        gc.callbacks.append(_Pacer())
 
 
-def _set_thresholds(phase: str, _info: dict[str, int]) -> None:
-    if phase == "stop":
-        gc.set_threshold(max(10_000, int(sys.getallocatedblocks() * _HEAP_GROWTH)), 0, 0)
+def next_threshold(threshold: int, *, freed: int, kept: int) -> int:
+    """How many new objects to allow before collecting again, given the last collection's blocks.
+
+    Each waiting task holds young objects. With thousands of connections, Python's fixed count has
+    them scanned again and again, in pauses that every player feels. So collections that find
+    little grow rare, until the heap may double between them.
+    """
+    futile = freed < threshold // 10
+    return max(_LEAST_THRESHOLD, min(4 * threshold, kept) if futile else kept // 20)
+
+
+class _Pacer:
+    """Counts blocks, since the collector's own count leaves out what finalizers free."""
+
+    _blocks = 0
+
+    def __call__(self, phase: str, _info: dict[str, int]) -> None:
+        before, self._blocks = self._blocks, sys.getallocatedblocks()
+        if phase == "stop":
+            young = gc.get_threshold()[0]
+            gc.set_threshold(next_threshold(young, freed=before - self._blocks, kept=self._blocks))
