@@ -1,8 +1,9 @@
 """Measure our servers beside their peers, in one run. Needs Linux, Node 20 and npm.
 
-    .venv/bin/python scripts/bench_servers.py [cpu] [memory] [scale] [crowd]
+    .venv/bin/python scripts/bench_servers.py [cpu] [memory] [moves] [joins] [crowd]
 
-Each figure is a median over rounds, and each round starts every server afresh, one after another.
+Each figure is a median over rounds, and in each round the servers take turns. A machine's speed
+drifts, so many short turns compare more steadily than a few long ones.
 """
 
 import json
@@ -15,7 +16,8 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 import attrs
@@ -25,6 +27,8 @@ from trio_arena.net.limits import make_room_for
 
 PEERS = Path(__file__).resolve().parent / "peers"
 WARM_UP_SECONDS = 2
+WARM_UP_GAMES = 50
+FEW_AND_MANY_GAMES = (200, 2000)
 
 
 @attrs.frozen
@@ -57,6 +61,8 @@ OTHERS = [
 ]
 
 Figures = dict[str, float]
+Measure = Callable[[float], Figures]
+Prepare = Callable[[Subject], AbstractContextManager[Measure]]
 
 
 @attrs.frozen
@@ -118,53 +124,81 @@ def seated(subject: Subject, server: Server, games: int) -> Iterator[Callable[..
             driver.kill()
 
 
-def cpu(subject: Subject, seconds: float) -> Figures:
+# Each part prepares a subject, and gives a function that measures it for some seconds.
+
+
+@contextmanager
+def cpu(subject: Subject) -> Iterator[Measure]:
     with running(subject) as server, seated(subject, server, 200) as play:
         play(WARM_UP_SECONDS)
-        return {"µs a move, flat out": play(seconds), "at 1,000 a second": play(seconds, 1000)}
+        yield lambda seconds: {
+            "µs a move, flat out": play(seconds),
+            "at 1,000 a second": play(seconds, 1000),
+        }
 
 
+@contextmanager
+def moves(subject: Subject) -> Iterator[Measure]:
+    with ExitStack() as stack:
+        plays = {}
+        for games in FEW_AND_MANY_GAMES:
+            server = stack.enter_context(running(subject))
+            play = stack.enter_context(seated(subject, server, games))
+            play(WARM_UP_SECONDS)
+            plays[f"µs a move, {games} games"] = play
+        yield lambda seconds: {title: play(seconds) for title, play in plays.items()}
+
+
+def afresh(measure: Callable[[Subject, float], Figures]) -> Prepare:
+    """For a part that needs a new server in every round."""
+    return lambda subject: nullcontext(partial(measure, subject))
+
+
+@afresh
+def joins(subject: Subject, seconds: float) -> Figures:
+    figures = {}
+    for games in FEW_AND_MANY_GAMES:
+        with running(subject) as server, seated(subject, server, WARM_UP_GAMES):
+            before = server.cpu_microseconds()
+            with seated(subject, server, games):
+                spent = server.cpu_microseconds() - before
+        figures[f"µs a join, {games} games"] = spent / games / 2
+    return figures
+
+
+@afresh
 def memory(subject: Subject, seconds: float) -> Figures:
-    with running(subject) as server, seated(subject, server, 50):
+    with running(subject) as server, seated(subject, server, WARM_UP_GAMES):
         before = server.resident_kib()
         with seated(subject, server, 2500):
-            time.sleep(1)
+            time.sleep(seconds)
             return {"KiB a connection, at 5,000": (server.resident_kib() - before) / 5000}
 
 
-def scale(subject: Subject, seconds: float) -> Figures:
-    figures = {}
-    for games in (200, 2000):
-        with running(subject) as server:
-            before = server.cpu_microseconds()
-            with seated(subject, server, games) as play:
-                joining = (server.cpu_microseconds() - before) / games / 2
-                figures[f"µs a join, {games} games"] = joining
-                play(WARM_UP_SECONDS)
-                figures[f"µs a move, {games} games"] = play(seconds)
-    return dict(sorted(figures.items(), key=lambda item: "move" in item[0]))
-
-
+@afresh
 def crowd(subject: Subject, seconds: float) -> Figures:
     with running(subject) as server:
         command = [sys.executable, "-m", "trio_arena", "load", subject.protocol, "--json"]
-        command += [
-            "--port",
-            server.port,
-            "--games=5000",
-            "--rate=1000",
-            f"--seconds={seconds * 8}",
-        ]
+        command += ["--port", server.port, "--games=5000", "--rate=1000", f"--seconds={seconds}"]
         load = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
     latency = {f"{name} ms": value for name, value in load["latency_ms"].items()}
     return {"moves a second": load["moves_per_second"], **latency, "errors": load["errors"]}
 
 
+@attrs.frozen
+class Part:
+    prepare: Prepare
+    subjects: list[Subject]
+    rounds: int
+    seconds: float = 1
+
+
 PARTS = {
-    "cpu": (cpu, OURS + STORING + OTHERS),
-    "memory": (memory, OURS + OTHERS),
-    "scale": (scale, OURS),
-    "crowd": (crowd, OURS),
+    "cpu": Part(cpu, OURS + STORING + OTHERS, rounds=21),
+    "memory": Part(memory, OURS + OTHERS, rounds=3),
+    "moves": Part(moves, OURS, rounds=21),
+    "joins": Part(joins, OURS, rounds=11),
+    "crowd": Part(crowd, OURS, rounds=3, seconds=60),
 }
 
 
@@ -178,21 +212,24 @@ def print_medians(results: dict[str, list[Figures]]) -> None:
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--rounds", default=3, show_default=True)
-@click.option("--seconds", default=5.0, show_default=True, help="The length of one measurement.")
+@click.option("--rounds", type=click.IntRange(1), help="In place of each part's own number.")
 @click.option("--only", default="", metavar="REGEX", help="Only servers whose titles match.")
-def main(parts: tuple[str, ...], rounds: int, seconds: float, only: str) -> None:
+def main(parts: tuple[str, ...], rounds: int | None, only: str) -> None:
     make_room_for(12_000)
     if not (PEERS / "node_modules").exists():
         install = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
         subprocess.run(install, cwd=PEERS, stdout=sys.stderr, check=True)
-    for part in parts or PARTS:
-        measure, subjects = PARTS[part]
+    for part in (PARTS[name] for name in parts or PARTS):
         results = defaultdict(list)
-        for _ in range(rounds):
-            for subject in subjects:
-                if re.search(only, subject.title):
-                    results[subject.title].append(measure(subject, seconds))
+        with ExitStack() as stack:
+            measures = {
+                subject.title: stack.enter_context(part.prepare(subject))
+                for subject in part.subjects
+                if re.search(only, subject.title)
+            }
+            for _ in range(rounds or part.rounds):
+                for title, measure in measures.items():
+                    results[title].append(measure(part.seconds))
         if results:
             print_medians(results)
 
