@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
@@ -144,6 +147,20 @@ async def test_a_hasty_player_waits_for_a_slow_room(autojump_clock):
         for _ in range(20):
             await x.act(Move(0, 0))
         assert trio.current_time() == 2
+
+
+async def test_a_finished_room_is_freed_without_the_garbage_collector(request):
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    async with open_hall() as hall:
+        seats = pair(hall)
+        room = weakref.ref(seats[0].room)
+        for number, move in enumerate(X_WINS):
+            await seats[number % 2].act(move)
+        await wait_all_tasks_blocked()
+        assert [seat.name for seat in room().seats] == ["x", "o"]
+        del seats
+        assert room() is None
 
 
 async def test_a_watcher_that_fails_is_removed_and_the_game_goes_on():

@@ -62,6 +62,17 @@ async def test_a_client_that_said_hello_may_idle_for_half_an_hour(autojump_clock
         assert trio.current_time() == 1800
 
 
+@pytest.mark.parametrize("pause", [0.001, 1, 2, 50])
+async def test_a_message_puts_the_idle_deadline_off_to_within_two_seconds(pause, autojump_clock):
+    async with echo_server() as (listener, _), wrap_stream(listener.connect(), Lines) as client:
+        for _ in range(10):
+            await trio.sleep(pause)
+            client.send(b"hi")
+        last_spoke = trio.current_time()
+        assert [reply async for reply in client] == [b"hi"] * 10 + [b"IDLE"]
+        assert 1798 < round(trio.current_time() - last_spoke, 6) <= 1800
+
+
 async def test_a_long_message_gets_an_error_and_a_close(autojump_clock):
     async with echo_server() as (listener, _):
         replies = await heard(listener.connect(), b"x" * 4096, b"x" * 4097, b"late")

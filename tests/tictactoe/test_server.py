@@ -191,6 +191,18 @@ async def test_every_wait_but_the_turn_has_a_deadline(autojump_clock):
             assert [player.closed for player in (*idlers, *playing)] == [*closed, False, False]
 
 
+@pytest.mark.parametrize("turn_seconds", [0, 600])
+async def test_a_game_may_outlast_the_idle_limit(turn_seconds, autojump_clock):
+    async with open_arena(turn_seconds=turn_seconds) as arena:
+        x, o = await arena.pair()
+        for number, cell in enumerate(DRAW):
+            await trio.sleep(590)
+            await (x, o)[number % 2].say(move(*cell))
+        assert (await x.gist())[-1] == (await o.gist())[-1] == "draw"
+        assert await x.gist({"continue": "y"}) == []
+        assert not x.closed
+
+
 async def test_a_room_that_fails_closes_its_own_players(arena, monkeypatch, autojump_clock):
     (x, o), (other, _) = await arena.pair(), await arena.pair()
     with monkeypatch.context() as patch:
