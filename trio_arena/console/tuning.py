@@ -21,10 +21,10 @@ def next_threshold(threshold: int, *, freed: int, kept: int) -> int:
 
     Each waiting task holds young objects. With thousands of connections, Python's fixed count has
     them scanned again and again, in pauses that every player feels. So collections that find
-    little grow rare, until the heap may double between them.
+    little grow rare: one for each fourfold growth of the heap.
     """
     futile = freed < threshold // 10
-    return max(_LEAST_THRESHOLD, min(4 * threshold, kept) if futile else kept // 20)
+    return max(_LEAST_THRESHOLD, 4 * threshold if futile else kept // 20)
 
 
 class _Pacer:
