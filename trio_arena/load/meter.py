@@ -39,31 +39,54 @@ class Summary:
 
 
 class Meter:
-    """Holds every move back until `start`, so that connecting is not part of the figures."""
+    """Holds every move back until `run`, so that connecting is not part of the figures."""
 
-    def __init__(self, rate: float | None) -> None:
+    def __init__(self, tables: int, rate: float | None) -> None:
         self.games = 0
         self.errors = Counter[str]()
         self._interval = 1 / rate if rate else 0.0
-        self._next_slot = self._began = 0.0
-        self._started = trio.Event()
+        self._playing = tables
+        self._seconds = self._next_slot = 0.0
+        self._ends = math.inf
+        self._started, self._finished = trio.Event(), trio.Event()
         self._buckets = Counter[int]()
 
-    async def start(self, tables: int) -> None:
-        """Return when the first move is due, which leaves the tables time to take their slots."""
-        lead_in = tables * _SECONDS_TO_TAKE_A_SLOT if self._interval else 0
-        self._began = self._next_slot = trio.current_time() + lead_in
+    async def run(self, seconds: float) -> None:
+        """Let moves be made for `seconds`, and wait until the last are answered or given up on."""
+        lead_in = self._playing * _SECONDS_TO_TAKE_A_SLOT if self._interval else 0
+        self._next_slot = trio.current_time() + lead_in
+        self._seconds, self._ends = seconds, self._next_slot + seconds
         self._started.set()
-        await trio.sleep_until(self._began)
+        await trio.sleep_until(self._ends)
+        with trio.move_on_after(2 * REPLY_SECONDS):
+            await self._finished.wait()
 
-    async def next_slot(self) -> float:
-        """Wait until a move may be made, and return when it was due."""
+    @property
+    def over(self) -> bool:
+        return max(self._next_slot, trio.current_time()) >= self._ends
+
+    async def rest_if_over(self) -> None:
+        """A table that is done keeps its connections, since closing them would delay the rest."""
+        if self.over:
+            self._playing -= 1
+            if not self._playing:
+                self._finished.set()
+            await trio.sleep_forever()
+
+    async def next_slot(self) -> float | None:
+        """Wait until a move may be made, and return when it was due, or None if the run is over.
+
+        A slot that was missed stays due, so a stall counts against every move that it held up.
+        """
         if not self._started.is_set():
             await self._started.wait()
-        due = max(self._next_slot, trio.current_time())
-        if self._interval:
-            self._next_slot = due + self._interval
-            await trio.sleep_until(due)
+        if self.over:
+            return None
+        if not self._interval:
+            return trio.current_time()
+        due = self._next_slot
+        self._next_slot += self._interval
+        await trio.sleep_until(due)
         return due
 
     def moved(self, due: float) -> None:
@@ -73,13 +96,14 @@ class Meter:
     @asynccontextmanager
     async def move(self) -> AsyncIterator[None]:
         """Time a block that makes one move and takes its replies. Raises `trio.TooSlowError`."""
-        due = await self.next_slot()
+        while (due := await self.next_slot()) is None:
+            await self.rest_if_over()
         with trio.fail_after(REPLY_SECONDS):
             yield
         self.moved(due)
 
     def summary(self) -> Summary:
-        seconds, moves = trio.current_time() - self._began, self._buckets.total()
+        seconds, moves = self._seconds, self._buckets.total()
         latency, counted = dict[str, float](), 0
         for bucket, count in sorted(self._buckets.items()):
             counted += count
@@ -88,6 +112,4 @@ class Meter:
                     latency.setdefault(name, round(math.exp(bucket * _BUCKET) / 1000, 2))
         rate = round(moves / seconds, 1) if seconds else 0.0
         causes = dict(self.errors.most_common(10))
-        return Summary(
-            round(seconds, 2), moves, rate, self.games, latency, self.errors.total(), causes
-        )
+        return Summary(seconds, moves, rate, self.games, latency, self.errors.total(), causes)

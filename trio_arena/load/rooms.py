@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import attrs
 import trio
 
 from trio_arena.games.battleships.game import Battleships, Place, Shoot
@@ -11,15 +12,18 @@ from trio_arena.games.battleships.rules import ROOMS
 from trio_arena.load.meter import REPLY_SECONDS, expect
 from trio_arena.load.run import Table
 from trio_arena.net.connection import Connection
+from trio_arena.net.limits import CLIENT_LIMITS
 from trio_arena.net.websocket import wrap_websocket
 from trio_arena.rooms import wire
+
+_LIMITS = attrs.evolve(CLIENT_LIMITS, hello_seconds=REPLY_SECONDS)
 
 
 async def drive(table: Table) -> None:
     while True:
         async with (
-            wrap_websocket(await table.dial(), table.host, wire.PATH) as first,
-            wrap_websocket(await table.dial(), table.host, wire.PATH) as second,
+            wrap_websocket(await table.dial(), table.host, wire.PATH, _LIMITS) as first,
+            wrap_websocket(await table.dial(), table.host, wire.PATH, _LIMITS) as second,
         ):
             try:
                 await _meet(first, second)

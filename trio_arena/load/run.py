@@ -48,7 +48,7 @@ async def generate(
 ) -> Summary:
     """Raises `NetError` if the server cannot be reached at all."""
     await (await dial()).aclose()
-    meter, doors = Meter(rate), trio.Semaphore(_SEATED_AT_ONCE)
+    meter, doors = Meter(tables, rate), trio.Semaphore(_SEATED_AT_ONCE)
 
     async def keep_playing(seed: int, ready: trio.Event) -> None:
         def seated() -> None:
@@ -61,6 +61,7 @@ async def generate(
             meter.errors[await _first_fault(driver, table)] += 1
             seated()
             await trio.sleep(_PAUSE_AFTER_ERROR_SECONDS)
+            await meter.rest_if_over()
 
     async with background() as nursery:
         readiness = [trio.Event() for _ in range(tables)]
@@ -71,8 +72,7 @@ async def generate(
             await ready.wait()
         gc.freeze()  # or our own pauses to scan the tables would count as the server's latency
         try:
-            await meter.start(tables)
-            await trio.sleep(seconds)
+            await meter.run(seconds)
         finally:
             gc.unfreeze()
         return meter.summary()
@@ -85,7 +85,7 @@ async def _first_fault(driver: Driver, table: Table) -> str:
         await driver(table)
     except* trio.TooSlowError:
         cause = "no reply in time"
-    except* Closed:
+    except* (Closed, trio.BrokenResourceError):
         cause = "the server closed a connection"
     except* (WrongReply, NetError, RuleError, ValueError) as faults:
         cause = str(leaves(faults)[0])[:200]

@@ -19,13 +19,13 @@ async def drive(table: Table) -> None:
             players: dict[str, Connection] = {}
             for number in range(table.players):
                 name = f"load{number}"
-                players[name] = await stack.enter_async_context(
-                    wrap_stream(await table.dial(), Lines)
-                )
+                player = await stack.enter_async_context(wrap_stream(await table.dial(), Lines))
+                stack.callback(player.stream.abandon)  # or each would linger in its turn
+                players[name] = player
                 with trio.fail_after(REPLY_SECONDS):
-                    players[name].send(wire.Command("login", name).encode())
-                    expect(await _hear(players[name]), wire.WELCOME, "the login")
-                    await _hear_scoreboard(players[name], len(players))
+                    player.send(wire.Command("login", name).encode())
+                    expect(await _hear(player), wire.WELCOME, "the login")
+                    await _hear_scoreboard(player, len(players))
             table.seated()
             await _battle(table, players)
             table.meter.games += 1

@@ -9,6 +9,8 @@ import trio
 from trio_arena.net.tasks import leaves
 from trio_arena.text import printable
 
+LOOPBACK = "127.0.0.1"
+
 _DIAL_SECONDS = 10
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 
@@ -23,7 +25,7 @@ def address(host: str, port: int) -> str:
 
 def reachable(host: str) -> str:
     """The name by which this machine reaches a server that is bound to `host`."""
-    return {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
+    return {"0.0.0.0": LOOPBACK, "": LOOPBACK, "::": "::1"}.get(host, host)
 
 
 def port_of(listeners: list[trio.SocketListener]) -> int:

@@ -12,7 +12,7 @@ from trio_arena.console.running import Failure, run
 from trio_arena.console.tuning import tune_for_serving
 from trio_arena.load.meter import Summary
 from trio_arena.load.run import generate
-from trio_arena.net.addresses import address, dial
+from trio_arena.net.addresses import LOOPBACK, address, dial
 from trio_arena.net.limits import make_room_for
 from trio_arena.text import printable
 
@@ -22,7 +22,7 @@ _ONE_TABLE = ("warfare", "tournament")
 
 @click.command("load")
 @click.argument("protocol", type=click.Choice(["rooms", "tictactoe", *_ONE_TABLE]))
-@click.option("--host", default=options.LOOPBACK, help="The address of a server of your own.")
+@click.option("--host", default=LOOPBACK, help="The address of a server of your own.")
 @click.option("--port", type=options.PORT, help="[default: the protocol's own]")
 @click.option(
     "--games",
@@ -31,7 +31,9 @@ _ONE_TABLE = ("warfare", "tournament")
     help="Games at once. For warfare and tournament, twice this many players join.",
 )
 @click.option("--seconds", type=options.SECONDS, default=10, help="How long to play.")
-@click.option("--rate", type=options.SECONDS, metavar="N", help="Moves a second.  [default: most]")
+@click.option(
+    "--rate", type=click.IntRange(min=1), metavar="N", help="Moves a second.  [default: most]"
+)
 @options.seed_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
@@ -40,7 +42,7 @@ def command(
     port: int | None,
     games: int,
     seconds: float,
-    rate: float | None,
+    rate: int | None,
     seed: int | None,
     as_json: bool,
 ) -> None:
@@ -68,10 +70,10 @@ def command(
         print_json(summary)
     else:
         _print(summary)
-    if not summary.moves and protocol == "tournament":
-        raise Failure(f"no game began; the server must start with {2 * games} players")
-    if summary.errors or not summary.moves:
+    if summary.errors:
         raise click.exceptions.Exit(1)
+    if not summary.moves:
+        raise Failure(f"no move was made in {seconds:g} s")
 
 
 def _print(summary: Summary) -> None:
