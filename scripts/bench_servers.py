@@ -53,8 +53,10 @@ STORING = [
     ours("tic-tac-toe, storing", "tictactoe", "--data=data"),
     ours("rooms, storing", "rooms", "--data=data"),
 ]
+ASYNCIO = (sys.executable, f"{PEERS}/asyncio_server.py")
 OTHERS = [
-    Subject("asyncio streams", "tictactoe", (sys.executable, f"{PEERS}/asyncio_server.py")),
+    Subject("asyncio streams", "tictactoe", ASYNCIO),
+    Subject("asyncio with msgspec", "tictactoe", (*ASYNCIO, "--msgspec")),
     Subject("boardgame.io", "boardgameio", ("node", f"{PEERS}/boardgameio.cjs")),
     Subject("Colyseus, state sync", "colyseus-synced", ("node", f"{PEERS}/colyseus.mjs")),
     Subject("Colyseus, messages", "colyseus-plain", ("node", f"{PEERS}/colyseus.mjs")),
@@ -190,23 +192,29 @@ class Part:
     prepare: Prepare
     subjects: list[Subject]
     rounds: int
+    #: A round's figure is the mean of its turns, so that costs which come in waves are counted.
+    turns: int = 1
     seconds: float = 1
 
 
 PARTS = {
-    "cpu": Part(cpu, OURS + STORING + OTHERS, rounds=21),
+    "cpu": Part(cpu, OURS + STORING + OTHERS, rounds=5, turns=5),
     "memory": Part(memory, OURS + OTHERS, rounds=3),
-    "moves": Part(moves, OURS, rounds=21),
+    "moves": Part(moves, OURS, rounds=5, turns=5),
     "joins": Part(joins, OURS, rounds=11),
     "crowd": Part(crowd, OURS, rounds=3, seconds=60),
 }
+
+
+def combined(average: Callable[[list[float]], float], figures: list[Figures]) -> Figures:
+    return {column: average([each[column] for each in figures]) for column in figures[0]}
 
 
 def print_medians(results: dict[str, list[Figures]]) -> None:
     columns = list(next(iter(results.values()))[0])
     click.echo(f"\n| | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for title, rounds in results.items():
-        medians = (statistics.median(each[column] for each in rounds) for column in columns)
+        medians = combined(statistics.median, rounds).values()
         click.echo(f"| {title} | {' | '.join(f'{value:.1f}' for value in medians)} |")
 
 
@@ -228,8 +236,12 @@ def main(parts: tuple[str, ...], rounds: int | None, only: str) -> None:
                 if re.search(only, subject.title)
             }
             for _ in range(rounds or part.rounds):
-                for title, measure in measures.items():
-                    results[title].append(measure(part.seconds))
+                turns = [
+                    {title: measure(part.seconds) for title, measure in measures.items()}
+                    for _ in range(part.turns)
+                ]
+                for title in measures:
+                    results[title].append(combined(statistics.mean, [t[title] for t in turns]))
         if results:
             print_medians(results)
 

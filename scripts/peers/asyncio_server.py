@@ -1,4 +1,7 @@
-"""A minimal JSON tic-tac-toe on asyncio streams: no clocks, limits, logging or recovery."""
+"""A minimal JSON tic-tac-toe on asyncio streams: no clocks, limits, logging or recovery.
+
+It uses the standard library alone, unless it is given `--msgspec`.
+"""
 
 import asyncio
 import json
@@ -6,6 +9,15 @@ import sys
 from contextlib import suppress
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+if "--msgspec" in sys.argv:
+    from msgspec.json import decode, encode
+else:
+    decode = json.loads
+
+    def encode(message: object) -> bytes:
+        return json.dumps(message).encode()
+
 
 waiting: dict[str, "Player"] = {}
 
@@ -16,14 +28,14 @@ class Player:
         self.other, self.mark, self.to_move = self, "", False
         self.cells: list[str] = []
 
-    def send(self, **message: object) -> None:
-        self.writer.write(json.dumps(message).encode() + b"\n")
+    def send(self, first: bytes = b"", **message: object) -> None:
+        self.writer.write(first + encode(message) + b"\n")
 
     def board(self) -> list[list[str]]:
         return [self.cells[:3], self.cells[3:6], self.cells[6:]]
 
-    def prompt(self) -> None:
-        self.send(status="play" if self.to_move else "opponent", board=self.board())
+    def prompt(self, first: bytes = b"") -> None:
+        self.send(first, status="play" if self.to_move else "opponent", board=self.board())
 
     def match(self) -> None:
         first = waiting.pop(self.room, None)
@@ -34,8 +46,8 @@ class Player:
         for player, other, mark in ((first, self, "X"), (self, first, "O")):
             player.other, player.mark, player.cells = other, mark, cells
             player.to_move = mark == "X"
-            player.send(status="matched", mark=mark, opponent_name=other.name)
-            player.prompt()
+            matched = {"status": "matched", "mark": mark, "opponent_name": other.name}
+            player.prompt(encode(matched) + b"\n")
 
     def move(self, line: int, column: int) -> None:
         cells, cell = self.cells, line * 3 + column - 4
@@ -55,12 +67,12 @@ class Player:
 
 async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with suppress(ConnectionError, ValueError):
-        hello = json.loads(await reader.readline())
+        hello = decode(await reader.readline())
         player = Player(writer, hello["my_name"], hello.get("room", ""))
         player.send(status="waiting")
         player.match()
         while line := await reader.readline():
-            message = json.loads(line)
+            message = decode(line)
             if "continue" in message:
                 player.match()
             else:

@@ -12,7 +12,8 @@ class Table extends Room {
   maxClients = 2;
 
   onCreate() {
-    this.patchRate = null; // each move is sent at once, and not on a timer
+    // Each move is sent at once. With a rate of null, every room would still tick at 60 Hz.
+    this.patchRate = 3_600_000;
     const board = this.newBoard();
     this.onMessage("move", (client, cell) => {
       const seat = board.moves % 2;
