@@ -39,6 +39,28 @@ def test_every_server_starts_and_says_goodbye(processes, stop):
         assert json.loads(replies.readline())["error_type"] == "SERVER_CLOSING"
 
 
+def test_a_second_signal_does_not_cut_a_stop_short(processes, tmp_path):
+    (tmp_path / "slow.py").write_text("""
+import os, signal, trio.testing
+from trio_arena.console.running import Command, run
+
+async def main():
+    try:
+        os.kill(os.getpid(), signal.SIGTERM)
+        await trio.sleep_forever()
+    finally:
+        with trio.CancelScope(shield=True):
+            await trio.testing.wait_all_tasks_blocked()
+            os.kill(os.getpid(), signal.SIGTERM)
+            await trio.testing.wait_all_tasks_blocked(0.05)
+        print("goodbye")
+
+Command("slow", callback=lambda: run(main, until_stopped=True))()
+""")
+    result = processes.run("slow", cwd=tmp_path)
+    assert (result.code, result.stdout) == (0, "goodbye\n")
+
+
 def test_a_taken_port_names_its_flag_and_the_others_go_on(processes):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         flags = [*FREE_PORTS, "--rooms-port", taken.getsockname()[1], "--no-store"]

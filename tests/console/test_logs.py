@@ -19,3 +19,7 @@ def test_a_log_that_nobody_reads_raises_nothing(monkeypatch):
     monkeypatch.setattr("sys.stderr", log)
     log_directly("ann won")
     assert log.getvalue().endswith("ann won\n")
+    log.close()
+    log_directly("bob won")
+    monkeypatch.setattr("sys.stderr", None)
+    log_directly("bob won")

@@ -11,6 +11,10 @@ def test_futile_collections_grow_rare():
     assert thresholds == [10_000, 40_000, 160_000, 640_000]
 
 
+def test_collections_on_request_cannot_turn_the_collector_off():
+    assert next_threshold(1_000_000, freed=0, kept=500_000) == 1_000_000
+
+
 def test_a_collection_that_finds_garbage_brings_the_next_one_near():
     assert next_threshold(500_000, freed=100_000, kept=500_000) == 25_000
     assert next_threshold(10_000, freed=5_000, kept=100) == 10_000

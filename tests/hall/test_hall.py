@@ -171,6 +171,16 @@ async def test_a_watcher_that_fails_is_removed_and_the_game_goes_on():
         assert (room.result, len(room.moves), hall.watchers) == (Result(None), 9, [])
 
 
+async def test_a_log_that_fails_ends_no_game(caplog):
+    async with open_hall(log=lambda line: 1 / 0) as hall:
+        seats = pair(hall)
+        for number, move in enumerate(X_WINS):
+            await seats[number % 2].act(move)
+        await seats[0].room.closed.wait()
+        assert seats[0].room.result.winner == 0
+    assert "ZeroDivisionError" in caplog.text
+
+
 async def test_bot_seats_are_capped_and_given_back():
     async with open_hall(Limits(bot_seats=3), think=inline) as hall:
         room = hall.between_bots(TicTacToe(), TERMS, ("random", "greedy"))

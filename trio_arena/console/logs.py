@@ -8,20 +8,21 @@ from functools import lru_cache
 from trio_arena.text import printable
 
 
-def set_up_logging(verbose: bool = False, *, quiet: bool = False) -> None:
-    """Log each game's start and end, or every message, or only what goes wrong."""
+def set_up_logging(verbose: bool = False) -> None:
+    """Log each game's start and end, or else every message."""
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine())
     logger = logging.getLogger("trio_arena")
     logger.handlers[:] = [handler]
-    logger.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)
 
 
 def log_directly(message: str) -> None:
     """For what a busy server says of every game: through `logging` it costs as much as a move."""
     try:
-        sys.stderr.write(_line(message) + "\n")
-    except OSError:
+        if sys.stderr is not None:
+            sys.stderr.write(_line(message) + "\n")
+    except (OSError, ValueError):
         return  # a log that nobody reads any more must not end a game
 
 

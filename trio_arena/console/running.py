@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 INTERRUPTED = 130
 
+_STOP_SECONDS = 2
+
 
 class Failure(click.ClickException):
     """The command failed while running."""
@@ -45,8 +47,9 @@ def run(main: Callable[[], Awaitable[T]], *, until_stopped: bool = False) -> T:
 
     async def supervised() -> T:
         async with background() as nursery:
-            await nursery.start(_cancel_on_signal, nursery.cancel_scope)
-            return await main()
+            with trio.CancelScope() as scope:
+                await nursery.start(_cancel_on_signal, scope)
+                return await main()
         raise click.exceptions.Exit(0 if until_stopped else INTERRUPTED)
 
     return trio.run(supervised)
@@ -61,8 +64,12 @@ async def _cancel_on_signal(
         stops.append(signal.SIGHUP)
     with trio.open_signal_receiver(*stops) as signals:
         task_status.started()
-        async for _ in signals:
-            scope.cancel()
+        await anext(signals)
+        scope.cancel()
+        # `timeout` signals twice. Only a stop that hangs may be cut short by another signal.
+        with trio.move_on_after(_STOP_SECONDS):
+            async for _ in signals:
+                pass
 
 
 def _as_click_error(error: BaseException) -> BaseException:

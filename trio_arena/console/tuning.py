@@ -24,7 +24,7 @@ def next_threshold(threshold: int, *, freed: int, kept: int) -> int:
     little grow rare: one for each fourfold growth of the heap.
     """
     futile = freed < threshold // 10
-    return max(_LEAST_THRESHOLD, 4 * threshold if futile else kept // 20)
+    return max(_LEAST_THRESHOLD, min(4 * threshold, 2 * kept) if futile else kept // 20)
 
 
 class _Pacer:

@@ -161,7 +161,10 @@ class Hall:
 
     def publish(self, room: Room, event: events.Event) -> None:
         if type(event) is not events.Moved and (line := _describe(room, event)):
-            self._log(f"{room.terms.system}: game {room.id} {line}")
+            try:
+                self._log(f"{room.terms.system}: game {room.id} {line}")
+            except Exception as error:
+                report_failure(logger, "logging a game", error)
         if not (room.watchers or self.watchers):
             return
         for watchers in (room.watchers, self.watchers):
