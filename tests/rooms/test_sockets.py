@@ -7,13 +7,16 @@ from functools import partial
 
 import pytest
 import trio
+import trio.testing
 from wsproto.frame_protocol import FrameProtocol
 
 from tests.rooms.players import Lobby, first_wins
 from trio_arena.console.hosting import Settings, open_venue
+from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Ending
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
+from trio_arena.net.websocket import wrap_websocket
 from trio_arena.rooms.server import RoomsServer
 
 FRAMES = FrameProtocol(client=True, extensions=[])
@@ -181,3 +184,11 @@ async def test_other_origins_and_paths_are_refused(request_, status):
     ):
         await stream.send_all(request_)
         assert (await read_until(stream, b"\r\n")).split()[1] == status
+
+
+async def test_a_server_that_speaks_no_http_is_named():
+    ours, theirs = trio.testing.memory_stream_pair()
+    await theirs.send_all(b"\xffjunk\r\n\r\n")
+    with pytest.raises(NetError, match="arena did not answer in HTTP"):
+        async with wrap_websocket(ours, "arena", "/ws"):
+            pytest.fail("the handshake succeeded")

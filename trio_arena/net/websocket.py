@@ -11,6 +11,7 @@ from http import HTTPStatus
 from typing import cast
 from urllib.parse import parse_qsl, urlsplit
 
+import h11
 import trio
 import trio_websocket
 from wsproto import ConnectionType
@@ -207,6 +208,8 @@ async def wrap_websocket(
                 connection.finish()
     except trio_websocket.ConnectionRejected as error:
         raise NetError(f"{host} refused the WebSocket with status {error.status_code}") from None
+    except h11.LocalProtocolError:  # the library tries to send a server's refusal, as a client
+        raise NetError(f"{host} did not answer in HTTP") from None
     except ProtocolError as error:
         raise NetError(f"{host} broke the WebSocket protocol: {error}") from None
 
