@@ -1,9 +1,9 @@
 """Print the table of stalled games in the docs: `python -m tests.p2p.survey [GAMES]`."""
 
-import sys
 from collections import Counter
 from functools import partial
 
+import click
 import trio
 import trio.testing
 
@@ -59,6 +59,11 @@ async def survey(count):
         print(f"| {name} | {stalls:,} | {' | '.join(map(str, counts))} |", flush=True)
 
 
-if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 500
+@click.command(help=__doc__)
+@click.argument("count", default=500, type=click.IntRange(1))
+def main(count):
     trio.run(survey, count, clock=trio.testing.MockClock(autojump_threshold=0))
+
+
+if __name__ == "__main__":
+    main()

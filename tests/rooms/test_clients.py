@@ -212,7 +212,7 @@ def test_real_processes_play_and_the_server_stops_cleanly(processes):
     typed = f"join-room {code}\nauto\n{ALL_SHOTS}"
     person = processes.run("trio_arena.rooms", "client", "--name", "Żaneta", *joining, typed=typed)
     assert (person.code, bot.wait()) == (0, 0)
-    assert re.search("(win|lose) against Żaneta", bot.stdout)
+    assert re.search("(win|loss) against Żaneta", bot.stdout)
     assert server.stop(signal.SIGINT) == 0
     assert "hunter against Żaneta" in server.stderr
 

@@ -13,9 +13,9 @@ import trio
 from trio_arena.check.breaches import Blocked, Breach, NotStarted, on_the_way
 from trio_arena.check.peer import Peer, Wrap
 from trio_arena.check.ports import claim_port
-from trio_arena.check.subject import LOOPBACK, Subject, fill
+from trio_arena.check.subject import Subject, fill
 from trio_arena.check.trial import Trial, stretch
-from trio_arena.net.addresses import NetError, address, dial
+from trio_arena.net.addresses import LOOPBACK, NetError, address, dial
 from trio_arena.net.limits import MIB
 from trio_arena.net.programs import CannotStart, Program, open_program
 from trio_arena.net.tasks import background

@@ -5,8 +5,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from trio_arena.check.subject import LOOPBACK
-from trio_arena.net.addresses import NetError
+from trio_arena.net.addresses import LOOPBACK, NetError
 
 # Below the ranges from which systems give ports to outgoing connections and to port 0.
 _PORTS = range(20_000, 30_000)

@@ -12,7 +12,6 @@ ROLES: tuple[Role, ...] = ("server", "client")
 MapForm = Literal["grid", "line"]
 MAP_FORMS: tuple[MapForm, ...] = ("grid", "line")
 
-LOOPBACK = "127.0.0.1"
 PATIENCE = 5.0
 START_SECONDS = 15.0
 

@@ -9,13 +9,12 @@ import click
 import trio
 
 from trio_arena.console.hosting import Server, Settings, Venue, announce, open_venue
-from trio_arena.console.options import LOOPBACK
 from trio_arena.console.running import Failure
 from trio_arena.contest.loading import load_game
 from trio_arena.custom.server import CustomServer
 from trio_arena.failures import report_failure
 from trio_arena.hall.journal import JournalError
-from trio_arena.net.addresses import NetError, address, reachable
+from trio_arena.net.addresses import LOOPBACK, NetError, address, reachable
 from trio_arena.rooms import wire
 from trio_arena.rooms.server import RoomsServer
 from trio_arena.text import printable

@@ -17,7 +17,7 @@ from trio_arena.console.running import run
 from trio_arena.console.tuning import tune_for_serving
 from trio_arena.hall.hall import Hall, open_hall
 from trio_arena.hall.journal import Terms
-from trio_arena.net.addresses import address, listen, port_of
+from trio_arena.net.addresses import LOOPBACK, address, listen, port_of
 from trio_arena.net.limits import Limits, make_room_for
 from trio_arena.net.switchboard import Service, Switchboard, Transport
 from trio_arena.store.database import default_folder
@@ -28,7 +28,7 @@ from trio_arena.store.store import Store, open_store
 class Settings:
     """What the shared flags say. With no `data` nothing is stored."""
 
-    host: str = options.LOOPBACK
+    host: str = LOOPBACK
     turn_seconds: float = 300
     grace_seconds: float = 30
     data: Path | None = None

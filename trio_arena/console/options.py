@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import click
 
+from trio_arena.net.addresses import LOOPBACK
 from trio_arena.text import BadText, check_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[F], F]
 
-LOOPBACK = "127.0.0.1"
 PORT = click.IntRange(0, 65535)
 
 

@@ -112,16 +112,17 @@ class DirectStream:
         if most > self._slice_left:
             most = self._slice_left
         try:
-            while (own := self._socket) is not None:
-                # Waiting first saves the failed recv that trio would try: most reads must wait.
-                await wait_readable(own.fileno())
-                try:
-                    data = own.recv(most)
-                    break
-                except BlockingIOError:
-                    continue
-            else:
+            if (own := self._socket) is None:
                 data = bytes(await self._stream.receive_some(most))
+            else:
+                while True:
+                    # Most reads must wait, so this saves the failed recv that trio would try first.
+                    await wait_readable(own.fileno())
+                    try:
+                        data = own.recv(most)
+                        break
+                    except BlockingIOError:
+                        continue
         except _BROKEN:
             data = b""
         self.at_end = not data

@@ -18,7 +18,7 @@ from trio_arena.games.battleships.game import Battleships
 from trio_arena.games.battleships.grid import Ship
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import P2P
-from trio_arena.net.addresses import address, listen, port_of
+from trio_arena.net.addresses import LOOPBACK, address, listen, port_of
 from trio_arena.p2p import wire
 from trio_arena.p2p.link import LinkOptions
 from trio_arena.p2p.maps import BadMap, draw, fleet_marks, load_map
@@ -53,7 +53,7 @@ def _flag(*names: str, **settings: Any) -> options.Decorator[Any]:
 )
 @_flag("port", type=options.PORT, required=True, help="TCP port; for a server, 0 picks a free one.")
 @_flag("map", type=Path, metavar="FILE", help="The fleet.  [default: a generated one]")
-@_flag("host", "address", "server", default=options.LOOPBACK, help="Where to connect or listen.")
+@_flag("host", "address", "server", default=LOOPBACK, help="Where to connect or listen.")
 @_flag("bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: best]")
 @_flag("human", is_flag=True, help="Type the shots yourself.")
 @_flag(

@@ -13,7 +13,7 @@ from trio_arena.contest.entrants import Entrant, open_entrant
 from trio_arena.games.battleships.game import Battleships, View
 from trio_arena.games.battleships.grid import Cell
 from trio_arena.games.battleships.rules import P2P
-from trio_arena.net.addresses import address, listen, port_of
+from trio_arena.net.addresses import LOOPBACK, address, listen, port_of
 from trio_arena.p2p.link import LinkOptions, Show
 from trio_arena.p2p.peer import Peer
 from trio_arena.p2p.players import BotPlayer
@@ -47,11 +47,11 @@ async def _demo(screen: boards.Screen, pace: float, dice: Random) -> None:
             lines.append(f"{role} {line}")
             screen.show(picture())
 
-    listeners = await listen(options.LOOPBACK, 0)
+    listeners = await listen(LOOPBACK, 0)
     port = port_of(listeners)
-    click.echo(f"Two bots play on {address(options.LOOPBACK, port)}")
+    click.echo(f"Two bots play on {address(LOOPBACK, port)}")
     ways = {
-        "client": partial(keep_dialling, options.LOOPBACK, port),
+        "client": partial(keep_dialling, LOOPBACK, port),
         "server": partial(accept_one, listeners),
     }
     async with (

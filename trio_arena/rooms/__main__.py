@@ -14,7 +14,7 @@ from trio_arena.console.running import Failure, Group, run
 from trio_arena.contest.entrants import open_entrant
 from trio_arena.net.websocket import open_websocket
 from trio_arena.rooms import wire
-from trio_arena.rooms.bot import enter, meet_anyone, play
+from trio_arena.rooms.bot import VERDICTS, enter, meet_anyone, play
 from trio_arena.rooms.client import Console
 from trio_arena.rooms.link import open_link
 from trio_arena.rooms.server import RoomsServer, new_game
@@ -100,7 +100,8 @@ def bot(
                 if game.result == "aborted":
                     raise Failure(printable(f"the game in room {game.room} was aborted"))
                 opponent = game.opponent or "the opponent"
-                click.echo(printable(f"{game.result} against {opponent}, {len(game.shots)} shots"))
+                verdict = VERDICTS.get(game.result or "", game.result)
+                click.echo(printable(f"{verdict} against {opponent}, {len(game.shots)} shots"))
 
     run(play_games)
 

@@ -15,7 +15,7 @@ from trio_arena.rooms.tracker import Tracker
 from trio_arena.text import printable
 
 _LOOK_AROUND_SECONDS = 0.5
-_RESULTS = {"win": "win", "lose": "loss"}
+VERDICTS = {"win": "win", "lose": "loss"}
 
 
 async def enter(link: Link, request: wire.CreateRoom | wire.JoinRoom) -> Tracker:
@@ -60,7 +60,7 @@ async def play(
                 await _move(link, game, wire.PlaceShip.of(fleet[len(view.ships)]))
             elif game.due == "shoot":
                 await _move(link, game, await entrant.decide(view))
-        await entrant.end(_RESULTS.get(game.result, "draw"))
+        await entrant.end(VERDICTS.get(game.result, "draw"))
     except (BotFault, RuleError) as error:
         if game.result is None:
             await link.ask(wire.Exit())

@@ -172,10 +172,12 @@ class _Session:
         if self._connection.ending is not None:
             return  # someone who has gone must not be sent back to the matcher
         if type(event) is events.Moved and seat.room.result is None:
+            self._outlast_turn(seat)
             self._connection.send(self._prompt(seat))  # most events, and sooner than by `match`
             return
         match event:
             case events.Started():
+                self._outlast_turn(seat)
                 mark, opponent = MARKS[seat.index], seat.opponent.name
                 matched = {"status": "matched", "mark": mark, "opponent_name": opponent}
                 self._connection.send(self._encode(matched, seat), self._prompt(seat))
@@ -184,9 +186,12 @@ class _Session:
             case events.Ended(result):
                 self._tell_result(seat, result)
 
-    def _prompt(self, seat: Seat) -> bytes:
+    def _outlast_turn(self, seat: Seat) -> None:
+        """Nobody idles in a game. Most games end long before the idle deadline, and leave it be."""
         if seat.room.clock.turn_ends > self._connection.expires - _SECONDS_TO_HEAR_A_RESULT:
-            self._connection.expire_in(math.inf)  # nobody idles in a game; quick ones end in time
+            self._connection.expire_in(math.inf)
+
+    def _prompt(self, seat: Seat) -> bytes:
         game: Any = seat.room.game
         reply = {"status": "play" if game.turn == seat.index else "opponent", "board": game.board}
         if not self._extras:

@@ -9,7 +9,7 @@ from typing import Self
 
 import trio
 
-from trio_arena.console.options import LOOPBACK
+from trio_arena.net.addresses import LOOPBACK
 from trio_arena.tournament import wire
 from trio_arena.tournament.client import RECONNECT_SECONDS, Client
 

@@ -9,8 +9,7 @@ from typing import Self
 
 import trio
 
-from trio_arena.console.options import LOOPBACK
-from trio_arena.net.addresses import NetError, dial
+from trio_arena.net.addresses import LOOPBACK, NetError, dial
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
 from trio_arena.net.tasks import background

@@ -6,7 +6,7 @@ from pathlib import Path
 import trio
 
 from trio_arena.console.hosting import Settings, open_venue
-from trio_arena.console.options import LOOPBACK
+from trio_arena.net.addresses import LOOPBACK
 from trio_arena.tournament.match import Referee
 from trio_arena.tournament.plan import Format, Plan
 from trio_arena.tournament.server import TournamentServer

@@ -12,10 +12,10 @@ from trio_arena.check.launch import Running, launch, scratch_folder
 from trio_arena.check.p2p import maps, wire
 from trio_arena.check.peer import LIMITS, Hangup, Peer, Silence, quote
 from trio_arena.check.ports import claim_port
-from trio_arena.check.subject import LOOPBACK, Role, Subject, fill
+from trio_arena.check.subject import Role, Subject, fill
 from trio_arena.check.trial import Trial
 from trio_arena.games.battleships.rules import P2P
-from trio_arena.net.addresses import listen, port_of
+from trio_arena.net.addresses import LOOPBACK, listen, port_of
 from trio_arena.net.tcp import wrap_stream
 
 _USUAL_FLAGS = ("-mode", "{mode}", "-port", "{port}", "-map", "{map}")

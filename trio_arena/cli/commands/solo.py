@@ -111,7 +111,8 @@ def _histogram(shots: Counter[int]) -> str:
         rows[count // step * step] += fleets
     lines, tallest = [], max(rows.values())
     for low in range(min(rows), max(rows) + 1, step):
-        label = f"{low}-{low + step - 1}" if step > 1 else str(low)
+        high = min(low + step - 1, max(shots))
+        label = f"{low}-{high}" if high > low else str(low)
         bar = "#" * -(-_BAR_WIDTH * rows[low] // tallest)
         lines.append(f"{label:>7} {rows[low]:>{len(str(tallest))}} {bar}".rstrip())
     return "\n".join(lines)
