@@ -53,11 +53,12 @@ STORING = [
     ours("tic-tac-toe, storing", "tictactoe", "--data=data"),
     ours("rooms, storing", "rooms", "--data=data"),
 ]
-ASYNCIO = (sys.executable, f"{PEERS}/asyncio_server.py")
-OTHERS = [
-    Subject("asyncio streams", "tictactoe", ASYNCIO),
-    Subject("asyncio with msgspec", "tictactoe", (*ASYNCIO, "--msgspec")),
-    Subject("boardgame.io", "boardgameio", ("node", f"{PEERS}/boardgameio.cjs")),
+ASYNCIO = [
+    Subject(title, "tictactoe", (sys.executable, f"{PEERS}/asyncio_server.py", *flags))
+    for title, flags in (("asyncio streams", ()), ("asyncio with msgspec", ("--msgspec",)))
+]
+BOARDGAME_IO = Subject("boardgame.io", "boardgameio", ("node", f"{PEERS}/boardgameio.cjs"))
+COLYSEUS = [
     Subject("Colyseus, state sync", "colyseus-synced", ("node", f"{PEERS}/colyseus.mjs")),
     Subject("Colyseus, messages", "colyseus-plain", ("node", f"{PEERS}/colyseus.mjs")),
 ]
@@ -197,9 +198,11 @@ class Part:
     seconds: float = 1
 
 
+# Each of our servers takes its turn between the two that its targets compare it with.
+BESIDE_THEIR_RIVALS = [STORING[0], OURS[0], *ASYNCIO, *COLYSEUS, BOARDGAME_IO, OURS[1], STORING[1]]
 PARTS = {
-    "cpu": Part(cpu, OURS + STORING + OTHERS, rounds=5, turns=5),
-    "memory": Part(memory, OURS + OTHERS, rounds=3),
+    "cpu": Part(cpu, BESIDE_THEIR_RIVALS, rounds=5, turns=5),
+    "memory": Part(memory, [*OURS, *ASYNCIO, *COLYSEUS, BOARDGAME_IO], rounds=3),
     "moves": Part(moves, OURS, rounds=5, turns=5),
     "joins": Part(joins, OURS, rounds=11),
     "crowd": Part(crowd, OURS, rounds=3, seconds=60),
