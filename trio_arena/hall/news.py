@@ -27,27 +27,19 @@ News = list[Event | Whisper]
 def deliver(room: "Room", news: News) -> None:
     for item in news:
         if isinstance(item, Whisper):
-            _whisper(room, *item)
-            continue
-        for seat in room.seats:
-            try:
-                if seat.player is not None:
-                    seat.player.tell(seat, item)
-            except Exception as error:
-                _contain(room, error)
-        room.hall.publish(room, item)
+            _tell(room, *item)
+        else:
+            for seat in room.seats:
+                _tell(room, seat, seat.player, item)
+            room.hall.publish(room, item)
 
 
-def _whisper(room: "Room", seat: "Seat", player: "Player | None", event: Event) -> None:
+def _tell(room: "Room", seat: "Seat", player: "Player | None", event: Event) -> None:
     try:
         if player is not None:
             player.tell(seat, event)
     except Exception as error:
-        _contain(room, error)
-
-
-def _contain(room: "Room", error: Exception) -> None:
-    if room.result is None:
-        raise error
-    # The game has its result, and the other players must still hear it.
-    report_failure(logger, f"{room.terms.system}: telling a player in {room.code}", error)
+        if room.result is None:
+            raise
+        # The game has its result, and the other players must still hear it.
+        report_failure(logger, f"{room.terms.system}: telling a player in {room.code}", error)

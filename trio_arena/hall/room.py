@@ -118,7 +118,6 @@ class Room:
     _seats: Sequence[Seat] = ()
     _occupants: Sequence[Occupant] = ()
     _inbox: Inbox = attrs.Factory(Inbox)
-    _running: bool = True
     _overdue: bool = False
     _durable: bool = False
     _unsaved: GameRecord | Played | None = None
@@ -236,12 +235,12 @@ class Room:
         self._post(self._run_out)  # behind the requests that were made in time
 
     def _post(self, request: Request) -> None:
-        if self._running:
-            self.unanswered += 1
-            self._inbox.send(request)
-        else:  # there is no task any more, and nothing left to change
+        if self.closed.is_set():  # there is no task any more, and nothing left to change
             request()
             self._tell()
+        else:
+            self.unanswered += 1
+            self._inbox.send(request)
 
     # Deciding. Each of these runs in the room's task, or after the game is over.
 
@@ -373,7 +372,6 @@ class Room:
 
     def _close(self) -> None:
         """Answer whatever is still waiting, and let go of the players."""
-        self._running = False
         self.closed.set()
         while self._inbox.requests:
             self._post(self._inbox.requests.pop(0))

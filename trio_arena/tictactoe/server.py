@@ -194,9 +194,7 @@ class _Session:
     def _prompt(self, seat: Seat) -> bytes:
         game: Any = seat.room.game
         reply = {"status": "play" if game.turn == seat.index else "opponent", "board": game.board}
-        if not self._extras:
-            return wire.encode_reply(reply)
-        if (left := seat.room.seconds_left) is not None:
+        if self._extras and (left := seat.room.seconds_left) is not None:
             reply["seconds"] = math.ceil(round(left, 3))
         return self._encode(reply, seat)
 
