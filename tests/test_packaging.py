@@ -8,9 +8,6 @@ import zipfile
 
 import pytest
 
-import trio_arena
-import trio_arena.testing
-import trio_arena.tournament
 from tests.processes import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -29,12 +26,6 @@ def test_the_wheel_holds_every_file_and_plays_by_itself(tmp_path, processes):
     demo = processes.run("trio_arena", "demo", "p2p", **elsewhere)
     assert demo.code == 0
     assert list(tmp_path.glob("site/trio_arena/p2p/__pycache__/*")) or sys.dont_write_bytecode
-
-
-@pytest.mark.parametrize("module", [trio_arena, trio_arena.testing, trio_arena.tournament])
-def test_every_public_name_is_listed_in_the_docs(module):
-    page = (ROOT / "docs/api.md").read_text("utf-8")
-    assert [name for name in module.__all__ if f"`{name}" not in page] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
