@@ -18,17 +18,17 @@ from random import Random
 import attrs
 import click
 
+from trio_arena.engine.bot import Bot, decide
 from trio_arena.games.battleships.board import Board
+from trio_arena.games.battleships.bots.chart import read_chart
+from trio_arena.games.battleships.bots.evidence import Evidence
+from trio_arena.games.battleships.bots.shooters import Scores, Shooter, density
+from trio_arena.games.battleships.bots.tables import EDGE, PlacementTable
 from trio_arena.games.battleships.game import Action, View
 from trio_arena.games.battleships.grid import Cell, Ship
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import CLASSIC, P2P, ROOMS, RuleSet
-from trio_arena.strategies.battleships.chart import read_chart
-from trio_arena.strategies.battleships.evidence import Evidence
-from trio_arena.strategies.battleships.shooters import Scores, Shooter, density
-from trio_arena.strategies.battleships.tables import EDGE, Table
-from trio_arena.strategies.bot import Bot, decide
-from trio_arena.strategies.catalog import create_bot
+from trio_arena.games.catalog import create_bot
 
 RULES = {"p2p": P2P, "rooms": ROOMS, "classic": CLASSIC}
 MOST_SHOTS = {P2P: 58.8, ROOMS: 61.8, CLASSIC: 44.2}
@@ -52,7 +52,7 @@ class EdgeShooter(Shooter):
 
 
 @cache
-def edge_tiers(table: Table) -> dict[float, int]:
+def edge_tiers(table: PlacementTable) -> dict[float, int]:
     """For each weight that the edge shooter gives, the set of placements that have it."""
     tiers: dict[float, int] = {}
     for ship, placement in enumerate(table.placements):
@@ -73,7 +73,7 @@ class Stopwatch:
 
     def ask(self, bot: Bot, view: View) -> Action:
         began = time.process_time()
-        action = decide(bot, view)
+        action = decide(bot, bot.game, view)
         spent = 1000 * (time.process_time() - began)
         self.moves += 1
         self.total += spent

@@ -15,10 +15,11 @@ from random import Random
 
 import click
 
+from trio_arena.engine.game import Result
+from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
+from trio_arena.engine.session import Move
 from trio_arena.games.catalog import GAMES
-from trio_arena.games.interface import Result
 from trio_arena.hall.ids import Ids
-from trio_arena.hall.journal import GameRecord, Move, Occupant, Terms
 from trio_arena.store import archive
 from trio_arena.store.database import FILE_NAME, connect, transaction
 
@@ -43,9 +44,10 @@ def fill(path: Path, count: int) -> list[str]:
                 for number in range(start, min(count, start + 10_000)):
                     system, name, moves, result = samples[number % len(samples)]
                     record = GameRecord(
+                        rules=name,
                         id=ids.game_id(),
                         game=name,
-                        terms=Terms(system=system),
+                        options=RoomOptions(system=system),
                         players=[Occupant(f"player {rng.randrange(1000)}") for _ in range(2)],
                         moves=moves,
                         started=number,

@@ -16,8 +16,8 @@ from random import Random
 import click
 import trio
 
-from trio_arena.contest.entrants import open_entrant
-from trio_arena.games.tictactoe import TicTacToe
+from trio_arena.games.tictactoe.rules import TicTacToe
+from trio_arena.programs.opening import open_bot
 from trio_arena.tournament import Client
 from trio_arena.tournament.bot import play
 
@@ -27,10 +27,10 @@ PATIENCE_SECONDS = 600
 
 async def enter(port: int, number: int) -> None:
     async with (
-        open_entrant("greedy", TicTacToe()) as entrant,
+        open_bot("greedy", TicTacToe()) as running_bot,
         Client(port, f"bot-{number}", reconnect_seconds=0) as client,
     ):
-        await play(client, entrant, Random(number))
+        await play(client, running_bot, Random(number))
 
 
 async def enter_all(port: int, bots: int) -> None:

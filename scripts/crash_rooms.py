@@ -18,14 +18,14 @@ from random import Random
 import click
 import trio
 
+from trio_arena.engine.session import replay
 from trio_arena.games.battleships.game import Shoot
 from trio_arena.games.battleships.grid import CELLS
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import ROOMS
-from trio_arena.hall.journal import replay
 from trio_arena.net.websocket import open_websocket
 from trio_arena.rooms import wire
-from trio_arena.rooms.link import Link, open_link
+from trio_arena.rooms.link import RoomsLink, open_link
 from trio_arena.rooms.server import new_game
 from trio_arena.rooms.tracker import Tracker
 from trio_arena.store import archive
@@ -60,7 +60,7 @@ class Player:
             self.trial.faults.append(f"room {game.room}: {reply.message}")
         self.known = now
 
-    async def play(self, link: Link) -> None:
+    async def play(self, link: RoomsLink) -> None:
         game = self.game
         while True:
             await link.until(lambda: game.due or game.result)
@@ -146,7 +146,7 @@ class Trial:
                 self.faults.append("the number of stored games is not the number played")
             for players in self.tables:
                 stored, actions = archive.load(db, players[0].game_id)
-                game = replay(new_game, actions)
+                game = replay(new_game, actions).game
                 moves += len(actions)
                 for seat, player in enumerate(players):
                     view = game.view(seat)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.custom.example import ConnectFour, Drop, Greedy, View
 from trio_arena import Result, RuleError
-from trio_arena.games.tictactoe import TicTacToe
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.testing import check_game, play_game
 
 

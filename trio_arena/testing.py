@@ -9,14 +9,12 @@ import attrs
 import trio
 import trio.testing
 
-from trio_arena.console.hosting import Settings, Venue
-from trio_arena.contest import wire as pipe
-from trio_arena.contest.loading import load_game
 from trio_arena.custom import wire
-from trio_arena.custom.inspection import check_game
 from trio_arena.custom.server import CustomServer
-from trio_arena.games.catalog import GameFactory
-from trio_arena.games.interface import AnyGame, Result
+from trio_arena.engine.bot import Bot, decide
+from trio_arena.engine.checks import check_game
+from trio_arena.engine.game import AnyGame, GameFactory, Result
+from trio_arena.games.catalog import create_bot
 from trio_arena.hall.bots import inline
 from trio_arena.hall.hall import Hall, open_hall
 from trio_arena.hall.ids import Ids
@@ -26,11 +24,13 @@ from trio_arena.net.framing import Lines
 from trio_arena.net.limits import CLIENT_LIMITS
 from trio_arena.net.memory import MemoryListener
 from trio_arena.net.stream import DirectStream
-from trio_arena.net.switchboard import Switchboard
+from trio_arena.net.supervisor import ConnectionSupervisor
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import StreamConnection, over_tcp
-from trio_arena.strategies.bot import Bot, decide
-from trio_arena.strategies.catalog import create_bot
+from trio_arena.programs import wire as pipe
+from trio_arena.programs.loading import load_game
+from trio_arena.server.context import ServerContext
+from trio_arena.server.settings import Settings
 from trio_arena.text import json_object
 
 __all__ = ["Client", "Playthrough", "Server", "check_game", "open_server", "play_game"]
@@ -61,7 +61,7 @@ class Client:
 
 
 class Server:
-    """Made by `open_server`."""
+    """A hosted game's server, made by `open_server`. Its clients speak the hosted protocol."""
 
     def __init__(self, hall: Hall, listener: MemoryListener, nursery: trio.Nursery) -> None:
         self._hall = hall
@@ -80,13 +80,19 @@ async def open_server(
 ) -> AsyncIterator[Server]:
     """Host a game class, or a built-in game by its name, for the length of the block.
 
-    It uses no socket, thread or file, so it runs under `trio.testing.MockClock`.
+    It uses no socket, thread or file, so it runs under `trio.testing.MockClock`. Leaving the block
+    stops the server, and with it every client.
+
+    Args:
+        game: The game's class, or any name that the commands take.
+        turn_seconds: A player who takes longer over a move loses. 0 turns the clock off.
+        seed: Settles the server's ids and its bots' dice.
     """
     settings, listener = Settings(turn_seconds=turn_seconds), MemoryListener()
     async with open_hall(ids=Ids(Random(seed)), think=inline) as hall, background() as nursery:
-        venue = Venue(settings, hall, Switchboard(settings.limits.connections))
-        service = CustomServer(venue, _factory(game))
-        nursery.start_soon(venue.switchboard.serve, [listener], service, over_tcp(Lines))
+        context = ServerContext(settings, hall, ConnectionSupervisor(settings.limits.connections))
+        service = CustomServer(context, _factory(game))
+        nursery.start_soon(context.supervisor.serve, [listener], service, over_tcp(Lines))
         yield Server(hall, listener, nursery)
 
 
@@ -110,9 +116,16 @@ def play_game(
 ) -> Playthrough:
     """Play one game through the server. This starts trio, so call it from an ordinary test.
 
-    A player is a `Bot`, a built-in bot's name, or the actions to send. One whose actions run out
-    loses on time. An exception in a bot comes out as itself. One in the game is logged with its
-    file and line, and raises `AssertionError`.
+    Args:
+        game: The game's class, or any name that the commands take.
+        first: Seat 0's player: a `Bot`, a built-in bot's name, or the actions to send. One whose
+            actions run out loses on time.
+        second: Seat 1's player, likewise.
+        seed: Settles the bots' dice.
+
+    Raises:
+        AssertionError: The game's own code failed, and the log has its file and line. An exception
+            in a bot comes out as itself.
     """
     rules = _factory(game)()
     bots = [_as_bot(player, rules) for player in (first, second)]
@@ -162,7 +175,9 @@ async def _play(client: Client, rules: AnyGame, bot: Bot) -> None:
                 bot.start(name, seat, seed)
             case pipe.Place() | pipe.Turn():
                 view = pipe.view_of(rules, message)
-                action = bot.turn(view) if isinstance(bot, _Script) else decide(bot, view)
+                action = (
+                    bot.turn(view) if isinstance(bot, _Script) else decide(bot, rules.name, view)
+                )
                 if action is not _SILENCE:
                     client.send(action)
             case pipe.End(result):

@@ -4,6 +4,7 @@ import unicodedata
 from typing import Any
 
 import msgspec
+import webencodings
 
 NAME_LENGTH = 32
 
@@ -49,6 +50,12 @@ def excerpt(data: bytes, longest: int = 200) -> str:
 def csv_cell(text: str) -> str:
     """Keep a spreadsheet from running `text` as a formula."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def decode_file(data: bytes, errors: str = "strict") -> str:
+    """Decode a saved text file: as UTF-8, unless its byte order mark says UTF-16."""
+    text: str = webencodings.decode(data, "utf-8", errors)[0]
+    return text
 
 
 def json_object(data: bytes | str) -> dict[str, Any]:

@@ -1,18 +1,19 @@
 """Reading TOML as people save and type it, with errors that say what to change."""
 
-import codecs
+import difflib
 import re
 import tomllib
+import unicodedata
+from collections.abc import Collection
 from typing import Any
 
-from trio_arena.text import BadText
+from trio_arena.text import BadText, decode_file
 
 
 def read_toml(data: bytes, *, plain_spaces: bool = False) -> dict[str, Any]:
     """Raises `BadText`. With `plain_spaces`, a no-break space is taken for an ordinary one."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = decode_file(data)
     except UnicodeError as error:
         line = data[: getattr(error, "start", 0)].count(b"\n") + 1
         raise BadText(f"line {line} is not UTF-8; save the file as UTF-8") from None
@@ -29,6 +30,29 @@ def read_toml(data: bytes, *, plain_spaces: bool = False) -> dict[str, Any]:
         raise BadText(
             f"it is not TOML: {error}: {line_text}{_hint(line_text)}".rstrip(": ")
         ) from None
+
+
+def plain_word(text: str) -> str:
+    """A key or a name in its usual spelling, whatever its case and its spaces or underscores."""
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().lower())
+
+
+def choose(text: str, choices: Collection[str], what: str) -> str:
+    """The one of `choices` that `text` spells, or else raise `BadText` with the nearest."""
+    if plain_word(text) in choices:
+        return plain_word(text)
+    close = [choice for choice in choices if choice.startswith(plain_word(text) + "-")]
+    close += difflib.get_close_matches(plain_word(text), choices, 1)
+    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+    raise BadText(f"there is no {what} {text!r}; {advice}")
+
+
+def check_keys(table: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Return `table` with each key in its usual spelling, or raise `BadText`."""
+    keyed = {choose(key, known, "setting"): value for key, value in table.items()}
+    if len(keyed) < len(table):
+        raise BadText("a setting is given twice, in two spellings")
+    return keyed
 
 
 def _hint(line: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from tests.abuse.abuses import FLOODS
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from trio_arena.net.json_framing import JsonObjects
 from trio_arena.net.limits import KIB, Limits
 from trio_arena.net.tasks import background
@@ -26,8 +26,11 @@ RATE = 16 * KIB
 )
 async def test_a_flood_is_read_at_the_set_rate(autojump_clock, kind, server, transport, answer):
     _, opening, message = FLOODS[kind]
-    async with memory_venue(limits=Limits(bytes_per_second=RATE)) as venue, background() as nursery:
-        stream = serve_in_memory(nursery, venue, server(venue), transport).connect()
+    async with (
+        memory_context(limits=Limits(bytes_per_second=RATE)) as context,
+        background() as nursery,
+    ):
+        stream = serve_in_memory(nursery, context, server(context), transport).connect()
         await stream.send_all(opening)
         await stream.receive_some()
         await stream.send_all(message * (10 * RATE // len(message)))

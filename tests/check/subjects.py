@@ -10,7 +10,7 @@ from trio_arena.check.launch import scratch_folder
 from trio_arena.check.runner import check
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
-from trio_arena.net.programs import open_program
+from trio_arena.programs.process import open_program
 
 PROGRAMS = Path(__file__).parent / "programs"
 

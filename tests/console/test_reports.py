@@ -6,9 +6,9 @@ import pytest
 
 from trio_arena.console import reports
 from trio_arena.console.running import Failure
-from trio_arena.contest.report import Report
-from trio_arena.contest.standings import Points, Scoreboard
-from trio_arena.games.interface import Result
+from trio_arena.engine.game import Result
+from trio_arena.ranking.report import Report
+from trio_arena.ranking.standings import Points, Scoreboard
 
 
 def report_of(first="ann", second="bob", *, wins=1, **more):

@@ -18,11 +18,11 @@ def read(tmp_path):
 
 
 def fingerprints(league):
-    return {entry.name: entry.fingerprint for entry in league.entries}
+    return {entrant.name: entrant.fingerprint for entrant in league.entrants}
 
 
 def test_the_example_has_bots_of_all_three_forms():
-    specs = {entry.spec for entry in read_league(ROOT / "bots/league.toml").entries}
+    specs = {entrant.spec for entrant in read_league(ROOT / "bots/league.toml").entrants}
     assert {"density", "best_battleships.py:Admiral", "cmd:python3 starter.py"} <= specs
 
 

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from tests.processes import ROOT
 from trio_arena.cli import main
-from trio_arena.games.tictactoe import TicTacToe
-from trio_arena.hall.journal import replay
+from trio_arena.engine.session import replay
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.store import archive, contests
 from trio_arena.store.database import FILE_NAME
 

@@ -9,9 +9,9 @@ from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE
 from trio_arena.cli import main
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import Conditions
+from trio_arena.contest.orders import WorkerConfig
 from trio_arena.contest.pool import Series
-from trio_arena.contest.scores import Sprt
+from trio_arena.ranking.scores import Sprt
 
 NIM = """
 import attrs
@@ -69,8 +69,8 @@ async def games_of(bots, seed, games, jobs, sprt=None):
     async def show(outcomes):
         seen.extend((o.number, o.seat, o.winner, o.moves) for o in outcomes)
 
-    conditions = Conditions(game="tictactoe", keep_moves=True)
-    await play_match(conditions, Series(bots, seed, range(games)), totals, jobs=jobs, show=show)
+    config = WorkerConfig(game="tictactoe", keep_moves=True)
+    await play_match(config, Series(bots, seed, range(games)), totals, jobs=jobs, show=show)
     return seen, totals
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trio_arena import Bot, create_bot
-from trio_arena.contest import wire
-from trio_arena.contest.pipe import BadMessage, serve_pipe
+from trio_arena.programs import wire
+from trio_arena.programs.bot_side import BadMessage, serve_pipe
 from trio_arena.text import BadText
 
 START = '{"type": "start", "game": "tictactoe", "seat": 0, "seed": 1}'

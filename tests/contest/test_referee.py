@@ -10,26 +10,34 @@ import trio
 
 from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE, ROOT
-from trio_arena.contest.faults import Cause
-from trio_arena.contest.piped import Allowance
-from trio_arena.contest.referee import Timing, open_contestant, play_game, seeds_for
-from trio_arena.contest.specs import read_spec
+from trio_arena.contest import referee
+from trio_arena.contest.referee import Timing, seeds_for
+from trio_arena.engine.game import Game, Result
+from trio_arena.engine.session import MOST_MOVES, MOVE_LIMIT, Session
 from trio_arena.games.catalog import GAMES
-from trio_arena.games.interface import Game, Result
-from trio_arena.hall.clock import MOVE_LIMIT
+from trio_arena.programs.faults import Cause
+from trio_arena.programs.opening import open_spec
+from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.specs import read_spec
 
-PATIENT = Allowance(move_seconds=PATIENCE)
-HASTY = Allowance(move_seconds=0.2, start_seconds=0.1)
+PATIENT = BotLimits(move_seconds=PATIENCE)
+HASTY = BotLimits(move_seconds=0.2, start_seconds=0.1)
 CLASSIC = "battleships-classic"
 
 
-async def play(new_game, specs, allowance=PATIENT, games=1, timings=None):
+async def play_game(game, bots, seeds, timings):
+    session = Session(game, MOST_MOVES)
+    forfeit = await referee.play_game(session, bots, seeds, timings)
+    return session.result, session.moves, forfeit
+
+
+async def play(new_game, specs, bot_limits=PATIENT, games=1, timings=None):
     """Each game's result, moves and forfeit. The first bot always has seat 0."""
     new_game = GAMES.get(new_game, new_game)
     async with AsyncExitStack() as stack:
         bots = [
             await stack.enter_async_context(
-                open_contestant(read_spec(spec, new_game()), new_game(), allowance)
+                open_spec(read_spec(spec, new_game()), new_game(), bot_limits)
             )
             for spec in specs
         ]
@@ -70,11 +78,11 @@ async def test_a_fault_loses_one_game_and_the_bot_is_restarted(rogues, game, vic
 @pytest.mark.parametrize("vice", ["hang", "fork-and-hang", "close-stdout", "deaf"])
 async def test_a_bot_that_never_answers_loses_on_time(rogues, vice):
     game = GAMES["tictactoe"]()
-    async with open_contestant(read_spec(rogues.spec(vice), game), game, HASTY) as bot:
+    async with open_spec(read_spec(rogues.spec(vice), game), game, HASTY) as bot:
         await bot.start(0, 0)
         while not rogues.pids:  # noqa: ASYNC110 - a loaded machine must not use up its clock
             await trio.sleep(0.01)
-        async with open_contestant(read_spec("random", game), game, HASTY) as other:
+        async with open_spec(read_spec("random", game), game, HASTY) as other:
             result, _, forfeit = await play_game(game, [bot, other], (1, 2), (Timing(), Timing()))
         assert not is_running(rogues.pids[0])
     assert (result.winner, forfeit.cause) == (1, Cause.TIME)
@@ -87,25 +95,25 @@ async def test_a_bot_that_never_answers_loses_on_time(rogues, vice):
 async def test_the_start_up_allowance_is_for_the_first_answer_only():
     answer = shlex.quote('{"line":1,"column":1}')
     spec = f"cmd:sh -c {shlex.quote(f'sleep 0.3; echo {answer}; sleep 600')}"
-    allowance = Allowance(move_seconds=0.1, start_seconds=PATIENCE)
+    bot_limits = BotLimits(move_seconds=0.1, start_seconds=PATIENCE)
     timings = (Timing(), Timing())
-    [(_, moves, forfeit)] = await play("tictactoe", [spec, "best"], allowance, timings=timings)
+    [(_, moves, forfeit)] = await play("tictactoe", [spec, "best"], bot_limits, timings=timings)
     assert len(moves) == 2
     assert forfeit.reason.startswith("gave no answer within 0.1 s")
     assert [timing.moves for timing in timings] == [0, 1]
 
 
 async def test_no_move_seconds_turns_the_clock_off(rogues):
-    allowance = Allowance(move_seconds=0, start_seconds=0)
-    [(_, _, forfeit)] = await play("tictactoe", [rogues.spec("slow-start"), "best"], allowance)
+    bot_limits = BotLimits(move_seconds=0, start_seconds=0)
+    [(_, _, forfeit)] = await play("tictactoe", [rogues.spec("slow-start"), "best"], bot_limits)
     assert forfeit is None
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
 @pytest.mark.parametrize(("limit", "cause"), [(80, Cause.MEMORY), (1024, None)])
 async def test_a_bot_loses_only_past_its_memory(rogues, limit, cause):
-    allowance = Allowance(move_seconds=PATIENCE, memory_mb=limit)
-    [(_, _, forfeit)] = await play("tictactoe", [rogues.spec("hog"), "best"], allowance)
+    bot_limits = BotLimits(move_seconds=PATIENCE, memory_mb=limit)
+    [(_, _, forfeit)] = await play("tictactoe", [rogues.spec("hog"), "best"], bot_limits)
     assert (forfeit and forfeit.cause) == cause
 
 
@@ -120,7 +128,7 @@ async def test_a_forfeit_has_the_end_of_the_log_made_safe(rogues):
 
 
 async def test_one_process_hears_every_game_and_then_the_end_of_its_input(rogues, monkeypatch):
-    monkeypatch.setattr("trio_arena.contest.piped._EXIT_SECONDS", PATIENCE)
+    monkeypatch.setattr("trio_arena.programs.referee_side._EXIT_SECONDS", PATIENCE)
     games = await play(CLASSIC, ["density", rogues.spec("echo")], games=2)
     heard = list(map(json.loads, rogues.pid_file.with_suffix(".heard").read_text().splitlines()))
     assert len(rogues.pids) == 1
@@ -195,9 +203,9 @@ async def test_a_class_is_supervised_like_any_program(
 
 async def test_a_class_that_hangs_loses_on_time(tmp_path):
     (tmp_path / "mine.py").write_text(CLASS_BOT.format("while any(view.board[0]): pass"))
-    allowance = Allowance(move_seconds=0.2, start_seconds=PATIENCE)
+    bot_limits = BotLimits(move_seconds=0.2, start_seconds=PATIENCE)
     [(result, _, forfeit)] = await play(
-        "tictactoe", [f"{tmp_path}/mine.py:Mine", "best"], allowance
+        "tictactoe", [f"{tmp_path}/mine.py:Mine", "best"], bot_limits
     )
     assert result == Result(1, "forfeit: gave no answer within 0.2 s")
     assert forfeit.cause is Cause.TIME

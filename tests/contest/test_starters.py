@@ -7,10 +7,10 @@ import pytest
 
 from tests.processes import PATIENCE, ROOT, require
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import Conditions
-from trio_arena.contest.piped import Allowance
+from trio_arena.contest.orders import WorkerConfig
 from trio_arena.contest.pool import Series
 from trio_arena.games.catalog import GAMES
+from trio_arena.programs.referee_side import BotLimits
 
 
 @pytest.fixture(scope="module", params=["python", "node", "java"])
@@ -29,9 +29,9 @@ def starter(request, tmp_path_factory):
 @pytest.mark.parametrize("game", GAMES)
 async def test_a_starter_plays_a_match_without_a_forfeit(starter, game):
     totals = MatchTotals()
-    conditions = Conditions(game=game, allowance=Allowance(move_seconds=PATIENCE))
+    config = WorkerConfig(game=game, bot_limits=BotLimits(move_seconds=PATIENCE))
     series = Series(("cmd:" + shlex.join(starter), "random"), "1", range(4))
-    await play_match(conditions, series, totals, jobs=1)
+    await play_match(config, series, totals, jobs=1)
     assert (totals.games, totals.forfeits) == (4, ({}, {}))
     if game == "battleships-classic":
         assert totals.wins[0] > totals.wins[1]

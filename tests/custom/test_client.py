@@ -6,7 +6,7 @@ import attrs
 import pytest
 import trio
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from trio_arena import Game, Result
 from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.custom import client, wire
@@ -70,8 +70,8 @@ async def open_consoles(capsys):
         await trio.sleep(1)
         return type_line
 
-    async with memory_venue() as venue, background() as nursery:
-        listener = serve_in_memory(nursery, venue, CustomServer(venue, Words), over_tcp(Lines))
+    async with memory_context() as context, background() as nursery:
+        listener = serve_in_memory(nursery, context, CustomServer(context, Words), over_tcp(Lines))
         yield open_console
 
 

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from trio_arena.engine.game import GameOver, NotYourTurn, RuleError
+from trio_arena.engine.session import replay
 from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.game import Battleships, Fleet, Place, Shoot
 from trio_arena.games.battleships.grid import CELLS, Cell, line
 from trio_arena.games.battleships.placements import placements, random_fleet
 from trio_arena.games.battleships.rules import CLASSIC, P2P, ROOMS, RULE_SETS
-from trio_arena.games.interface import GameOver, NotYourTurn, RuleError
-from trio_arena.hall.journal import replay
 
 rule_sets = st.sampled_from(list(RULE_SETS.values()))
 seeds = st.integers(0, 2**32)
@@ -100,7 +100,7 @@ def test_a_random_game_keeps_the_rules_and_replays(rules, seed):
     assert told == (list(rules.fleet) if rules is CLASSIC else [None] * len(rules.fleet))
     with pytest.raises(GameOver):
         game.apply(game.turn, Shoot(0, 0))
-    again = replay(lambda: Battleships(rules), msgspec.json.decode(msgspec.json.encode(moves)))
+    again = replay(lambda: Battleships(rules), msgspec.json.decode(msgspec.json.encode(moves))).game
     assert (again.view(0), again.view(1), again.result) == (game.view(0), game.view(1), game.result)
 
 

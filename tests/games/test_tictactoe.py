@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from trio_arena.games.interface import GameOver, NotYourTurn, Result, RuleError
-from trio_arena.games.tictactoe import Move, TicTacToe, has_won
+from trio_arena.engine.game import GameOver, NotYourTurn, Result, RuleError
+from trio_arena.games.tictactoe.rules import Move, TicTacToe, has_won
 
 LINES = [
     *({(line, column) for column in range(3)} for line in range(3)),

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trio_arena.games.interface import GameOver, Result, RuleError
+from trio_arena.engine.game import GameOver, Result, RuleError
+from trio_arena.engine.session import Move, replay
 from trio_arena.games.warfare import Action, AlreadyDead, Died, Fighter, Warfare
-from trio_arena.hall.journal import Move, replay
 
 LEAVE = Action("leave")
 
@@ -122,5 +122,5 @@ def test_any_game_adds_up_and_replays_from_its_json(attempts, min_players):
     assert (game.result is not None) == (bool(dead) and len(rows) - len(dead) == 1)
 
     stored = msgspec.json.decode(msgspec.json.encode(moves), type=list[Move])
-    again = replay(Warfare, stored)
+    again = replay(Warfare, stored).game
     assert (str(again), again.result) == (str(game), game.result)

@@ -5,19 +5,19 @@ import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
-from trio_arena.games.interface import GameOver, Result
-from trio_arena.games.tictactoe import Move, TicTacToe
+from trio_arena.engine.game import GameOver, Result
+from trio_arena.engine.records import JournalError, Occupant, Played, RoomOptions
+from trio_arena.games.tictactoe.bots import Best
+from trio_arena.games.tictactoe.rules import Move, TicTacToe
 from trio_arena.hall import events
 from trio_arena.hall.bots import inline
 from trio_arena.hall.clock import FAILED
 from trio_arena.hall.hall import open_hall
-from trio_arena.hall.journal import JournalError, Occupant, Played, Terms
 from trio_arena.hall.room import NoSeat
 from trio_arena.net.limits import Limits
-from trio_arena.strategies.tictactoe import Best
 
-TERMS = Terms(system="test")
-DURABLE = Terms(system="test", durable=True, turn_seconds=5)
+TERMS = RoomOptions(system="test")
+DURABLE = RoomOptions(system="test", durable=True, turn_seconds=5)
 X_WINS = [Move(1, 1), Move(2, 1), Move(1, 2), Move(2, 2), Move(1, 3)]
 
 
@@ -38,15 +38,17 @@ class SlowJournal(list):
         await trio.sleep(self.seconds)
 
 
-def pair(hall, terms=TERMS):
-    return [hall.match(TicTacToe, terms, Occupant(name), Listener()) for name in "xo"]
+def pair(hall, options=TERMS):
+    return [hall.find_opponent(TicTacToe, options, Occupant(name), Listener()) for name in "xo"]
 
 
 async def test_players_are_matched_by_their_word_and_never_with_a_leaver():
     async with open_hall() as hall:
 
         def arrive(word):
-            return hall.match(TicTacToe, Terms(system="test", word=word), Occupant("p"), Listener())
+            return hall.find_opponent(
+                TicTacToe, RoomOptions(system="test", match_key=word), Occupant("p"), Listener()
+            )
 
         arrive("").leave()
         first, club, second, club_too = map(arrive, ["", "club", "", "club"])
@@ -126,7 +128,7 @@ async def test_a_result_that_names_no_seat_is_the_games_own_fault(result, caplog
             self.result = result
 
     async with open_hall(think=inline) as hall:
-        room = hall.between_bots(Careless(), TERMS, ("random", "random"))
+        room = hall.between_bots(Careless, TERMS, ("random", "random"))
         await room.closed.wait()
     assert room.result is FAILED
     assert "Careless.play set `result`" in caplog.text
@@ -134,7 +136,7 @@ async def test_a_result_that_names_no_seat_is_the_games_own_fault(result, caplog
 
 async def test_a_game_is_drawn_at_the_move_limit():
     async with open_hall() as hall:
-        x, o = pair(hall, Terms(system="test", most_moves=2))
+        x, o = pair(hall, RoomOptions(system="test", most_moves=2))
         await x.act(Move(1, 1))
         await o.act(Move(2, 2))
         await x.room.closed.wait()
@@ -166,7 +168,7 @@ async def test_a_finished_room_is_freed_without_the_garbage_collector(request):
 async def test_a_watcher_that_fails_is_removed_and_the_game_goes_on():
     async with open_hall(think=inline) as hall:
         hall.watchers.append(lambda room, event: 1 / 0)
-        room = hall.between_bots(TicTacToe(), TERMS, ("best", "best"))
+        room = hall.between_bots(TicTacToe, TERMS, ("best", "best"))
         await room.closed.wait()
         assert (room.result, len(room.moves), hall.watchers) == (Result(None), 9, [])
 
@@ -183,9 +185,9 @@ async def test_a_log_that_fails_ends_no_game(caplog):
 
 async def test_bot_seats_are_capped_and_given_back():
     async with open_hall(Limits(bot_seats=3), think=inline) as hall:
-        room = hall.between_bots(TicTacToe(), TERMS, ("random", "greedy"))
+        room = hall.between_bots(TicTacToe, TERMS, ("random", "greedy"))
         with pytest.raises(NoSeat, match="all 3 bot seats"):
-            hall.between_bots(TicTacToe(), TERMS, ("random", "greedy"))
+            hall.between_bots(TicTacToe, TERMS, ("random", "greedy"))
         await room.closed.wait()
         await wait_all_tasks_blocked()
         assert (hall.bot_seats, hall.rooms) == (0, {})
@@ -195,8 +197,8 @@ async def test_bot_seats_are_capped_and_given_back():
 async def test_a_broken_bot_aborts_its_own_room(monkeypatch, turn):
     monkeypatch.setattr(Best, "turn", turn)
     async with open_hall() as hall:
-        broken = hall.between_bots(TicTacToe(), TERMS, ("best", "random"))
-        sound = hall.between_bots(TicTacToe(), TERMS, ("greedy", "random"))
+        broken = hall.between_bots(TicTacToe, TERMS, ("best", "random"))
+        sound = hall.between_bots(TicTacToe, TERMS, ("greedy", "random"))
         await broken.closed.wait()
         await sound.closed.wait()
         assert (broken.result, sound.result.reason) == (FAILED, "played")

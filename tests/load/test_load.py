@@ -5,7 +5,7 @@ from random import Random
 import pytest
 import trio
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from tests.tournament.relay import open_relay
 from trio_arena.games.battleships.board import Board, Shot
 from trio_arena.load import rooms, tictactoe, tournament
@@ -43,8 +43,8 @@ async def measure(driver, listener, *, tables=3, players=2, seed=1):
 
 
 async def load(driver, server, transport):
-    async with memory_venue() as venue, background() as nursery:
-        return await measure(driver, serve_in_memory(nursery, venue, server(venue), transport))
+    async with memory_context() as context, background() as nursery:
+        return await measure(driver, serve_in_memory(nursery, context, server(context), transport))
 
 
 async def test_moves_are_paced_over_all_the_tables(autojump_clock):

@@ -15,12 +15,12 @@ from trio_arena.games.battleships.game import View
 from trio_arena.games.battleships.grid import CELLS, Cell
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import P2P
+from trio_arena.games.catalog import create_bot
 from trio_arena.net.framing import Lines
 from trio_arena.p2p import wire
 from trio_arena.p2p.link import LinkOptions
 from trio_arena.p2p.peer import Abandoned, Peer
 from trio_arena.p2p.turns import CommunicationError
-from trio_arena.strategies.catalog import create_bot
 
 
 @attrs.frozen(kw_only=True)

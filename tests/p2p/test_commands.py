@@ -95,7 +95,7 @@ def test_ctrl_c_ends_a_waiting_server(processes):
 )
 def test_a_bot_that_goes_wrong_is_named_before_connecting(processes, tmp_path, body, cause):
     (tmp_path / "mine.py").write_text(
-        "from trio_arena.strategies.bot import Bot\n"
+        "from trio_arena import Bot\n"
         f"class Mine(Bot):\n    def turn(self, view):\n        return {body}\n"
     )
     with socket.create_server(("127.0.0.1", 0)) as listener:

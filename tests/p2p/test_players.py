@@ -4,12 +4,12 @@ import pytest
 import trio
 
 from tests.p2p.scripted import EXAMPLE
-from trio_arena.contest.entrants import BotFault
 from trio_arena.games.battleships.board import Shot
 from trio_arena.games.battleships.game import Fleet, Shoot, View
 from trio_arena.games.battleships.grid import CELLS, Cell
 from trio_arena.p2p.peer import Abandoned
 from trio_arena.p2p.players import BotPlayer, HumanPlayer
+from trio_arena.programs.faults import BotFault
 
 A1 = Cell(0, 0)
 

@@ -4,6 +4,7 @@
 """
 
 import json
+from functools import partial
 
 import pytest
 import trio
@@ -34,7 +35,7 @@ def test_a_rooms_game_in_play_is_finished(processes, folder):
 
     async def finish():
         async with background() as nursery:
-            lobby = Lobby(lambda: trio.open_tcp_stream("127.0.0.1", port), nursery)
+            lobby = Lobby(partial(trio.open_tcp_stream, "127.0.0.1", port), nursery)
             first = await lobby.connect(f"?resume={ROOM_TOKENS[0]}")
             (shot,) = (await first.expect("state"))["shots"]
             assert (shot["x"], shot["y"]) == SHIP_CELLS[0]

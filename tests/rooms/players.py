@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import trio
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from trio_arena.net.connection import Closed
 from trio_arena.net.tasks import background
 from trio_arena.net.websocket import over_websocket, wrap_websocket
@@ -64,9 +64,9 @@ class Client:
 
 
 class Lobby:
-    def __init__(self, open_stream, nursery, venue=None):
+    def __init__(self, open_stream, nursery, context=None):
         self.open_stream = open_stream
-        self.venue = venue
+        self.context = context
         self._nursery = nursery
 
     @asynccontextmanager
@@ -132,11 +132,11 @@ async def first_wins(first, second, already=0):
 @asynccontextmanager
 async def lobby_in_memory(**settings):
     async with AsyncExitStack() as stack:
-        venue = await stack.enter_async_context(memory_venue(**settings))
+        context = await stack.enter_async_context(memory_context(**settings))
         nursery = await stack.enter_async_context(background())
-        listener = serve_in_memory(nursery, venue, RoomsServer(venue), over_websocket("/ws"))
+        listener = serve_in_memory(nursery, context, RoomsServer(context), over_websocket("/ws"))
 
         async def open_stream():
             return listener.connect()
 
-        yield Lobby(open_stream, nursery, venue)
+        yield Lobby(open_stream, nursery, context)

@@ -5,22 +5,22 @@ import pytest
 import trio
 
 from tests.rooms.players import SHIP_CELLS, WATER, lobby_in_memory
-from trio_arena.contest.entrants import BotFault
+from trio_arena.engine.bot import decide
 from trio_arena.games.battleships.game import Shoot
+from trio_arena.games.catalog import create_bot
 from trio_arena.net.addresses import NetError
 from trio_arena.net.tasks import background
+from trio_arena.programs.faults import BotFault
 from trio_arena.rooms import wire
 from trio_arena.rooms.bot import enter, meet_anyone, play
 from trio_arena.rooms.client import Console
 from trio_arena.rooms.link import open_link
-from trio_arena.strategies.bot import decide
-from trio_arena.strategies.catalog import create_bot
 
 ALL_SHOTS = "".join(f"shoot {x}{y}\n" for x in "ABCDEFGHIJ" for y in range(10))
 
 
 class Hunter:
-    """An entrant that needs no thread."""
+    """A bot that needs no thread."""
 
     name = "hunter"
 
@@ -29,7 +29,7 @@ class Hunter:
         self.bot.start("battleships-rooms", seat, seed)
 
     async def decide(self, view):
-        return decide(self.bot, view)
+        return decide(self.bot, self.bot.game, view)
 
     async def end(self, result):
         self.result = result
@@ -169,7 +169,7 @@ async def test_resuming_at_a_full_server_ends_after_a_minute_with_the_cause(auto
         streams = remember_streams(lobby)
         async with open_link(lobby.dial) as link:
             await enter(link, wire.CreateRoom())
-            lobby.venue.switchboard.capacity = 0
+            lobby.context.supervisor.capacity = 0
             await streams[0].aclose()
             await trio.sleep(70)
 
@@ -180,16 +180,16 @@ async def test_resuming_at_a_full_server_ends_after_a_minute_with_the_cause(auto
 
 
 async def test_two_bots_that_arrive_together_find_each_other(autojump_clock):
-    async def client(lobby, entrant, seed):
+    async def client(lobby, running_bot, seed):
         async with open_link(lobby.dial) as link:
             game, seat = await meet_anyone(link, "bot")
-            await play(link, game, entrant, seat=seat, seed=seed)
+            await play(link, game, running_bot, seat=seat, seed=seed)
 
     entrants = [Hunter() for _ in range(4)]
     async with lobby_in_memory() as lobby, trio.open_nursery() as nursery:
-        for seed, entrant in enumerate(entrants):
-            nursery.start_soon(client, lobby, entrant, seed)
-    assert sorted(entrant.result for entrant in entrants) == ["loss", "loss", "win", "win"]
+        for seed, running_bot in enumerate(entrants):
+            nursery.start_soon(client, lobby, running_bot, seed)
+    assert sorted(running_bot.result for running_bot in entrants) == ["loss", "loss", "win", "win"]
 
 
 async def test_a_bot_that_repeats_a_shot_leaves_with_the_reason(autojump_clock):
@@ -201,7 +201,7 @@ async def test_a_bot_that_repeats_a_shot_leaves_with_the_reason(autojump_clock):
         game = await enter(link, wire.CreateRoom(bot="random"))
         with pytest.raises(BotFault, match="A0 was already shot"):
             await play(link, game, Stuck(), seat=0, seed=1)
-        assert not lobby.venue.hall.rooms
+        assert not lobby.context.hall.rooms
 
 
 def test_real_processes_play_and_the_server_stops_cleanly(processes):

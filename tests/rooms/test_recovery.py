@@ -9,7 +9,7 @@ import pytest
 import trio
 
 from tests.rooms.players import SHIP_CELLS, WATER, first_wins, lobby_in_memory, shoot
-from trio_arena.hall.journal import replay
+from trio_arena.engine.session import replay
 from trio_arena.rooms.server import RoomsServer, new_game
 from trio_arena.store import archive
 from trio_arena.store.database import FILE_NAME, connect
@@ -24,7 +24,7 @@ async def server(folder, port=8080):
         open_store(folder) as store,
         lobby_in_memory(journal=store, seed=next(SEEDS)) as lobby,
     ):
-        await RoomsServer(lobby.venue).recover(port)
+        await RoomsServer(lobby.context).recover(port)
         yield lobby
 
 
@@ -38,11 +38,11 @@ async def test_a_game_goes_on_after_a_restart_and_is_stored_as_it_was_played(dat
     async with server(data_folder) as lobby:
         first, second = await lobby.at_war()
         mine, _ = await shoot(first, second, SHIP_CELLS[0])
-        code = next(iter(lobby.venue.hall.rooms))
+        code = next(iter(lobby.context.hall.rooms))
     assert first.id.encode() not in (data_folder / FILE_NAME).read_bytes()
 
     async with server(data_folder) as lobby:
-        room = lobby.venue.hall.rooms[code]
+        room = lobby.context.hall.rooms[code]
         first = await lobby.resume(first)
         assert (await first.expect("state"))["shots"] == [mine]
         await first.expect("wait")
@@ -54,12 +54,12 @@ async def test_a_game_goes_on_after_a_restart_and_is_stored_as_it_was_played(dat
     with closing(connect(data_folder / FILE_NAME)) as db:
         stored, moves = archive.load(db, room.id)
         assert db.execute("SELECT count(*) FROM live_moves").fetchone() == (0,)
-    again = replay(new_game, moves)
+    again = replay(new_game, moves).game
     assert (again.view(0), again.view(1)) == (room.game.view(0), room.game.view(1))
     assert again.result == stored.result == room.result
 
     async with server(data_folder) as lobby:
-        assert not lobby.venue.hall.rooms
+        assert not lobby.context.hall.rooms
         await (await lobby.resume(second)).expect("state", "lose", "closed")
 
 
@@ -97,7 +97,7 @@ async def test_the_turn_clock_stands_still_while_the_server_is_down(data_folder)
         db.execute("UPDATE live_games SET turn_began = ?", (an_hour_ago - 100,))
         db.execute("UPDATE owners SET seen = ?", (an_hour_ago,))
     async with server(data_folder) as lobby:
-        (room,) = lobby.venue.hall.rooms.values()
+        (room,) = lobby.context.hall.rooms.values()
         assert 170 < room.seconds_left <= 200
 
 
@@ -107,7 +107,7 @@ async def test_a_running_servers_games_are_never_taken_over(data_folder):
         for port in (8080, 8081, 0):
             async with server(data_folder, port) as other:
                 await (await other.resume(first)).expect("retry")
-                assert not other.venue.hall.rooms
+                assert not other.context.hall.rooms
         await first_wins(first, second)
 
 
@@ -116,18 +116,18 @@ async def test_a_stopped_servers_games_wait_for_its_port_or_follow_its_players(d
         first, _ = await lobby.seated()
         await lobby.seated()
     async with server(data_folder, 0) as lobby:
-        assert not lobby.venue.hall.rooms
+        assert not lobby.context.hall.rooms
     async with server(data_folder, 8081) as lobby:
-        assert not lobby.venue.hall.rooms
+        assert not lobby.context.hall.rooms
         await (await lobby.resume(first)).expect("state", "place")
-        assert len(lobby.venue.hall.rooms) == 2
+        assert len(lobby.context.hall.rooms) == 2
 
 
 async def test_an_unfinished_game_in_a_file_of_format_1_is_recovered(data_folder):
     data_folder.mkdir()
     shutil.copy(Path(__file__).parent.parent / "store/format-1.sqlite3", data_folder / FILE_NAME)
     async with server(data_folder) as lobby:
-        (room,) = lobby.venue.hall.rooms.values()
+        (room,) = lobby.context.hall.rooms.values()
         assert [seat.name for seat in room.seats] == ["Ann", "hunter (bot)"]
         assert len(room.game.view(0).shots) == 3
 

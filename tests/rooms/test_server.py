@@ -22,7 +22,7 @@ async def test_a_whole_game(autojump_clock, lobby):
     miss = {"x": 0, "y": 5, "hit": False, "sunk": False}
     assert await shoot(second, first, WATER[0]) == (miss, "shoot")
     await first_wins(first, second, already=1)
-    assert not lobby.venue.hall.rooms
+    assert not lobby.context.hall.rooms
 
 
 async def test_the_last_cell_of_a_ship_sinks_it(autojump_clock, lobby):
@@ -149,7 +149,7 @@ async def test_a_bad_name_or_no_bot_seat_is_explained(autojump_clock):
         ann = await lobby.connect()
         assert "printable" in await ann.refusal("create-room", name="\x1b[2J")
         assert "bot seats" in await ann.refusal("create-room", bot="random")
-        assert not lobby.venue.hall.rooms
+        assert not lobby.context.hall.rooms
 
 
 async def test_whoever_runs_out_of_time_loses_and_mistakes_buy_none(autojump_clock, lobby):
@@ -174,7 +174,7 @@ async def test_with_the_clock_off_a_game_outlasts_the_idle_limit(autojump_clock)
 
 async def test_a_failure_in_one_room_ends_that_room_alone(autojump_clock, lobby, caplog):
     doomed, others = await lobby.at_war(), await lobby.at_war()
-    next(iter(lobby.venue.hall.rooms.values())).game.play = lambda seat, action: 1 / 0
+    next(iter(lobby.context.hall.rooms.values())).game.play = lambda seat, action: 1 / 0
     doomed[0].send("shoot", x=0, y=0)
     for player in doomed:
         await player.expect("aborted", "closed")
@@ -225,7 +225,7 @@ async def test_if_both_stay_away_nobody_wins(autojump_clock, lobby):
     await trio.sleep(10)
     await second.drop()
     await trio.sleep(31)
-    assert not lobby.venue.hall.rooms
+    assert not lobby.context.hall.rooms
     await (await lobby.resume(second)).expect("state", "aborted", "closed")
 
 

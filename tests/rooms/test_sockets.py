@@ -11,13 +11,15 @@ import trio.testing
 from wsproto.frame_protocol import FrameProtocol
 
 from tests.rooms.players import Lobby, first_wins
-from trio_arena.console.hosting import Settings, open_venue
 from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Ending
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
 from trio_arena.net.websocket import wrap_websocket
 from trio_arena.rooms.server import RoomsServer
+from trio_arena.server.context import open_context
+from trio_arena.server.protocol import serve
+from trio_arena.server.settings import Settings
 
 FRAMES = FrameProtocol(client=True, extensions=[])
 
@@ -31,9 +33,9 @@ def handshake(host=b"arena", path=b"/ws", more=b""):
 
 @asynccontextmanager
 async def lobby_on_sockets(**settings):
-    async with open_venue(Settings(**settings)) as venue, background() as nursery:
-        port = await nursery.start(RoomsServer(venue).serve, 0)
-        yield Lobby(partial(trio.open_tcp_stream, "127.0.0.1", port), nursery, venue)
+    async with open_context(Settings(**settings)) as context, background() as nursery:
+        port = await nursery.start(serve, RoomsServer(context), 0)
+        yield Lobby(partial(trio.open_tcp_stream, "127.0.0.1", port), nursery, context)
 
 
 async def read_until(stream, ending=None):
@@ -72,15 +74,15 @@ async def test_200_games_at_once_all_finish_and_leave_nothing_behind():
             async with trio.open_nursery() as nursery:
                 for _ in range(200):
                     nursery.start_soon(set_up)
-            assert len(lobby.venue.hall.rooms) == 200
+            assert len(lobby.context.hall.rooms) == 200
             async with trio.open_nursery() as nursery:
                 for game in games:
                     nursery.start_soon(first_wins, *game)
         with trio.fail_after(30):
             while count_tasks() > tasks_before:
                 await trio.testing.wait_all_tasks_blocked()
-        assert not lobby.venue.hall.rooms
-        assert lobby.venue.switchboard.connections.total() == 0
+        assert not lobby.context.hall.rooms
+        assert lobby.context.supervisor.connections.total() == 0
 
 
 async def non_ascii_host(lobby):
@@ -133,9 +135,9 @@ async def never_reads(lobby):
     async with await upgraded(lobby) as stream:
         stream.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         with suppress(trio.BrokenResourceError), trio.fail_after(60):
-            while not lobby.venue.switchboard.endings["rooms", Ending.BACKLOG]:
+            while not lobby.context.supervisor.endings["rooms", Ending.BACKLOG]:
                 await stream.send_all(FRAMES.send_data('{"action": 0}') * 100)
-    assert lobby.venue.switchboard.endings["rooms", Ending.BACKLOG] == 1
+    assert lobby.context.supervisor.endings["rooms", Ending.BACKLOG] == 1
 
 
 @pytest.mark.parametrize(

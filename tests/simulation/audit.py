@@ -6,12 +6,12 @@ from collections import Counter
 import attrs
 
 from trio_arena.custom.wire import ANONYMOUS
+from trio_arena.engine.game import RuleError
+from trio_arena.engine.session import MOVE_LIMIT, replay
 from trio_arena.games.battleships.grid import CELLS, Cell, line
-from trio_arena.games.interface import RuleError
 from trio_arena.hall import events
-from trio_arena.hall.clock import CANCELLED, FAILED, MOVE_LIMIT
-from trio_arena.hall.ids import ticket_for
-from trio_arena.hall.journal import replay
+from trio_arena.hall.clock import CANCELLED, FAILED
+from trio_arena.hall.ids import hash_token
 
 _CELL_NAME = re.compile(r"\b([A-J])([0-9])\b")
 _PLAIN_FIELDS = {"action", "message", "seconds", "opponent", "game", "away", "resumable"}
@@ -54,8 +54,8 @@ class Audit:
             story.moves[len(room.moves) - 1] = room.moves[-1]
         elif isinstance(event, events.Ended):
             story.results.append(event.result)
-            self._trace.tally[f"{room.terms.system}: ends {event.result.reason}"] += 1
-        if room.terms.system == "rooms" and (len(room.moves) % 16 == 1 or room.result):
+            self._trace.tally[f"{room.options.system}: ends {event.result.reason}"] += 1
+        if room.options.system == "rooms" and (len(room.moves) % 16 == 1 or room.result):
             self._inspect_public_view(room)
 
     def check_recovery(self, room):
@@ -96,10 +96,10 @@ class Audit:
 
     def _seat_of(self, token):
         if token not in self._seats:
-            ticket = ticket_for(token)
+            token_hash = hash_token(token)
             for story in self.stories.values():
                 for seat in story.room.seats:
-                    if seat.occupant.ticket == ticket:
+                    if seat.occupant.token_hash == token_hash:
                         self._seats[token] = story, seat.index
         story, index = self._seats.get(token, (None, 0))
         return story.room.seats[index] if story and index < len(story.room.seats) else None
@@ -124,7 +124,7 @@ class Audit:
         if told == [CANCELLED] or (room.started is None and not stored):
             self._require(not stored and not told[1:], f"{room.id} is cancelled, yet has a result")
             return
-        if story.cut_short and not room.terms.durable:
+        if story.cut_short and not room.options.durable:
             self._require(len(stored) <= 1 and not told, f"{room.id} has {stored} and {told}")
             return
         one = len(stored) == 1 and (told == stored or (story.cut_short and not told))
@@ -135,7 +135,7 @@ class Audit:
     def _check_replay(self, story, new_game):
         room, record = story.room, self._disk.games[story.room.id]
         try:
-            again = replay(new_game, record.moves)
+            again = replay(new_game, record.moves).game
         except RuleError as error:
             self._require(False, f"the replay of {room.id} breaks the rules: {error}")
             return
@@ -166,7 +166,7 @@ class Audit:
         return Counter(
             result.verdict(seat)
             for story in self.stories.values()
-            if story.room.terms.system == system
+            if story.room.options.system == system
             for result in self._disk.results.get(story.room.id, story.results)[-1:]
             for seat, seated in story.names.items()
             if seated == name and result is not CANCELLED

@@ -6,7 +6,8 @@ import attrs
 import msgspec
 import trio
 
-from trio_arena.hall.journal import GameRecord, JournalError, Move, Played
+from trio_arena.engine.records import GameRecord, JournalError, Played
+from trio_arena.engine.session import Move
 
 REFUSAL = "the disk is full"
 # Around how long a room waits for the archive, before it pauses, and before it gives up.
@@ -59,7 +60,7 @@ class MemoryJournal:
         if self._trouble and self._dice.random() < (0.3 if ending else 0.02):
             self._trouble = False
             # A room that is not durable has no second try, so a refusal simply loses its game.
-            if (isinstance(entry, Played) or entry.terms.durable) and self._dice.random() < 0.5:
+            if (isinstance(entry, Played) or entry.options.durable) and self._dice.random() < 0.5:
                 self._trace.count("journal", "storage: refusal")
                 raise JournalError(REFUSAL)
             self._trace.count("journal", "storage: stall")
@@ -79,14 +80,15 @@ class MemoryJournal:
 
     async def recover(self, system, port):
         games = self._disk.games.values()
-        return [game for game in games if game.terms.system == system and game.result is None]
+        return [game for game in games if game.options.system == system and game.result is None]
 
-    async def trace(self, system, ticket):
+    async def trace(self, system, token_hash):
         await trio.sleep(self._latency)
         return [
             game
             for game in self._disk.games.values()
-            if game.result is not None and any(each.ticket == ticket for each in game.players)
+            if game.result is not None
+            and any(each.token_hash == token_hash for each in game.players)
         ]
 
     def flush(self, until=float("inf")):

@@ -20,7 +20,7 @@ def a_view_has_the_other_fleet(view):
 def a_finished_game_can_end_again(end):
     def planted(room, result):
         if room.full:
-            room.result = None
+            room.result = room.session.result = None
         end(room, result)
 
     return planted

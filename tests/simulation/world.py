@@ -8,15 +8,14 @@ from random import Random
 import trio
 
 from tests.custom.example import ConnectFour
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from tests.simulation import players
 from tests.simulation.audit import Audit
 from tests.simulation.client import PATIENCE, Client
 from tests.simulation.journal import Disk, MemoryJournal
 from tests.simulation.links import link
-from trio_arena.console.hosting import Settings
 from trio_arena.custom.server import CustomServer
-from trio_arena.games.catalog import STORED
+from trio_arena.games.catalog import CATALOG
 from trio_arena.hall.room import NoSeat
 from trio_arena.net.framing import Lines
 from trio_arena.net.json_framing import JsonObjects
@@ -24,8 +23,8 @@ from trio_arena.net.limits import KIB, Limits
 from trio_arena.net.tcp import over_tcp
 from trio_arena.net.websocket import over_websocket
 from trio_arena.rooms.server import RoomsServer
+from trio_arena.server.settings import Settings
 from trio_arena.tictactoe.server import TicTacToeServer
-from trio_arena.tournament.ledger import Ledger
 from trio_arena.tournament.plan import FORMATS, Plan
 from trio_arena.tournament.server import TournamentServer
 from trio_arena.warfare.server import WarfareServer
@@ -38,7 +37,7 @@ CASTS = {
     "tournament": (players.TournamentPlayer, 2, 5),
     "custom": (players.CustomPlayer, 2, 4),
 }
-_GAMES = {**STORED, ConnectFour.name: ConnectFour}
+_GAMES = {**{name: entry.new for name, entry in CATALOG.items()}, ConnectFour.name: ConnectFour}
 _STOP_SECONDS = 2
 
 
@@ -124,7 +123,7 @@ class World:
             if not (events_left := events_left - 1):
                 due.set()
 
-        self._venue.hall.watchers.append(count_down)
+        self._context.hall.watchers.append(count_down)
         with trio.move_on_after(self._dice.uniform(0, 20)):
             await due.wait()
         for _ in range(self._dice.randint(0, 6)):
@@ -158,14 +157,14 @@ class World:
         trouble = self._mishap == "storage"
         self._journal = MemoryJournal(self._disk, self.trace, self._dice, trouble=trouble)
         with scope:
-            opening = memory_venue(self._journal, self._dice.random(), **self._options)
-            async with opening as self._venue, trio.open_nursery() as nursery:
-                self._venue.hall.watchers.append(self.audit.watch)
+            opening = memory_context(self._journal, self._dice.random(), **self._options)
+            async with opening as self._context, trio.open_nursery() as nursery:
+                self._context.hall.watchers.append(self.audit.watch)
                 listeners = {}
                 for system in self._systems:
                     server, tcp = await self._open_system(system, nursery)
                     for websocket, transport in ((False, tcp), (True, over_websocket("/ws"))):
-                        listener = serve_in_memory(nursery, self._venue, server, transport)
+                        listener = serve_in_memory(nursery, self._context, server, transport)
                         listeners[system, websocket] = listener
                 self._listeners = listeners
                 self._open.set()
@@ -173,26 +172,26 @@ class World:
         self._journal.flush()
         for story in self.audit.stories.values():
             story.cut_short |= not story.results
-        for (system, ending), times in self._venue.switchboard.endings.items():
+        for (system, ending), times in self._context.supervisor.endings.items():
             self.trace.tally[f"{system}: closes {ending.name.lower()}"] += times
         stopped.set()
 
     async def _open_system(self, system, nursery):
-        venue, dice = self._venue, self._dice
+        context, dice = self._context, self._dice
         match system:
             case "rooms":
-                server = RoomsServer(venue)
+                server = RoomsServer(context)
                 await server.recover(0)
-                for room in venue.hall.rooms.values():
+                for room in context.hall.rooms.values():
                     self.trace.count(f"room {room.code}", "rooms: recovery")
                     self.audit.check_recovery(room)
                 return server, None
             case "tictactoe":
-                return TicTacToeServer(venue), over_tcp(JsonObjects)
+                return TicTacToeServer(context), over_tcp(JsonObjects)
             case "custom":
-                return CustomServer(venue, ConnectFour), over_tcp(Lines)
+                return CustomServer(context, ConnectFour), over_tcp(Lines)
             case "warfare":
-                server = WarfareServer(venue, forever=True, min_players=dice.randint(2, 3))
+                server = WarfareServer(context, forever=True, min_players=dice.randint(2, 3))
                 if bots := dice.choice((0, 0, 1, 2)):
                     with suppress(NoSeat):
                         server.add_bots(nursery, bots)
@@ -204,13 +203,13 @@ class World:
             parallel=dice.random() < 0.5,
             max_files=dice.choice((4, 2000)),
         )
-        self._relay = server = TournamentServer(venue, plan)
-        venue.hall.watchers.append(self._watch_tournament)
-        nursery.start_soon(server.host, Ledger())
-        return server, server.transport
+        self._relay = server = TournamentServer(context, plan)
+        context.hall.watchers.append(self._watch_tournament)
+        nursery.start_soon(server.run, name="host")
+        return server, server.transport()
 
     def _watch_tournament(self, room, event):
-        if room.terms.system == "tournament":
+        if room.options.system == "tournament":
             if not self._tournaments or self._tournaments[-1][0] is not self._relay.tournament:
                 self._tournaments.append((self._relay.tournament, {}))
             self._tournaments[-1][1][room.id] = room
@@ -218,10 +217,10 @@ class World:
     # The checks.
 
     def _check_nothing_is_left(self):
-        hall, require = self._venue.hall, self.trace.require
+        hall, require = self._context.hall, self.trace.require
         require(not hall.rooms, f"rooms are left: {list(hall.rooms)}")
         require(not hall.bot_seats, f"{hall.bot_seats} bot seats are left")
-        counted = self._venue.switchboard.connections
+        counted = self._context.supervisor.connections
         require(not any(counted.values()), f"connections are left in the count: {counted}")
         left_open = [end.name for end in self._server_ends if not end.closed]
         require(not left_open, f"{left_open} are left open")
@@ -238,7 +237,7 @@ class World:
         steady = {player.name for player in self.players if player.attentive} | {"random (bot)"}
         resumable = self._mishap in ("crash", "stop") and self.settings.grace_seconds > 0
         for story in audit.stories.values():
-            system = story.room.terms.system
+            system = story.room.options.system
             new_game = _GAMES[story.room.game.name]
             audit.check_game(story, new_game, troubled=self._mishap == "storage")
             if system != "warfare" and (calm or (resumable and system == "rooms")):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from trio_arena.games.catalog import STORED
-from trio_arena.hall.journal import replay
+from trio_arena.engine.session import replay
+from trio_arena.games.catalog import CATALOG
 from trio_arena.store import archive, contests, database
 from trio_arena.store.database import FILE_NAME, BadStore, StoreError, connect
 
@@ -40,7 +40,7 @@ def test_a_file_of_format_1_opens_whole(path):
             "league",
         }
         for stored in games:
-            game = replay(STORED[stored.game], archive.load(db, stored.id)[1])
+            game = replay(CATALOG[stored.rules].new, archive.load(db, stored.id)[1]).game
             assert game.result == stored.result
         assert {contest.kind for contest in contests.latest(db)} == {"league", "tournament"}
 

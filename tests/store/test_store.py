@@ -5,9 +5,9 @@ from functools import partial
 import pytest
 import trio
 
-from trio_arena.games.interface import Result
-from trio_arena.games.tictactoe import Move
-from trio_arena.hall.journal import GameRecord, Occupant, Terms
+from trio_arena.engine.game import Result
+from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
+from trio_arena.games.tictactoe.rules import Move
 from trio_arena.store import archive, writer
 from trio_arena.store.database import FILE_NAME, StoreError, connect, transaction
 from trio_arena.store.store import open_store
@@ -17,7 +17,8 @@ def finished(number, *, names=("ann", "bob"), system="tictactoe", private=False,
     return GameRecord(
         id=f"game{number}",
         game="tictactoe",
-        terms=Terms(system=system, private=private),
+        rules="tictactoe",
+        options=RoomOptions(system=system, private=private),
         players=[Occupant(name) for name in names],
         moves=[(0, Move(1, 1))] * moves,
         started=number,

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from trio_arena.net.json_framing import JsonObjects
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import over_tcp
@@ -49,8 +49,8 @@ def move(line, column):
 
 
 class Arena:
-    def __init__(self, venue, listener, nursery):
-        self.venue, self.listener, self.nursery = venue, listener, nursery
+    def __init__(self, context, listener, nursery):
+        self.context, self.listener, self.nursery = context, listener, nursery
 
     def connect(self, *, old=False):
         return Player(self.listener.connect(), b"" if old else b"\n")
@@ -79,6 +79,8 @@ async def play_out(x, o, cells):
 
 @asynccontextmanager
 async def open_arena(**settings):
-    async with memory_venue(**settings) as venue, background() as nursery:
-        listener = serve_in_memory(nursery, venue, TicTacToeServer(venue), over_tcp(JsonObjects))
-        yield Arena(venue, listener, nursery)
+    async with memory_context(**settings) as context, background() as nursery:
+        listener = serve_in_memory(
+            nursery, context, TicTacToeServer(context), over_tcp(JsonObjects)
+        )
+        yield Arena(context, listener, nursery)

@@ -5,12 +5,12 @@ import trio
 
 from tests.tictactoe.players import move, open_arena
 from trio_arena.console.prompts import Prompter, Quit
-from trio_arena.contest.entrants import BotFault
-from trio_arena.games.tictactoe import Move, free_cells
+from trio_arena.games.tictactoe.rules import Move, free_cells
 from trio_arena.net.addresses import NetError
 from trio_arena.net.framing import Lines
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import wrap_stream
+from trio_arena.programs.faults import BotFault
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.bot import play_games
 from trio_arena.tictactoe.client import Console
@@ -55,7 +55,7 @@ async def test_the_console_follows_a_game_that_moves_on_without_it(autojump_cloc
 
 
 class Slow:
-    """An entrant that thinks for ten seconds."""
+    """A bot that thinks for ten seconds."""
 
     def __init__(self, choose=lambda view: free_cells(view.board)[0]):
         self.choose, self.calls = choose, []
@@ -71,17 +71,17 @@ class Slow:
         self.calls.append(result)
 
 
-async def run_bot(arena, entrant, games, **hello):
+async def run_bot(arena, running_bot, games, **hello):
     lines = []
     async with wrap_stream(arena.listener.connect(), Lines) as connection:
         connection.send(wire.encode_request(wire.Hello("bot", **hello)))
-        await play_games(connection, entrant, games=games, dice=Random(0), report=lines.append)
+        await play_games(connection, running_bot, games=games, dice=Random(0), report=lines.append)
     return lines
 
 
 async def test_a_move_thought_out_for_one_game_is_not_played_in_the_next(autojump_clock):
     cells = iter([Move(1, 1), Move(3, 3)])
-    entrant = Slow(lambda view: next(cells))
+    running_bot = Slow(lambda view: next(cells))
 
     async def opponents(arena):
         await trio.sleep(1)
@@ -93,9 +93,9 @@ async def test_a_move_thought_out_for_one_game_is_not_played_in_the_next(autojum
 
     async with open_arena() as arena, background() as nursery:
         nursery.start_soon(opponents, arena)
-        lines = await run_bot(arena, entrant, 2)
+        lines = await run_bot(arena, running_bot, 2)
     assert lines == ["win against bob, who left", "win against cy, who left"]
-    assert entrant.calls == [0, "win", 0, "win"]
+    assert running_bot.calls == [0, "win", 0, "win"]
 
 
 async def test_a_bot_that_is_too_slow_loses_and_plays_on(autojump_clock):

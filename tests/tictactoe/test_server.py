@@ -3,9 +3,9 @@ import json
 import pytest
 import trio
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from tests.tictactoe.players import DRAW, O_WINS, X_WINS, move, open_arena, play_out
-from trio_arena.games.tictactoe import TicTacToe
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
 from trio_arena.net.websocket import over_websocket, wrap_websocket
@@ -151,7 +151,11 @@ async def test_a_room_word_matches_only_the_same_word_and_is_private(arena, auto
         await arena.join(**more) for more in ({"room": "a"}, {"room": "b"}, {}, {"room": "a"})
     ]
     assert [len(await p.gist()) for p in (first, other, stranger, second)] == [3, 1, 1, 3]
-    assert [room.terms.private for room in arena.venue.hall.rooms.values()] == [True, True, False]
+    assert [room.options.private for room in arena.context.hall.rooms.values()] == [
+        True,
+        True,
+        False,
+    ]
 
 
 async def test_a_bot_is_matched_at_once_and_again_after_continue(arena, autojump_clock):
@@ -249,8 +253,10 @@ async def test_an_old_client_at_its_prompt_is_matched_only_after_its_stale_move(
 
 
 async def test_over_websocket_no_old_rule_applies_and_extras_are_for_those_who_ask(autojump_clock):
-    async with memory_venue() as venue, background() as nursery:
-        listener = serve_in_memory(nursery, venue, TicTacToeServer(venue), over_websocket("/ws"))
+    async with memory_context() as context, background() as nursery:
+        listener = serve_in_memory(
+            nursery, context, TicTacToeServer(context), over_websocket("/ws")
+        )
         async with (
             wrap_websocket(listener.connect(), "test", "/ws?extras=1") as x,
             wrap_websocket(listener.connect(), "test", "/ws") as o,
@@ -258,7 +264,7 @@ async def test_over_websocket_no_old_rule_applies_and_extras_are_for_those_who_a
             for player in (x, o):
                 player.send(b'{"my_name": "ann"}')
                 assert await player.receive() == b'{"status":"waiting"}'
-            (room,) = venue.hall.rooms.values()
+            (room,) = context.hall.rooms.values()
             for number, cell in enumerate(DRAW):
                 (x, o)[number % 2].send(json.dumps(move(*cell)).encode())
                 await trio.sleep(1)

@@ -5,11 +5,10 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from trio_arena.net.tasks import background
 from trio_arena.tournament import EndFile, GameFile, TournamentFile, parse_file
 from trio_arena.tournament.framing import Dotted
-from trio_arena.tournament.ledger import Ledger
 from trio_arena.tournament.plan import Plan
 from trio_arena.tournament.server import TournamentServer
 
@@ -124,12 +123,12 @@ class Relay:
 
 @asynccontextmanager
 async def open_relay(*, referee=None, once=True, settings=None, **plan):
-    async with memory_venue(**settings or {}) as venue, background() as nursery:
-        server = TournamentServer(venue, Plan(**plan), referee=referee, once=once)
-        relay = Relay(server, serve_in_memory(nursery, venue, server, server.transport))
+    async with memory_context(**settings or {}) as context, background() as nursery:
+        server = TournamentServer(context, Plan(**plan), referee=referee, once=once)
+        relay = Relay(server, serve_in_memory(nursery, context, server, server.transport()))
 
         async def host():
-            await server.host(Ledger())
+            await server.run()
             relay.stopped.set()
 
         nursery.start_soon(host)

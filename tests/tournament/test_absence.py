@@ -117,7 +117,7 @@ def test_tournament_reaches_its_end_file_whatever_the_players_do(deeds, format, 
             for name, deed in deeds:
                 if not relay.tournament.finished:
                     await do(relay, present, name, deed)
-            return (await witness.rest())[-1], relay.tournament.report(), relay.server.venue.hall
+            return (await witness.rest())[-1], relay.tournament.report(), relay.server.context.hall
 
     async def do(relay, present, name, deed):
         opponent = relay.tournament.opponent(relay.tournament.players[name])

@@ -9,9 +9,10 @@ import trio
 
 from tests.processes import PATIENCE
 from trio_arena import RuleError
-from trio_arena.contest.entrants import BotFault, open_entrant
-from trio_arena.games.tictactoe import Move, TicTacToe
+from trio_arena.games.tictactoe.rules import Move, TicTacToe
 from trio_arena.net.tasks import background
+from trio_arena.programs.faults import BotFault
+from trio_arena.programs.opening import open_bot
 from trio_arena.tournament import (
     BlockingClient,
     Client,
@@ -44,8 +45,8 @@ async def joined(server, name, **options):
 
 
 async def play_as_bot(client):
-    async with open_entrant("best", TicTacToe()) as entrant:
-        return await bot.play(client, entrant, Random(1))
+    async with open_bot("best", TicTacToe()) as running_bot:
+        return await bot.play(client, running_bot, Random(1))
 
 
 async def test_two_clients_play_a_tournament_and_a_large_file_arrives_unchanged():
@@ -217,11 +218,11 @@ async def test_bot_that_makes_an_illegal_move_resigns(monkeypatch):
         running(players=2) as server,
         joined(server, "a") as white,
         joined(server, "b") as black,
-        open_entrant("random", TicTacToe()) as entrant,
+        open_bot("random", TicTacToe()) as running_bot,
     ):
-        monkeypatch.setattr(entrant, "decide", off_the_board)
+        monkeypatch.setattr(running_bot, "decide", off_the_board)
         with pytest.raises(BotFault, match="must each be 1, 2 or 3"):
-            await bot.play(white, entrant, Random(1))
+            await bot.play(white, running_bot, Random(1))
         assert await play_as_bot(black) == EndFile({"a": 0, "b": 3})
 
 

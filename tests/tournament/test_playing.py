@@ -3,8 +3,8 @@ import trio
 
 from tests.tournament.relay import game_file, open_relay, play_all
 from trio_arena import RuleError
+from trio_arena.engine.session import replay
 from trio_arena.games.relay import Relay
-from trio_arena.hall.journal import replay
 from trio_arena.tournament import EndFile, ErrorFile, GameFile, TournamentFile, parse_file
 
 
@@ -203,13 +203,13 @@ async def test_broken_referee_refuses_the_file_and_stops_nothing(autojump_clock,
 async def test_record_of_a_game_is_bounded_and_replays_to_the_same_state(autojump_clock):
     async with open_relay() as relay:
         a, b = await relay.start("a", "b")
-        (room,) = relay.server.venue.hall.rooms.values()
+        (room,) = relay.server.context.hall.rooms.values()
         for done in [0] * 11 + [1]:
             await a.send(sent := game_file("a", "b", done=done, data="x" * 1_000_000 + "\n"))
             assert await b.raw() == sent
     assert sum(len(move.action.text) for move in room.moves) < 9_000_000
     assert room.moves[-1].action.text.endswith("bytes was not kept)\n")
     stored = [(seat, {"text": s.text, "final_score": s.final_score}) for seat, s in room.moves]
-    again = replay(Relay, stored)
+    again = replay(Relay, stored).game
     assert (again.result, again.public_view()) == (room.result, room.game.public_view())
     assert str(again).startswith("File 12, from White:\nGAMEFILE\n")

@@ -10,18 +10,21 @@ import trio
 
 from tests.processes import PATIENCE
 from tests.tournament.relay import Player, game_file, play_all
-from trio_arena.console.hosting import Settings, open_venue
-from trio_arena.contest.report import Report
+from trio_arena.engine.session import replay
 from trio_arena.games.relay import Relay
-from trio_arena.hall.journal import replay
 from trio_arena.net.tasks import background
+from trio_arena.ranking.report import Report
+from trio_arena.server.context import open_context
+from trio_arena.server.protocol import serve
+from trio_arena.server.settings import Settings
 from trio_arena.store import archive, contests
 from trio_arena.store.database import FILE_NAME, StoreError
 from trio_arena.store.store import open_store
-from trio_arena.tournament import TournamentFile, ledger
-from trio_arena.tournament.ledger import Ledger, Setup
+from trio_arena.tournament import TournamentFile
+from trio_arena.tournament import storage as storage
 from trio_arena.tournament.plan import Plan
 from trio_arena.tournament.server import TournamentServer
+from trio_arena.tournament.storage import TournamentStorage
 
 SECRET = "open sesame"
 
@@ -30,15 +33,15 @@ SECRET = "open sesame"
 async def hosted(folder, *, fresh=False, grace_seconds=PATIENCE, **plan):
     with trio.fail_after(PATIENCE):
         settings = Settings(data=folder, grace_seconds=grace_seconds)
-        async with open_venue(settings) as venue, background() as nursery:
-            server = TournamentServer(venue, Plan(**plan), fresh=fresh)
-            await nursery.start(server.serve, 0)
+        async with open_context(settings) as context, background() as nursery:
+            server = TournamentServer(context, Plan(**plan), fresh=fresh)
+            await nursery.start(serve, server, 0)
             yield server
 
 
 async def look_up(server, job):
     """Through the writer, so that whatever is queued has been stored however slow the disk."""
-    return await server.venue.store.write(job)
+    return await server.context.store.write(job)
 
 
 async def join(server, name, secret=SECRET):
@@ -103,7 +106,7 @@ async def test_game_that_was_stored_without_its_result_counts_and_is_not_played_
         await trio.sleep_forever()
 
     with monkeypatch.context() as patch:
-        patch.setattr(Ledger, "add_game", stop_here)
+        patch.setattr(TournamentStorage, "add_game", stop_here)
         async with hosted(data_folder, players=3) as server:
             players = await join_in_order(server, "abc")
             assert (await players[0].file()).white == "a"
@@ -183,17 +186,17 @@ async def test_stopped_tournament_goes_to_the_port_that_its_players_may_dial(
     data_folder, before, after, fresh, left
 ):
     async with open_store(data_folder) as store:
-        await Ledger(store, before).begin("t", Setup(Plan(), {}), "title", None)
+        await TournamentStorage(store, before).begin("t", Plan(), {}, "title", None)
     async with open_store(data_folder) as store, open_store(data_folder) as rightful:
-        await Ledger(store, after).recover(fresh=fresh)
-        assert (await Ledger(rightful, before).recover(fresh=False) is not None) == left
+        await TournamentStorage(store, after).recover(fresh=fresh)
+        assert (await TournamentStorage(rightful, before).recover(fresh=False) is not None) == left
 
 
 async def test_tournament_that_cannot_be_read_back_names_the_way_out(data_folder):
     async with open_store(data_folder) as store:
-        await Ledger(store).begin("t", {"plan": 7}, "title", None)
+        await store.begin_contest("t", kind="tournament", key="0", title="", setup={"plan": 7})
         with pytest.raises(StoreError, match="--fresh"):
-            await Ledger(store).recover(fresh=False)
+            await TournamentStorage(store).recover(fresh=False)
 
 
 async def test_finished_game_is_stored_as_its_files_and_replays(data_folder):
@@ -208,7 +211,7 @@ async def test_finished_game_is_stored_as_its_files_and_replays(data_folder):
 
 
 async def test_locked_file_does_not_keep_a_tournament_from_its_end(data_folder, monkeypatch):
-    monkeypatch.setattr(ledger, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(storage, "_PATIENCE_SECONDS", 0.01)
     async with hosted(data_folder, players=2) as server:
         with closing(sqlite3.connect(data_folder / FILE_NAME, PATIENCE)) as other:
             other.execute("BEGIN IMMEDIATE")

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import trio
 import trio.testing
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from trio_arena.net.framing import Lines
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
@@ -49,9 +49,9 @@ class Client:
 
 
 class Arena:
-    def __init__(self, nursery, venue, server):
-        self.nursery, self.venue, self.hall, self.server = nursery, venue, venue.hall, server
-        self.listener = serve_in_memory(nursery, venue, server, over_tcp(Lines))
+    def __init__(self, nursery, context, server):
+        self.nursery, self.context, self.hall, self.server = nursery, context, context.hall, server
+        self.listener = serve_in_memory(nursery, context, server, over_tcp(Lines))
 
     def connect(self):
         client = Client(self.listener.connect())
@@ -67,5 +67,8 @@ class Arena:
 
 @asynccontextmanager
 async def open_arena(limits=None, journal=None, **options):
-    async with memory_venue(journal, limits=limits or Limits()) as venue, background() as nursery:
-        yield Arena(nursery, venue, WarfareServer(venue, **options))
+    async with (
+        memory_context(journal, limits=limits or Limits()) as context,
+        background() as nursery,
+    ):
+        yield Arena(nursery, context, WarfareServer(context, **options))

@@ -4,12 +4,12 @@ import pytest
 import trio
 
 from tests.warfare.arena import open_arena
-from trio_arena.contest.entrants import BotFault
 from trio_arena.games.warfare import Action, Warfare
 from trio_arena.net.addresses import NetError
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import wrap_stream
-from trio_arena.warfare.bot import open_gunner
+from trio_arena.programs.faults import BotFault
+from trio_arena.warfare.bot import open_bot_client
 
 
 class FirstInLine:
@@ -28,46 +28,46 @@ class FirstInLine:
 
 
 @asynccontextmanager
-async def gunner_in(arena, entrant):
+async def client_in(arena, running_bot):
     async with (
         wrap_stream(arena.listener.connect(), Lines) as connection,
-        open_gunner(connection, entrant, "bot", 0) as gunner,
+        open_bot_client(connection, running_bot, "bot", 0) as client,
     ):
-        yield gunner
+        yield client
 
 
 async def test_bot_shoots_the_living_at_its_pace_and_finds_newcomers(autojump_clock):
-    entrant = FirstInLine()
+    running_bot = FirstInLine()
     async with open_arena() as arena:
         await arena.log_in("a", "b")
-        async with gunner_in(arena, entrant) as gunner:
+        async with client_in(arena, running_bot) as client:
             await arena.log_in("late")
-            assert await gunner.play(3) == entrant.result == "win"
-    assert (entrant.asked, gunner.fighters["bot"].score) == ([3, 6, 9], 3)
+            assert await client.play(3) == running_bot.result == "win"
+    assert (running_bot.asked, client.fighters["bot"].score) == ([3, 6, 9], 3)
 
 
 async def test_dead_bot_holds_fire_and_waits_for_the_result(autojump_clock):
-    entrant = FirstInLine()
-    async with open_arena() as arena, gunner_in(arena, entrant) as gunner:
+    running_bot = FirstInLine()
+    async with open_arena() as arena, client_in(arena, running_bot) as client:
         a, _ = await arena.log_in("a", "b")
         await a.say("shoot bot")
-        assert (await gunner.play(1), entrant.asked) == ("draw", [])
+        assert (await client.play(1), running_bot.asked) == ("draw", [])
 
 
 async def test_bot_without_a_pace_does_not_pester_a_game_that_has_not_begun(autojump_clock):
-    entrant = FirstInLine()
-    async with open_arena(min_players=3) as arena, gunner_in(arena, entrant) as gunner:
+    running_bot = FirstInLine()
+    async with open_arena(min_players=3) as arena, client_in(arena, running_bot) as client:
         await arena.log_in("a")
         with trio.move_on_after(10):
-            await gunner.play(0)
-    assert 1 < len(entrant.asked) <= 40
+            await client.play(0)
+    assert 1 < len(running_bot.asked) <= 40
 
 
 async def test_refused_login_is_an_error_with_the_servers_reason(autojump_clock):
     async with open_arena() as arena:
         await arena.log_in("bot")
         with pytest.raises(NetError, match="already taken"):
-            async with gunner_in(arena, FirstInLine()):
+            async with client_in(arena, FirstInLine()):
                 pass
 
 
@@ -75,6 +75,6 @@ async def test_refused_login_is_an_error_with_the_servers_reason(autojump_clock)
 async def test_answer_that_is_no_shot_at_a_player_is_a_fault(autojump_clock, action):
     async with open_arena() as arena:
         await arena.log_in("a")
-        async with gunner_in(arena, FirstInLine(action)) as gunner:
+        async with client_in(arena, FirstInLine(action)) as client:
             with pytest.raises(BotFault, match="no shot"):
-                await gunner.play(1)
+                await client.play(1)

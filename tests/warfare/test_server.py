@@ -165,7 +165,7 @@ async def test_one_who_never_reads_delays_nobody_and_is_dropped_past_the_backlog
         assert await a.news() == ["deaf is dead"]
         assert (await a.say("shoot c"))[2] == "winner: a"
         assert trio.current_time() == 0
-        assert arena.venue.switchboard.endings["warfare", Ending.BACKLOG] == 1
+        assert arena.context.supervisor.endings["warfare", Ending.BACKLOG] == 1
 
 
 async def test_coming_and_going_keeps_the_room_small_and_the_residents_unaware(autojump_clock):
@@ -225,7 +225,7 @@ async def test_endless_shots_at_the_dead_are_read_slowly(autojump_clock):
 async def test_websocket_player_gets_a_frame_for_each_line_and_meets_tcp_players(autojump_clock):
     async with open_arena() as arena:
         await arena.log_in("a")
-        web = serve_in_memory(arena.nursery, arena.venue, arena.server, over_websocket("/ws"))
+        web = serve_in_memory(arena.nursery, arena.context, arena.server, over_websocket("/ws"))
         async with wrap_websocket(web.connect(), "test", "/ws") as browser:
             browser.send(b"login b")
             browser.send(b"shoot a\n")

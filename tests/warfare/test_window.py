@@ -7,11 +7,13 @@ import pytest
 import trio
 
 from tests.processes import PATIENCE, require
-from trio_arena.console.hosting import Settings, open_venue
 from trio_arena.net.addresses import NetError
 from trio_arena.net.framing import Lines
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import open_tcp
+from trio_arena.server.context import open_context
+from trio_arena.server.protocol import serve
+from trio_arena.server.settings import Settings
 from trio_arena.warfare.server import WarfareServer
 
 HOST = "127.0.0.1"
@@ -38,8 +40,8 @@ def test_window_logs_in_plays_and_ends_disabled_with_its_text_readable(gui):
         return window.text.get("1.0", "end").strip().splitlines()
 
     async def person():
-        async with open_venue(Settings()) as venue, background() as nursery:
-            port = await nursery.start(WarfareServer(venue).serve, 0)
+        async with open_context(Settings()) as context, background() as nursery:
+            port = await nursery.start(serve, WarfareServer(context), 0)
             async with open_tcp(HOST, port, Lines) as rival, trio.open_nursery() as windows:
                 rival.send("login Żaneta".encode())
                 await rival.receive()

@@ -8,13 +8,14 @@ from functools import partial
 import attrs
 import trio
 
-from tests.memory import memory_venue
+from tests.memory import memory_context
 from tests.processes import PATIENCE
-from trio_arena.games.tictactoe import Move, TicTacToe
-from trio_arena.hall.journal import Occupant, Terms
+from trio_arena.engine.records import Occupant, RoomOptions
+from trio_arena.games.tictactoe.rules import Move, TicTacToe
 from trio_arena.net.tasks import background
 from trio_arena.net.websocket import open_websocket
 from trio_arena.rooms.server import RoomsServer
+from trio_arena.server.protocol import serve
 from trio_arena.tictactoe.server import TicTacToeServer
 from trio_arena.warfare.server import WarfareServer
 from trio_arena.web.server import WebServer
@@ -28,9 +29,9 @@ HANDSHAKE = {
 
 
 class Front:
-    def __init__(self, venue, port):
-        self.venue = venue
-        self.hall = venue.hall
+    def __init__(self, context, port):
+        self.context = context
+        self.hall = context.hall
         self.port = port
         self.socket = partial(open_websocket, "127.0.0.1", port)
 
@@ -57,11 +58,15 @@ class Front:
 
 @asynccontextmanager
 async def open_front(store=None, **settings):
-    async with memory_venue(store, **settings) as venue, background() as nursery:
-        venue = attrs.evolve(venue, store=store)
-        servers = [RoomsServer(venue), TicTacToeServer(venue), WarfareServer(venue, forever=True)]
-        web = WebServer(venue, {server.name: server for server in servers})
-        yield Front(venue, await nursery.start(web.serve, 0))
+    async with memory_context(store, **settings) as context, background() as nursery:
+        context = attrs.evolve(context, store=store)
+        servers = [
+            RoomsServer(context),
+            TicTacToeServer(context),
+            WarfareServer(context, forever=True),
+        ]
+        web = WebServer(context, {server.name: server for server in servers})
+        yield Front(context, await nursery.start(serve, web, 0))
 
 
 class Silent:
@@ -70,7 +75,7 @@ class Silent:
 
 
 async def seat(hall, game, *names, system="tictactoe", **terms):
-    room = hall.open_room(game, Terms(system=system, **terms))
+    room = hall.open_room(game, RoomOptions(system=system, **terms))
     for name in names:
         room.sit(Occupant(name), Silent())
     await room.settle()

@@ -6,17 +6,17 @@ import pytest
 import trio
 
 from tests.web.front import open_front, play, seat, won_game
+from trio_arena.engine.game import Result
+from trio_arena.games.battleships.bots.heat import heat_map
 from trio_arena.games.battleships.game import Battleships, Fleet, Shoot
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import CLASSIC
-from trio_arena.games.interface import Result
 from trio_arena.games.relay import Relay, Send
-from trio_arena.games.tictactoe import TicTacToe
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.net.limits import MIB, Limits
 from trio_arena.store import contests
+from trio_arena.store.history import GAMES_KEPT
 from trio_arena.store.store import open_store
-from trio_arena.strategies.battleships.heat import heat_map
-from trio_arena.web.history import GAMES_KEPT
 
 FLEETS = [random_fleet(CLASSIC, Random(seed)) for seed in (1, 2)]
 

@@ -10,7 +10,7 @@ import trio.testing
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.routing import Route, WebSocketRoute
 
-from tests.memory import memory_venue, serve_in_memory
+from tests.memory import memory_context, serve_in_memory
 from tests.web.front import HANDSHAKE, open_front, play, seat, won_game
 from trio_arena.games.relay import Relay, Send
 from trio_arena.net.connection import Ending
@@ -21,18 +21,18 @@ from trio_arena.net.tcp import over_tcp
 from trio_arena.net.websocket import wrap_websocket
 from trio_arena.web.app import PAGES, STATIC, create_app
 from trio_arena.web.port import HandOver, WebPort
-from trio_arena.web.ration import MOST_WAITING, Busy, Ration
 from trio_arena.web.spectators import Spectators
+from trio_arena.web.throttle import MOST_WAITING, Busy, Throttle
 
 GET = b"GET / HTTP/1.1\r\nHost: arena\r\n\r\n"
 
 
 @asynccontextmanager
 async def memory_port(*routes, **limits):
-    async with memory_venue(limits=Limits(**limits)) as venue, background() as nursery:
-        spectators = HandOver(Spectators(venue.hall, venue.settings.limits))
+    async with memory_context(limits=Limits(**limits)) as context, background() as nursery:
+        spectators = HandOver(Spectators(context.hall, context.settings.limits))
         app = create_app([WebSocketRoute("/ws/watch", spectators), *routes])
-        yield venue, serve_in_memory(nursery, venue, WebPort(app, venue), over_tcp(Lines))
+        yield context, serve_in_memory(nursery, context, WebPort(app, context), over_tcp(Lines))
 
 
 async def answer_to(listener, data):
@@ -146,20 +146,20 @@ async def test_metrics_count_connections_rooms_moves_errors_drops_and_lag():
     ids=lambda data: repr(data[:24]),
 )
 async def test_a_bad_client_is_closed_and_harms_nobody(data, autojump_clock, caplog):
-    async with memory_port() as (venue, listener):
+    async with memory_port() as (context, listener):
         with trio.fail_after(Limits().hello_seconds + 1):
             await answer_to(listener, data)
         assert (await answer_to(listener, GET)).startswith(b"HTTP/1.1 200")
         await trio.sleep(1)
-        assert venue.switchboard.connections.total() == 0
+        assert context.supervisor.connections.total() == 0
     assert caplog.text == ""
 
 
 async def test_a_client_that_asks_and_never_reads_is_dropped(autojump_clock):
-    async with memory_port(backlog_bytes=10_000) as (venue, listener):
+    async with memory_port(backlog_bytes=10_000) as (context, listener):
         await listener.connect(trio.testing.lockstep_stream_pair).send_all(GET * 50)
         await trio.sleep(1)
-        assert venue.switchboard.endings == {("web", Ending.BACKLOG): 1}
+        assert context.supervisor.endings == {("web", Ending.BACKLOG): 1}
 
 
 async def test_a_client_that_is_not_reading_does_not_hold_up_the_stop(autojump_clock):
@@ -171,12 +171,12 @@ async def test_a_client_that_is_not_reading_does_not_hold_up_the_stop(autojump_c
 
 
 async def test_a_websocket_counts_once_and_a_full_server_says_so(autojump_clock):
-    async with memory_port(connections=1) as (venue, listener):
-        room = await seat(venue.hall, Relay(), "ann", "bob")
+    async with memory_port(connections=1) as (context, listener):
+        room = await seat(context.hall, Relay(), "ann", "bob")
         async with wrap_websocket(listener.connect(), "arena", f"/ws/watch?game={room.id}") as feed:
             await feed.receive()
             await trio.sleep(2 * Limits().idle_seconds)
-            assert +venue.switchboard.connections == {"spectators": 1}
+            assert +context.supervisor.connections == {"spectators": 1}
             assert (await answer_to(listener, GET)).startswith(b"HTTP/1.1 503")
 
 
@@ -194,8 +194,8 @@ async def test_a_fault_in_the_app_is_one_line_in_the_log_and_a_sentence_for_the_
 
 
 async def test_a_slow_spectator_delays_no_game_and_no_other_spectator(autojump_clock):
-    async with memory_port() as (venue, listener):
-        room = await seat(venue.hall, Relay(), "ann", "bob")
+    async with memory_port() as (context, listener):
+        room = await seat(context.hall, Relay(), "ann", "bob")
         path = f"/ws/watch?game={room.id}"
         headers = "".join(f"{name}: {value}\r\n" for name, value in HANDSHAKE.items())
         slow = listener.connect(trio.testing.lockstep_stream_pair)
@@ -207,12 +207,12 @@ async def test_a_slow_spectator_delays_no_game_and_no_other_spectator(autojump_c
                 await play(room, Send("x" * 4000))
                 assert trio.current_time() == before
                 assert json.loads(await quick.receive())["move_count"] == number
-        assert venue.switchboard.endings["spectators", Ending.BACKLOG] == 1
+        assert context.supervisor.endings["spectators", Ending.BACKLOG] == 1
 
 
 async def test_a_burst_of_moves_reaches_a_spectator_as_one_frame(autojump_clock):
-    async with memory_port() as (venue, listener):
-        room = await seat(venue.hall, Relay(), "ann", "bob")
+    async with memory_port() as (context, listener):
+        room = await seat(context.hall, Relay(), "ann", "bob")
         async with wrap_websocket(listener.connect(), "arena", f"/ws/watch?game={room.id}") as feed:
             await feed.receive()
             await play(room, *[Send("move")] * 500)
@@ -224,7 +224,7 @@ async def test_a_burst_of_moves_reaches_a_spectator_as_one_frame(autojump_clock)
 async def test_rationed_work_takes_half_the_time_at_most_and_a_long_queue_is_refused(
     autojump_clock,
 ):
-    ration, refused = Ration(), []
+    ration, refused = Throttle(), []
 
     async def ask():
         try:

@@ -17,8 +17,8 @@ from trio_arena.check.subject import Subject, fill
 from trio_arena.check.trial import Trial, stretch
 from trio_arena.net.addresses import LOOPBACK, NetError, address, dial
 from trio_arena.net.limits import MIB
-from trio_arena.net.programs import CannotStart, Program, open_program
 from trio_arena.net.tasks import background
+from trio_arena.programs.process import CannotStart, Program, open_program
 from trio_arena.text import excerpt, printable
 
 _KEPT_BYTES = MIB
@@ -157,7 +157,7 @@ async def launch(trial: Trial, subject: Subject, command: Sequence[str]) -> Asyn
             raise
 
 
-class Server:
+class LaunchedServer:
     """The server that a case talks to: one started for it, or one that was running already."""
 
     def __init__(self, trial: Trial, host: str, port: int, running: Running | None) -> None:
@@ -186,12 +186,12 @@ class Server:
 
 
 @asynccontextmanager
-async def open_server(trial: Trial) -> AsyncIterator[Server]:
+async def open_server(trial: Trial) -> AsyncIterator[LaunchedServer]:
     subject = trial.subject
     if subject.running_at is not None:
-        yield Server(trial, *subject.running_at, running=None)
+        yield LaunchedServer(trial, *subject.running_at, running=None)
         return
     with claim_port() as port:
         command = fill(subject.command, host=LOOPBACK, port=port)
         async with launch(trial, subject, command) as running:
-            yield Server(trial, LOOPBACK, port, running)
+            yield LaunchedServer(trial, LOOPBACK, port, running)

@@ -10,7 +10,7 @@ import attrs
 from trio_arena.check.subject import MAP_FORMS, ROLES, Subject, fill
 from trio_arena.check.suites import SUITES
 from trio_arena.text import BadText, check_name, printable
-from trio_arena.toml_files import read_toml
+from trio_arena.toml_files import check_keys, read_toml
 
 _LONGEST_NAME = 100
 _P2P_KEYS = ("role", "map-form", "client-args", "type-shots")
@@ -39,7 +39,7 @@ def read_roster(path: Path) -> Roster:
 
 
 def _roster(table: dict[str, Any], folder: Path) -> Roster:
-    shared = _keyed(table, ("protocol", "program", *_SETTINGS))
+    shared = check_keys(table, ("protocol", "program", *_SETTINGS))
     protocol, programs = str(shared.pop("protocol", "")).lower(), shared.pop("program", None)
     if protocol not in SUITES:
         raise BadRoster(f"`protocol` must come first, and be one of {', '.join(SUITES)}")
@@ -48,24 +48,16 @@ def _roster(table: dict[str, Any], folder: Path) -> Roster:
     subjects = {}
     for number, program in enumerate(programs, 1):
         try:
-            settings = shared | _keyed(program, ("name", *_SETTINGS))
+            settings = shared | check_keys(program, ("name", *_SETTINGS))
             name = _name(settings.pop("name", None))
             if name in subjects:
                 raise BadRoster(f"the name {name} is used twice")
             if protocol != "p2p" and (stray := settings.keys() & _P2P_KEYS):
                 raise BadRoster(f"`{min(stray)}` is for p2p only")
             subjects[name] = _subject(name, settings, folder)
-        except BadRoster as error:
+        except (BadRoster, BadText) as error:
             raise BadRoster(f"program {number}: {error}") from None
     return Roster(protocol, subjects)
-
-
-def _keyed(table: dict[str, Any], known: tuple[str, ...]) -> dict[str, Any]:
-    keyed = {key.lower().replace("_", "-"): value for key, value in table.items()}
-    for key in keyed:
-        if key not in known:
-            raise BadRoster(f"there is no key `{key}`; choose from {', '.join(known)}")
-    return keyed
 
 
 def _name(name: object) -> str:

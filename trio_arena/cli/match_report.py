@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from trio_arena.cli import playing
 from trio_arena.contest.matches import MatchTotals
-from trio_arena.contest.scores import SPRT_BOUND, Sprt, elo_of
+from trio_arena.ranking.scores import SPRT_BOUND, Sprt, elo_of
 from trio_arena.text import printable
 
 LETTERS = "AB"
@@ -25,6 +25,7 @@ def as_text(game: str, bots: Sequence[str], seed: int, totals: MatchTotals) -> s
         ]
     lines += [
         f"Draws  {totals.draws:,}",
+        *[f"Void   {totals.aborted:,} aborted, which count for neither"] * bool(totals.aborted),
         f"Score  {score:.1%} for A (95% interval {low:.1%} to {high:.1%})",
         f"Elo    {_elo(score)} for A (95% interval {_elo(low)} to {_elo(high)})",
     ]
@@ -47,6 +48,7 @@ def as_json(game: str, bots: Sequence[str], seed: int, totals: MatchTotals) -> d
         "games": totals.games,
         "wins": totals.wins,
         "draws": totals.draws,
+        "aborted": totals.aborted,
         "forfeits": [totals.forfeit_count(bot) for bot in (0, 1)],
         "forfeit_reasons": [playing.forfeits_json(totals, bot) for bot in (0, 1)],
         "score": score,

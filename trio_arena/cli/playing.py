@@ -12,12 +12,12 @@ import msgspec
 
 from trio_arena.console import options
 from trio_arena.console.running import INTERRUPTED, run
-from trio_arena.contest.faults import Cause
 from trio_arena.contest.matches import Totals
 from trio_arena.contest.orders import Outcome
-from trio_arena.contest.piped import Allowance
 from trio_arena.contest.pool import usable_cores
 from trio_arena.contest.referee import Forfeit, Timing
+from trio_arena.programs.faults import Cause
+from trio_arena.programs.referee_side import BotLimits
 from trio_arena.text import printable
 
 GAME_COUNT = click.IntRange(1, 10**9)
@@ -43,9 +43,9 @@ verbose_option = click.option(
 )
 
 
-def allowance_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the limits on outside bots. The command gets them as `allowance`."""
-    usual = Allowance()
+def bot_limit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the limits on outside bots. The command gets them as `bot_limits`."""
+    usual = BotLimits()
 
     @options.together(
         click.option(
@@ -68,11 +68,11 @@ def allowance_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
     )
     @wraps(command)
-    def with_allowance(**given: Any) -> None:
+    def with_limits(**given: Any) -> None:
         limits = {name: given.pop(name) for name in ("move_seconds", "start_seconds", "memory_mb")}
-        command(allowance=Allowance(**limits), **given)
+        command(bot_limits=BotLimits(**limits), **given)
 
-    result: Callable[..., None] = with_allowance
+    result: Callable[..., None] = with_limits
     return result
 
 

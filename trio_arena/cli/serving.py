@@ -1,56 +1,42 @@
 """Every server under one nursery, and the table of what listens where."""
 
 import logging
-import shlex
-from typing import Any
 
-import attrs
 import click
 import trio
 
-from trio_arena.console.hosting import Server, Settings, Venue, announce, open_venue
+from trio_arena import protocols
 from trio_arena.console.running import Failure
-from trio_arena.contest.loading import load_game
-from trio_arena.custom.server import CustomServer
+from trio_arena.console.serving import announce
+from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
-from trio_arena.hall.journal import JournalError
 from trio_arena.net.addresses import LOOPBACK, NetError, address, reachable
-from trio_arena.rooms import wire
-from trio_arena.rooms.server import RoomsServer
+from trio_arena.programs.loading import load_game
+from trio_arena.server.context import ServerContext, open_context
+from trio_arena.server.protocol import ProtocolServer, serve
+from trio_arena.server.settings import Lineup, Settings
 from trio_arena.text import printable
-from trio_arena.tictactoe.server import TicTacToeServer
-from trio_arena.tournament.plan import Plan
-from trio_arena.tournament.server import TournamentServer
-from trio_arena.warfare.server import WarfareServer
 
 logger = logging.getLogger(__name__)
 
-_IN_THE_BROWSER = ("rooms", "tictactoe", "warfare")
 
-
-@attrs.frozen
-class Lineup:
-    #: The servers to start, each with its port.
-    ports: dict[str, int]
-    game: str | None
-    tournament_players: int
-    fresh: bool
-
-
-async def serve(settings: Settings, lineup: Lineup) -> None:
+async def serve_lineup(settings: Settings, lineup: Lineup) -> None:
     """Serve until cancelled. A server that cannot start, or fails, leaves the others running."""
-    new_game = None if lineup.game is None else load_game(lineup.game)
-    async with open_venue(settings) as venue, trio.open_nursery() as nursery:
-        servers = _built_in(venue, lineup)
-        if new_game is not None:
-            servers["game"] = CustomServer(venue, new_game)
+    if lineup.game is not None:
+        load_game(lineup.game)  # a mistake in it is told before the store is opened
+    async with open_context(settings) as context, trio.open_nursery() as nursery:
+        servers = {
+            name: kind.for_lineup(context, lineup)
+            for name, kind in by_flag_name().items()
+            if name in lineup.ports or kind.in_browser
+        }
         ports = {
             name: await nursery.start(_contain, name, servers[name], port)
             for name, port in lineup.ports.items()
             if name != "web"
         }
         if "web" in lineup.ports:
-            web = await _web_front(venue, servers, ports, lineup.ports["web"])
+            web = await _web_front(context, servers, ports, lineup.ports["web"])
             ports["web"] = await nursery.start(_contain, "web", web, lineup.ports["web"])
         if listening := {name: port for name, port in ports.items() if port is not None}:
             click.echo(_table(settings.host, listening, lineup))
@@ -58,38 +44,37 @@ async def serve(settings: Settings, lineup: Lineup) -> None:
     raise Failure("no server is running")
 
 
-def _built_in(venue: Venue, lineup: Lineup) -> dict[str, Any]:
-    plan = Plan(players=lineup.tournament_players)
-    return {
-        "rooms": RoomsServer(venue),
-        "tictactoe": TicTacToeServer(venue),
-        "warfare": WarfareServer(venue, forever=True),
-        "tournament": TournamentServer(venue, plan, fresh=lineup.fresh),
-    }
+def by_flag_name() -> dict[str, type[ProtocolServer]]:
+    return {kind.flag_name or name: kind for name, kind in protocols.servers().items()}
 
 
 async def _web_front(
-    venue: Venue, servers: dict[str, Any], ports: dict[str, int | None], port: int
-) -> Server:
+    context: ServerContext,
+    servers: dict[str, ProtocolServer],
+    ports: dict[str, int | None],
+    port: int,
+) -> ProtocolServer:
     """The browser needs no port but its own, so a game whose port is taken is still offered."""
     from trio_arena.web.server import WebServer
 
-    playable = [name for name in _IN_THE_BROWSER if name in ports] or _IN_THE_BROWSER
-    if "rooms" in playable and ports.get("rooms") is None:
-        await servers["rooms"].recover(port)
+    in_browser = [name for name, server in servers.items() if server.in_browser]
+    playable = [name for name in in_browser if name in ports] or in_browser
+    for name in playable:
+        if ports.get(name) is None:
+            await servers[name].recover(port)
     running = [name for name, port in ports.items() if port is not None]
-    return WebServer(venue, {servers[name].name: servers[name] for name in (*playable, *running)})
+    return WebServer(context, {servers[name].name: servers[name] for name in (*playable, *running)})
 
 
 async def _contain(
-    name: str, server: Server, port: int, *, task_status: trio.TaskStatus[int | None]
+    name: str, server: ProtocolServer, port: int, *, task_status: trio.TaskStatus[int | None]
 ) -> None:
     """Run one server, and report its port, or None if it could not start."""
     bound = None
     try:
         async with trio.open_nursery() as nursery:
             try:
-                bound = await nursery.start(server.serve, port, f"--{name}-port")
+                bound = await nursery.start(serve, server, port, f"--{name}-port")
             except (NetError, JournalError) as error:
                 click.echo(f"{name} is not started: {error}", err=True)
             task_status.started(bound)
@@ -105,17 +90,11 @@ def _table(host: str, ports: dict[str, int], lineup: Lineup) -> str:
     for name, port in ports.items():
         where = address(host, port)
         flags = ("" if near == LOOPBACK else f" --host {near}") + f" --port {port}"
-        join = f"python -m trio_arena.{name} client{flags}"
-        if name == "rooms":
-            where = f"ws://{where}{wire.PATH}"
-        elif name == "tournament":
-            join += " --name NAME"
-        elif name == "game":
-            join = (
-                f"python -m trio_arena.custom client{flags} --game {shlex.quote(lineup.game or '')}"
-            )
-        elif name == "web":
+        if (kind := by_flag_name().get(name)) is None:
             where, join = f"http://{where}", "a browser"
+        else:
+            where = kind.url.format(address=where)
+            join = f"python -m trio_arena.{kind.name} client{flags}{kind.join_flags(lineup)}"
         rows.append((name, where, printable(join)))
     widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
     lines = [f"{name:{widths[0]}}  {where:{widths[1]}}  {join}" for name, where, join in rows]

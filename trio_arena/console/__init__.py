@@ -1,1 +1,1 @@
-"""What the commands share: flags, signals, stdin and drawing."""
+"""What the commands share: flags, signals, stdin and tables."""

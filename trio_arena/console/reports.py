@@ -10,7 +10,7 @@ import click
 import msgspec
 
 from trio_arena.console.running import Failure
-from trio_arena.contest.report import Report, Standing, Tally
+from trio_arena.ranking.report import Report, Standing, Tally
 from trio_arena.text import csv_cell, printable
 
 # Wider than any table, so that no cell is ever cut short.

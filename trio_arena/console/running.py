@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 import click
 import trio
 
-from trio_arena.contest.entrants import BadBot, BotFault
-from trio_arena.contest.loading import LoadError
+from trio_arena.engine.records import JournalError
 from trio_arena.failures import describe_failure
-from trio_arena.hall.journal import JournalError
 from trio_arena.net.tasks import background, leaves
+from trio_arena.programs.faults import BadBot, BotFault
+from trio_arena.programs.loading import LoadError
 from trio_arena.store.database import BadStore
 from trio_arena.text import printable
 

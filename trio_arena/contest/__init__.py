@@ -1,1 +1,1 @@
-"""Bots against bots: matches, leagues, pairing, standings and ratings."""
+"""Bots against bots: the referee, where its games run, matches and leagues."""

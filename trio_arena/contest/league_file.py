@@ -1,29 +1,27 @@
 """Reading a league's TOML file, with errors that say what to change."""
 
-import difflib
 import glob
 import hashlib
 import math
-import re
-import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from trio_arena import __version__
-from trio_arena.contest.faults import BadBot
-from trio_arena.contest.loading import LoadError, load_game
-from trio_arena.contest.pairing import most_swiss_rounds, usual_swiss_rounds
-from trio_arena.contest.piped import Allowance
-from trio_arena.contest.specs import read_spec, source_file
-from trio_arena.games.interface import AnyGame
+from trio_arena.engine.game import AnyGame
+from trio_arena.games.catalog import rules_of
+from trio_arena.programs.faults import BadBot
+from trio_arena.programs.loading import LoadError, load_game
+from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.specs import read_spec, source_file
+from trio_arena.ranking.pairing import most_swiss_rounds, usual_swiss_rounds
+from trio_arena.ranking.schedule import GAUNTLET, ROUND_ROBIN, SWISS
 from trio_arena.text import BadText, check_name, printable, whole_number
-from trio_arena.toml_files import read_toml
+from trio_arena.toml_files import check_keys, choose, plain_word, read_toml
 
-ROUND_ROBIN, SWISS, GAUNTLET = FORMATS = ("round-robin", "swiss", "gauntlet")
+FORMATS = (ROUND_ROBIN, SWISS, GAUNTLET)
 
 _SETTINGS = (
     "title", "game", "format", "games-per-pairing", "rounds", "challenger", "seed",
@@ -32,6 +30,8 @@ _SETTINGS = (
 _GAMES_PER_PAIRING = 20
 _MOST_GAMES_PER_PAIRING = 1_000_000
 _LONGEST_TITLE = 100
+# The version in which a built-in bot last changed its play. Changing it replays their games.
+_BUILT_IN_BOTS = "0.1.0"
 
 
 class BadLeague(LoadError):
@@ -39,7 +39,7 @@ class BadLeague(LoadError):
 
 
 @attrs.frozen
-class Entry:
+class Entrant:
     name: str
     spec: str
     #: Changes whenever the bot may play differently, so that its games must be played again.
@@ -55,20 +55,22 @@ class League:
     #: As the file gives it, and as the game calls itself.
     game: str
     game_name: str
+    #: Whose rules those are, as a stored game says it.
+    rules: str
     game_fingerprint: str
     format: str
     games_per_pairing: int
     rounds: int | None
     challenger: str | None
     seed: int | None
-    allowance: Allowance
-    entries: tuple[Entry, ...]
+    bot_limits: BotLimits
+    entrants: tuple[Entrant, ...]
 
 
 def read_league(path: Path) -> League:
     """Read and check the file, or raise `BadLeague`. Paths in it are from its own folder."""
     try:
-        return _league(path.resolve(), _keyed(read_toml(path.read_bytes()), _SETTINGS))
+        return _league(path.resolve(), check_keys(read_toml(path.read_bytes()), _SETTINGS))
     except OSError as error:
         cause = f"cannot read {error.filename}: {(error.strerror or str(error)).lower()}"
         raise BadLeague(printable(cause)) from None
@@ -78,26 +80,6 @@ def read_league(path: Path) -> League:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def _word(text: str) -> str:
-    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().lower())
-
-
-def _choice(text: str, choices: Collection[str], what: str) -> str:
-    if _word(text) in choices:
-        return _word(text)
-    close = [choice for choice in choices if choice.startswith(_word(text) + "-")]
-    close += difflib.get_close_matches(_word(text), choices, 1)
-    advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
-    raise BadLeague(f"there is no {what} {text!r}; {advice}")
-
-
-def _keyed(table: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
-    keyed = {_choice(key, known, "setting"): value for key, value in table.items()}
-    if len(keyed) < len(table):
-        raise BadLeague("a setting is given twice, in two spellings")
-    return keyed
 
 
 def _text(table: dict[str, Any], key: str, default: str | None = None) -> str:
@@ -127,25 +109,25 @@ def _seconds(table: dict[str, Any], key: str, default: float) -> float:
 def _spec(table: dict[str, Any], key: str) -> str:
     """A game or a bot. Only a built-in one's name may be spelled freely."""
     text = _text(table, key)
-    return text if ":" in text or text.endswith(".py") else _word(text)
+    return text if ":" in text or text.endswith(".py") else plain_word(text)
 
 
 def _league(path: Path, settings: dict[str, Any]) -> League:
     bots = settings.get("bots")
-    if isinstance(bots, dict) and (late := [key for key in bots if _word(key) in _SETTINGS]):
+    if isinstance(bots, dict) and (late := [key for key in bots if plain_word(key) in _SETTINGS]):
         raise BadLeague(f"{late[0]} is a setting, so it must come before the line [bots]")
     game_spec = _spec(settings, "game")
     source, _, name = game_spec.rpartition(":")
     game = load_game(f"{path.parent / source}:{name}" if source.endswith(".py") else game_spec)()
-    usual = Allowance()
-    allowance = Allowance(
+    usual = BotLimits()
+    bot_limits = BotLimits(
         move_seconds=_seconds(settings, "move-seconds", usual.move_seconds),
         start_seconds=_seconds(settings, "start-seconds", usual.start_seconds),
         memory_mb=_whole(settings, "memory-mb", usual.memory_mb, 0, 10**9),
     )
-    entries = _entries(bots, game, path.parent, allowance)
-    names = [entry.name for entry in entries]
-    form = _choice(_text(settings, "format", ROUND_ROBIN), FORMATS, "format")
+    entrants = _entrants(bots, game, path.parent, bot_limits)
+    names = [entrant.name for entrant in entrants]
+    form = choose(_text(settings, "format", ROUND_ROBIN), FORMATS, "format")
     for key, owner in (("rounds", SWISS), ("challenger", GAUNTLET)):
         if key in settings and form != owner:
             raise BadLeague(f'{key} goes only with format = "{owner}"')
@@ -161,6 +143,7 @@ def _league(path: Path, settings: dict[str, Any]) -> League:
         title=printable(_text(settings, "title", path.name))[:_LONGEST_TITLE],
         game=game_spec,
         game_name=game.name,
+        rules=rules_of(game),
         game_fingerprint=digest(game.name, _contents([path.parent / source_file(source)])),
         format=form,
         games_per_pairing=_whole(
@@ -169,47 +152,53 @@ def _league(path: Path, settings: dict[str, Any]) -> League:
         rounds=rounds if form == SWISS else None,
         challenger=challenger if form == GAUNTLET else None,
         seed=_whole(settings, "seed", 0, -(2**63), 2**63) if "seed" in settings else None,
-        allowance=allowance,
-        entries=entries,
+        bot_limits=bot_limits,
+        entrants=entrants,
     )
 
 
-def _entries(bots: object, game: AnyGame, folder: Path, allowance: Allowance) -> tuple[Entry, ...]:
+def _entrants(
+    bots: object, game: AnyGame, folder: Path, bot_limits: BotLimits
+) -> tuple[Entrant, ...]:
     listed: list[tuple[str | None, object]] = []
     if isinstance(bots, dict):
         listed += bots.items()
     elif isinstance(bots, list):
         listed += [(None, bot) for bot in bots]
-    entries: dict[str, Entry] = {}
+    entrants: dict[str, Entrant] = {}
     for number, (name, bot) in enumerate(listed, 1):
         try:
-            entry = _entry(name, bot, game, folder, allowance)
+            entrant = _entrant(name, bot, game, folder, bot_limits)
         except (BadLeague, BadBot, BadText) as error:
             raise BadLeague(f"bot {number if name is None else repr(name)}: {error}") from None
-        if entries.setdefault(entry.name, entry) is not entry:
-            raise BadLeague(f"two bots are called {entry.name!r}; give each a name under [bots]")
-    if len(entries) < 2:
+        if entrants.setdefault(entrant.name, entrant) is not entrant:
+            raise BadLeague(f"two bots are called {entrant.name!r}; give each a name under [bots]")
+    if len(entrants) < 2:
         raise BadLeague('a league needs two bots or more: under [bots], one NAME = "BOT" a line')
-    return tuple(entries.values())
+    return tuple(entrants.values())
 
 
-def _entry(name: str | None, bot: object, game: AnyGame, folder: Path, allowed: Allowance) -> Entry:
+def _entrant(
+    name: str | None, bot: object, game: AnyGame, folder: Path, allowed: BotLimits
+) -> Entrant:
     if (
         name is not None
         and isinstance(bot, dict)
         and len(bot) == 1
-        and "bot" not in map(_word, bot)
+        and "bot" not in map(plain_word, bot)
     ):
         raise BadLeague('give it bot = "...", or put a name with a dot in "quotes"')
-    fields = _keyed(bot, ("name", "bot", "files")) if isinstance(bot, dict) else {"bot": bot}
+    fields = check_keys(bot, ("name", "bot", "files")) if isinstance(bot, dict) else {"bot": bot}
     text = _spec(fields, "bot")
     spec = read_spec(text, game, folder)
     files = [*spec.files, *_matching(fields.get("files", []), folder)]
-    version = attrs.astuple(allowed) if spec.command else __version__
+    # Stored leagues know a bot by this, so anything added here would replay their games.
+    limits = (allowed.move_seconds, allowed.start_seconds, allowed.memory_mb)
+    version = limits if spec.command else _BUILT_IN_BOTS
     name = check_name(_text(fields, "name", spec.name if name is None else name))
     contents = _contents(files)
     opaque = bool(spec.command) and not contents
-    return Entry(name, text, digest(text, version, contents), opaque)
+    return Entrant(name, text, digest(text, version, contents), opaque)
 
 
 def _matching(patterns: object, folder: Path) -> list[Path]:

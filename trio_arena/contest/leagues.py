@@ -5,29 +5,26 @@ time, so a first run, a run after a crash and a run after a change are all the s
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Callable, Sequence
 
 import attrs
-import trio
 
-from trio_arena.contest.league_file import GAUNTLET, SWISS, Entry, digest
-from trio_arena.contest.ledger import Ledger
-from trio_arena.contest.orders import Conditions, Progress
-from trio_arena.contest.pairing import Round, most_swiss_rounds, swiss_round
+from trio_arena.contest.league_file import Entrant, digest
+from trio_arena.contest.league_results import LeagueResults
+from trio_arena.contest.orders import Progress, WorkerConfig
 from trio_arena.contest.pool import Pool, Series
-from trio_arena.contest.ratings import fit_ratings
 from trio_arena.contest.referee import Forfeit
-from trio_arena.contest.report import Report
-from trio_arena.contest.standings import Points, Scoreboard
-from trio_arena.games.interface import Result
+from trio_arena.contest.reporting import Reporter
+from trio_arena.engine.game import Result
 from trio_arena.net.tasks import background
+from trio_arena.ranking.pairing import most_swiss_rounds
+from trio_arena.ranking.ratings import fit_ratings
+from trio_arena.ranking.report import Report
+from trio_arena.ranking.schedule import GAUNTLET, Schedule
+from trio_arena.ranking.standings import Points, Scoreboard
 
 _POINTS = Points(win=1, draw=0.5, loss=0)
 _SPARRING_PARTNER = "random"
-_PUBLISH_SECONDS = 1.0
-# Working out a large table takes a while, and may use up one part in this many of the time.
-_PUBLISH_SHARE = 10
 
 
 @attrs.frozen
@@ -40,7 +37,7 @@ class _Pairing(Series):
 
 
 @attrs.frozen
-class Table:
+class LeagueTable:
     """A league as its results stand."""
 
     report: Report
@@ -49,118 +46,101 @@ class Table:
     due: list[_Pairing]
 
 
-def conditions_for(ledger: Ledger, *, verbose: bool = False) -> Conditions:
-    league, stored = ledger.league, ledger.store is not None
-    return Conditions(
-        game=league.game, allowance=league.allowance, keep_moves=stored, verbose=verbose
+def config_for(results: LeagueResults, *, verbose: bool = False) -> WorkerConfig:
+    league, stored = results.league, results.store is not None
+    return WorkerConfig(
+        game=league.game, bot_limits=league.bot_limits, keep_moves=stored, verbose=verbose
     )
 
 
 async def try_out(
-    pool: Pool, entries: Sequence[Entry], tell: Callable[[Entry, Forfeit], None]
-) -> list[Entry]:
+    pool: Pool, entrants: Sequence[Entrant], tell: Callable[[Entrant, Forfeit], None]
+) -> list[Entrant]:
     """Give each bot one game, and return those that do not forfeit it. `tell` hears of the rest."""
     broken = set()
 
     async def take(series: Series, progress: Progress) -> None:
         forfeit = progress.outcomes[0].forfeit
-        for entry in entries:
-            if forfeit is not None and forfeit.seat == 0 and entry.spec == series.bots[0]:
-                broken.add(entry)
-                tell(entry, forfeit)
+        for entrant in entrants:
+            if forfeit is not None and forfeit.seat == 0 and entrant.spec == series.bots[0]:
+                broken.add(entrant)
+                tell(entrant, forfeit)
 
-    specs = dict.fromkeys(entry.spec for entry in entries)
+    specs = dict.fromkeys(entrant.spec for entrant in entrants)
     await pool.play([Series((spec, _SPARRING_PARTNER), "trial", [0]) for spec in specs], take)
-    return [entry for entry in entries if entry not in broken]
+    return [entrant for entrant in entrants if entrant not in broken]
 
 
 class Season:
-    """The league in `ledger`, among `entries`."""
+    """The league in `results`, among `entrants`."""
 
-    def __init__(self, ledger: Ledger, entries: Sequence[Entry]) -> None:
-        self._ledger = ledger
-        self._league = ledger.league
-        self._entries = {entry.name: entry for entry in entries}
-        self._swiss_rounds: list[Round[str]] = []
+    def __init__(self, results: LeagueResults, entrants: Sequence[Entrant]) -> None:
+        self._results = results
+        self._league = results.league
+        self._entrants = {entrant.name: entrant for entrant in entrants}
+        self._schedule = Schedule(
+            self._league.format,
+            list(self._entrants),
+            swiss_rounds=min(self._league.rounds or 1, most_swiss_rounds(len(entrants))),
+            challenger=self._league.challenger,
+        )
 
-    def table(self) -> Table:
-        league, names = self._league, list(self._entries)
+    def table(self) -> LeagueTable:
+        league, names = self._league, list(self._entrants)
         board, forfeits = Scoreboard(names, _POINTS), Counter[str]()
         due: list[_Pairing] = []
-        for stage in self._stages(board):
-            for pair in stage.games:
+        schedule = self._schedule
+        for number in range(schedule.length):
+            if number == len(schedule.rounds):
+                schedule.rounds.append(schedule.pair_next(board.points))
+            for pair in schedule.rounds[number].games:
                 pairing = self._score(pair, board, forfeits)
                 due += [pairing] if pairing.numbers else []
-            if stage.bye is not None:
-                board.add_bye(stage.bye, league.games_per_pairing)
-            if due:
+            schedule.score_bye(number, board, league.games_per_pairing)
+            if due and schedule.swiss:
                 break
         report = board.report(
             game=league.game_name,
             format=league.format,
-            games_planned=self._pairing_count() * league.games_per_pairing,
+            games_planned=schedule.pairings * league.games_per_pairing,
             ratings=fit_ratings(names, board.tally),
             by_rating=league.format == GAUNTLET,
         )
-        return Table(report, forfeits, due)
+        return LeagueTable(report, forfeits, due)
 
     async def play(self, pool: Pool, tell: Callable[[Sequence[str], Progress], None]) -> None:
         """Play all that is due. `tell` hears of games, and their bots' names, once stored."""
 
+        reporter = Reporter(lambda: self.table().report)
+
         async def take(series: Series, progress: Progress) -> None:
             assert isinstance(series, _Pairing)
-            await self._ledger.add(series.key, series.names, progress.outcomes)
+            await self._results.add(series.key, series.names, progress.outcomes)
+            reporter.changed()
             tell(series.names, progress)
 
         async with background() as nursery:
-            nursery.start_soon(self._keep_publishing)
+            if self._results.store is not None:
+                await self._results.publish(self.table().report)
+                nursery.start_soon(reporter.follow, self._results.publish)
             while due := self.table().due:
                 await pool.play(due, take)
 
-    async def _keep_publishing(self) -> None:
-        while self._ledger.store is not None:
-            began = trio.current_time()
-            report = self.table().report
-            took = trio.current_time() - began
-            await self._ledger.publish(report)
-            await trio.sleep(max(_PUBLISH_SECONDS, took * _PUBLISH_SHARE))
-
-    def _stages(self, board: Scoreboard) -> Iterator[Round[str]]:
-        """Each set of pairings that can play at once. The next needs `board` to hold this one."""
-        names, challenger = list(self._entries), self._league.challenger
-        if self._league.format != SWISS:
-            pairs = combinations(names, 2)
-            yield Round(tuple(pair for pair in pairs if challenger in (None, *pair)))
-            return
-        for number in range(self._round_count()):
-            if number == len(self._swiss_rounds):
-                self._swiss_rounds.append(swiss_round(names, self._swiss_rounds, board.points))
-            yield self._swiss_rounds[number]
-
-    def _round_count(self) -> int:
-        return min(self._league.rounds or 1, most_swiss_rounds(len(self._entries)))
-
-    def _pairing_count(self) -> int:
-        bots = len(self._entries)
-        if self._league.format == SWISS:
-            return bots // 2 * self._round_count()
-        return bots - 1 if self._league.format == GAUNTLET else bots * (bots - 1) // 2
-
     def _score(self, pair: tuple[str, str], board: Scoreboard, forfeits: Counter[str]) -> _Pairing:
         """Add the pair's finished games to `board` and `forfeits`, and return the rest."""
-        ledger = self._ledger
+        results = self._results
         # Neither the file's order nor the alphabet decides who has the odd game's first move.
-        names = sorted(pair, key=lambda name: digest(ledger.seed, sorted(pair), name))
-        first, second = (self._entries[name] for name in names)
-        seed = digest(ledger.seed, names)
+        names = sorted(pair, key=lambda name: digest(results.seed, sorted(pair), name))
+        first, second = (self._entrants[name] for name in names)
+        seed = digest(results.seed, names)
         key = digest(seed, self._league.game_fingerprint, first.fingerprint, second.fingerprint)
         unplayed = []
         for number in range(self._league.games_per_pairing):
-            if (mark := ledger.marks.get((key, number))) is None:
+            if (mark := results.marks.get((key, number))) is None:
                 unplayed.append(number)
                 continue
             seated = names[::-1] if number % 2 else names
-            board.add(seated[0], seated[1], Result(mark.winner))
+            board.add(seated[0], seated[1], Result(mark.winner, aborted=mark.aborted))
             if mark.forfeit and mark.winner is not None:
                 forfeits[seated[1 - mark.winner]] += 1
         return _Pairing((first.spec, second.spec), seed, unplayed, (first.name, second.name), key)

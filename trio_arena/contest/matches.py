@@ -1,22 +1,18 @@
-"""A match between two bots, or one bot's solo run, and what either adds up to."""
+"""A match between two bots, and what it adds up to."""
 
-import math
-import statistics
-from collections import Counter
 from collections.abc import Awaitable, Callable
 
 import attrs
 import trio
 
-from trio_arena.contest.faults import BadBot, Cause
-from trio_arena.contest.orders import Conditions, Outcome, Progress
+from trio_arena.contest.orders import Outcome, Progress, WorkerConfig
 from trio_arena.contest.pool import Series, open_pool
 from trio_arena.contest.referee import Forfeit, Timing
-from trio_arena.contest.scores import Pairs, Sprt
+from trio_arena.programs.faults import BadBot, Cause
+from trio_arena.ranking.scores import Pairs, Sprt
 
 # How far the other workers may run ahead of one that is held up, which bounds memory.
 _MOST_WAITING = 200
-_FLEETS = 2
 
 
 @attrs.define
@@ -57,12 +53,17 @@ class MatchTotals(Totals):
         self.accepted: float | None = None
         self.wins = [0, 0]
         self.draws = 0
+        #: Games that their own rules gave up. They count for neither bot.
+        self.aborted = 0
         #: The first bot's results.
         self.pairs = Pairs()
 
     def add(self, outcome: Outcome) -> None:
         super().add(outcome)
-        if outcome.winner is None:
+        if outcome.aborted:
+            self.aborted += 1
+            self.pairs.add(None)
+        elif outcome.winner is None:
             self.draws += 1
             self.pairs.add(0.5)
         else:
@@ -74,29 +75,8 @@ class MatchTotals(Totals):
             self.settled = self.accepted is not None
 
 
-class SoloTotals(Totals):
-    def __init__(self) -> None:
-        super().__init__()
-        #: How many fleets took each number of shots. A forfeited game is not among them.
-        self.shots = Counter[int]()
-
-    def add(self, outcome: Outcome) -> None:
-        super().add(outcome)
-        if outcome.forfeit is None:
-            self.shots[outcome.move_count - _FLEETS] += 1
-
-    @property
-    def mean(self) -> float | None:
-        return statistics.fmean(self.shots.elements()) if self.shots else None
-
-    @property
-    def standard_error(self) -> float | None:
-        fleets = self.shots.total()
-        return statistics.stdev(self.shots.elements()) / math.sqrt(fleets) if fleets > 1 else None
-
-
 async def play_match(
-    conditions: Conditions,
+    config: WorkerConfig,
     series: Series,
     totals: Totals,
     *,
@@ -127,7 +107,7 @@ async def play_match(
                 await caught_up.wait()
 
     with trio.CancelScope() as playing:
-        async with open_pool(conditions, min(jobs, len(series.numbers))) as pool:
+        async with open_pool(config, min(jobs, len(series.numbers))) as pool:
             await pool.play([series], take)
 
 

@@ -1,20 +1,22 @@
 """What a pool asks of its worker processes, and what they answer. Each is one line of JSON."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
-from trio_arena.contest.piped import Allowance
 from trio_arena.contest.referee import Forfeit, Timing
+from trio_arena.engine.game import Result
+from trio_arena.programs.referee_side import BotLimits
 
 
-class Conditions(msgspec.Struct, frozen=True, kw_only=True):
+class WorkerConfig(msgspec.Struct, frozen=True, kw_only=True):
     """What holds for all of a pool's games. It is a worker's first line."""
 
     #: A built-in game's name, or FILE.py:CLASS.
     game: str
-    allowance: Allowance = Allowance()
-    #: Battleships in which the first bot takes every shot, and the second only places a fleet.
+    bot_limits: BotLimits = BotLimits()
+    #: Whether the first bot plays alone, against what the second has set up.
     solo: bool = False
     #: Whether each outcome has its moves.
     keep_moves: bool = False
@@ -40,12 +42,17 @@ class Outcome(msgspec.Struct, array_like=True, gc=False):
     #: The winner's seat, and how the game ended, as in a `Result`.
     winner: int | None
     reason: str
+    aborted: bool
     move_count: int
     started: float
     ended: float
     forfeit: Forfeit | None
     #: Each seat and action, if they are kept.
-    moves: list[tuple[int, Any]] | None
+    moves: Sequence[tuple[int, Any]] | None
+
+    @property
+    def result(self) -> Result:
+        return Result(self.winner, self.reason, aborted=self.aborted)
 
     def bot_in(self, seat: int) -> int:
         """Which of the batch's bots, 0 or 1, had `seat`."""

@@ -10,12 +10,12 @@ import attrs
 import msgspec
 import trio
 
-from trio_arena.contest.orders import Batch, Conditions, Progress
-from trio_arena.contest.specs import python_module
+from trio_arena.contest.orders import Batch, Progress, WorkerConfig
 from trio_arena.net.framing import Lines
 from trio_arena.net.limits import MIB
-from trio_arena.net.programs import Program, open_program
 from trio_arena.net.tasks import background
+from trio_arena.programs.process import Program, open_program
+from trio_arena.programs.specs import python_module
 
 # Long enough to make the round trip cheap, and short enough that the workers finish together.
 _BATCH_SECONDS = 0.1
@@ -57,7 +57,7 @@ class _Worker:
         self._stdin, self._stdout = program.process.stdin, program.process.stdout
         self._lines = Lines(_LONGEST_ANSWER)
 
-    async def send(self, order: Conditions | Batch) -> None:
+    async def send(self, order: WorkerConfig | Batch) -> None:
         with suppress(trio.BrokenResourceError):  # the next read says why
             await self._stdin.send_all(msgspec.json.encode(order) + b"\n")
 
@@ -120,7 +120,7 @@ class Pool:
 
 @asynccontextmanager
 async def open_pool(
-    conditions: Conditions, jobs: int, folder: Path | None = None
+    config: WorkerConfig, jobs: int, folder: Path | None = None
 ) -> AsyncIterator[Pool]:
     """Run `jobs` workers in `folder`. Neither they nor their bots outlive the block."""
 
@@ -128,7 +128,7 @@ async def open_pool(
         command = python_module("trio_arena.contest.worker")
         async with open_program(command, cwd=folder, grace_seconds=_GRACE_SECONDS) as program:
             worker = _Worker(program)
-            await worker.send(conditions)
+            await worker.send(config)
             task_status.started(worker)
             await trio.sleep_forever()
 

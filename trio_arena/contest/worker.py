@@ -3,54 +3,46 @@
 import logging
 import signal
 import time
-from collections.abc import Sequence
-from functools import partial
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import msgspec
 import trio
 
-from trio_arena.contest.loading import load_game
-from trio_arena.contest.orders import Batch, Conditions, Outcome, Progress
-from trio_arena.contest.pipe import take_standard_streams
-from trio_arena.contest.referee import Contestant, Timing, open_contestant, play_game, seeds_for
-from trio_arena.contest.specs import read_spec
+from trio_arena.contest.orders import Batch, Outcome, Progress, WorkerConfig
+from trio_arena.contest.referee import Timing, play_game, seeds_for
+from trio_arena.engine.bot import RunningBot
+from trio_arena.engine.session import MOST_MOVES, Session
 from trio_arena.failures import describe_failure
-from trio_arena.games.battleships.board import Shot
-from trio_arena.games.battleships.game import Action, Battleships
+from trio_arena.games.catalog import entry_of
 from trio_arena.net.tasks import background, leaves
+from trio_arena.programs.bot_side import take_standard_streams
+from trio_arena.programs.loading import load_game
+from trio_arena.programs.opening import open_spec
+from trio_arena.programs.specs import read_spec
 
 _REPORT_SECONDS = 0.05
 
 
-class _Solo(Battleships):
-    def play(self, seat: int, action: Action) -> Sequence[Shot]:
-        events = super().play(seat, action)
-        if not self.placing:
-            self.turn = 0
-        return events
-
-
 class _Worker:
-    def __init__(self, conditions: Conditions, orders: BinaryIO, answers: BinaryIO) -> None:
-        self._conditions = conditions
+    def __init__(self, config: WorkerConfig, orders: BinaryIO, answers: BinaryIO) -> None:
+        self._config = config
         self._orders = orders
         self._answers = answers
-        self._new_game = load_game(conditions.game)
-        #: What the bots are made for. A bot's own process knows nothing of `_Solo`.
+        self._new_game = load_game(config.game)
+        #: What the bots are made for. A bot's own process knows nothing of solo games.
         self._game = self._new_game()
-        if conditions.solo:
-            self._new_game = partial(_Solo, cast("Battleships", self._game).rules)
+        if config.solo:
+            self._new_game = entry_of(self._game).solo or self._new_game
 
     async def serve(self) -> None:
         """Keep two bots running for as long as the batches are theirs."""
-        game, allowance = self._game, self._conditions.allowance
+        game, bot_limits = self._game, self._config.bot_limits
         batch = await self._next_batch()
         while batch is not None:
             pair = batch.bots
             async with (
-                open_contestant(read_spec(pair[0], game), game, allowance) as first,
-                open_contestant(read_spec(pair[1], game), game, allowance) as second,
+                open_spec(read_spec(pair[0], game), game, bot_limits) as first,
+                open_spec(read_spec(pair[1], game), game, bot_limits) as second,
             ):
                 while batch is not None and batch.bots == pair:
                     await self._play(batch, (first, second))
@@ -60,19 +52,20 @@ class _Worker:
         line = await trio.to_thread.run_sync(self._orders.readline, abandon_on_cancel=True)
         return msgspec.json.decode(line, type=Batch) if line else None
 
-    async def _play(self, batch: Batch, bots: tuple[Contestant, Contestant]) -> None:
+    async def _play(self, batch: Batch, bots: tuple[RunningBot, RunningBot]) -> None:
         progress = _no_progress()
         reported = ended = time.time()
         for number in batch.numbers:
-            seat = self._conditions.first_bot_seat(number)
+            seat = self._config.first_bot_seat(number)
             order = -1 if seat else 1
             seeds = seeds_for(batch.seed, number)
-            result, moves, forfeit = await play_game(
-                self._new_game(), bots[::order], seeds, progress.timings[::order]
-            )
+            session = Session(self._new_game(), MOST_MOVES)
+            forfeit = await play_game(session, bots[::order], seeds, progress.timings[::order])
+            result, moves = session.result, session.moves
+            assert result is not None
             started, ended = ended, time.time()
-            kept = moves if self._conditions.keep_moves else None
-            ending = (result.winner, result.reason, len(moves))
+            kept = moves if self._config.keep_moves else None
+            ending = (result.winner, result.reason, result.aborted, len(moves))
             progress.outcomes.append(Outcome(number, seat, *ending, started, ended, forfeit, kept))
             if ended - reported > _REPORT_SECONDS or number == batch.numbers[-1]:
                 _send(self._answers, progress)
@@ -102,11 +95,11 @@ async def _until_terminated(worker: _Worker) -> None:
 
 def main() -> None:
     orders, answers = take_standard_streams()
-    conditions = msgspec.json.decode(orders.readline(), type=Conditions)
-    level = logging.DEBUG if conditions.verbose else logging.ERROR
+    config = msgspec.json.decode(orders.readline(), type=WorkerConfig)
+    level = logging.DEBUG if config.verbose else logging.ERROR
     logging.basicConfig(level=level, format="%(message)s")
     try:
-        trio.run(_until_terminated, _Worker(conditions, orders, answers))
+        trio.run(_until_terminated, _Worker(config, orders, answers))
     except Exception as error:
         _send(answers, _no_progress(describe_failure(leaves(error)[0])))
 

@@ -6,18 +6,19 @@ from functools import partial
 import click
 
 from trio_arena.console import options
-from trio_arena.console.hosting import Settings, run_server, server_options
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.console.running import Group, run
-from trio_arena.contest.entrants import open_entrant
-from trio_arena.contest.loading import load_game
+from trio_arena.console.serving import run_server, server_options
 from trio_arena.custom import bot as bot_client
 from trio_arena.custom import client as console
 from trio_arena.custom import wire
 from trio_arena.custom.server import CustomServer
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import open_tcp
+from trio_arena.programs.loading import load_game
+from trio_arena.programs.opening import open_bot
+from trio_arena.server.logs import set_up_logging
+from trio_arena.server.settings import Settings
 from trio_arena.text import NAME_LENGTH
 
 _game_option = click.option(
@@ -89,11 +90,11 @@ def bot(
     rules = load_game(game)()
 
     async def play() -> None:
-        async with open_entrant(bot, rules) as entrant, open_tcp(host, port, Lines) as connection:
-            hello = wire.Hello(name or entrant.name[:NAME_LENGTH], against, room, games)
+        async with open_bot(bot, rules) as running_bot, open_tcp(host, port, Lines) as connection:
+            hello = wire.Hello(name or running_bot.name[:NAME_LENGTH], against, room, games)
             connection.send(wire.encode_hello(hello))
             for _ in range(games):
-                click.echo(await bot_client.play(connection, rules, entrant, pace))
+                click.echo(await bot_client.play(connection, rules, running_bot, pace))
 
     run(play)
 

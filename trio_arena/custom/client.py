@@ -7,11 +7,11 @@ import click
 import msgspec
 
 from trio_arena.console.prompts import Prompter
-from trio_arena.contest import wire as pipe
 from trio_arena.custom.link import next_message
-from trio_arena.games.interface import AnyGame
+from trio_arena.engine.game import AnyGame
 from trio_arena.net.connection import Connection
 from trio_arena.net.tasks import background
+from trio_arena.programs import wire as pipe
 from trio_arena.text import printable
 
 _RESULTS = {"win": "You win", "loss": "You lose"}

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from trio_arena.contest import wire as pipe
-from trio_arena.games.interface import AnyGame, RuleError
+from trio_arena.engine.game import AnyGame, RuleError
 from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Closed, Connection
+from trio_arena.programs import wire as pipe
 from trio_arena.text import BadText, json_object, printable
 
 

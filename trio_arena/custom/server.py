@@ -2,26 +2,31 @@
 
 import logging
 import math
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Self
 
 import attrs
 import trio
 
-from trio_arena.console.hosting import Venue
-from trio_arena.contest import wire as pipe
 from trio_arena.custom import wire
+from trio_arena.engine.game import GameFactory, Result, RuleError
+from trio_arena.engine.records import Occupant
 from trio_arena.failures import report_failure
-from trio_arena.games.catalog import GameFactory
-from trio_arena.games.interface import Result, RuleError
+from trio_arena.games.catalog import UnknownBot
 from trio_arena.hall import events
-from trio_arena.hall.clock import FAILED, loss
-from trio_arena.hall.journal import Occupant
+from trio_arena.hall.clock import FAILED
 from trio_arena.hall.room import NoSeat, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
+from trio_arena.net.supervisor import Transport
 from trio_arena.net.tcp import over_tcp
-from trio_arena.strategies.catalog import UnknownBot
+from trio_arena.programs import wire as pipe
+from trio_arena.programs.loading import load_game
+from trio_arena.server.context import ServerContext
+from trio_arena.server.protocol import ProtocolServer
+from trio_arena.server.settings import Lineup
 from trio_arena.text import BadText
 
 logger = logging.getLogger(__name__)
@@ -30,15 +35,27 @@ logger = logging.getLogger(__name__)
 _HELLO_SECONDS = 0.5
 
 
-class CustomServer:
+class CustomServer(ProtocolServer):
     name = "custom"
+    flag_name = "game"
+    usual_port = wire.PORT
 
-    def __init__(self, venue: Venue, new_game: GameFactory) -> None:
-        self.venue = venue
+    def __init__(self, context: ServerContext, new_game: GameFactory) -> None:
+        super().__init__(context)
         self.new_game = new_game
-        limits = venue.settings.limits
-        longest = max(limits.message_bytes, pipe.LONGEST_LINE)
-        self.limits = attrs.evolve(limits, message_bytes=longest)
+        longest = max(self.limits.message_bytes, pipe.LONGEST_LINE)
+        self.limits = attrs.evolve(self.limits, message_bytes=longest)
+
+    @classmethod
+    def for_lineup(cls, context: ServerContext, lineup: Lineup) -> Self:
+        return cls(context, load_game(lineup.game or ""))
+
+    @classmethod
+    def join_flags(cls, lineup: Lineup) -> str:
+        return f" --game {shlex.quote(lineup.game or '')}"
+
+    def transport(self) -> Transport:
+        return over_tcp(Lines)
 
     async def talk(self, connection: Connection) -> None:
         await _Session(self, connection).run()
@@ -46,16 +63,6 @@ class CustomServer:
     def farewell(self, ending: Ending) -> Sequence[bytes]:
         silent = ending in (Ending.DONE, Ending.GONE, Ending.BACKLOG)
         return [] if silent else [wire.error(ending.value)]
-
-    async def serve(
-        self,
-        port: int,
-        flag: str = "--port",
-        *,
-        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
-    ) -> None:
-        """Report the port, and serve until cancelled."""
-        await self.venue.serve(port, self, over_tcp(Lines), flag, task_status=task_status)
 
 
 class _Session:
@@ -92,12 +99,12 @@ class _Session:
 
     def _enter(self) -> None:
         """Go to the matcher, or else say why not and close."""
-        server, hello, hall = self._server, self._hello, self._server.venue.hall
+        server, hello, hall = self._server, self._hello, self._server.context.hall
         if self._connection.ending is not None:
             return
-        terms = server.venue.settings.terms(
+        options = server.context.settings.room_options(
             server.name,
-            word=hello.room or "",
+            match_key=hello.room or "",
             private=hello.room is not None,
             most_moves=server.limits.custom_moves,
         )
@@ -105,10 +112,11 @@ class _Session:
         self._connection.expire_in(server.limits.idle_seconds)
         try:
             if hello.opponent is None:
-                self._seat = hall.match(server.new_game, terms, occupant, self)
+                self._seat = hall.find_opponent(server.new_game, options, occupant, self)
             else:
-                game = server.new_game()
-                self._seat = hall.against_bot(game, terms, occupant, self, hello.opponent)
+                self._seat = hall.against_bot(
+                    server.new_game, options, occupant, self, hello.opponent
+                )
         except (UnknownBot, NoSeat) as error:
             self._dismiss(error)
         except Exception as error:
@@ -159,7 +167,7 @@ class _Session:
 
     def _forfeit(self, seat: Seat, reason: str, cause: object) -> None:
         self._fault = f"the game is forfeit: {cause}"
-        seat.room.end(loss(seat.index, reason))
+        seat.forfeit(reason)
 
     # From the room.
 
@@ -172,7 +180,7 @@ class _Session:
             case events.Started():
                 self._connection.expire_in(math.inf)
                 self._games_left -= 1
-                seed = self._server.venue.hall.ids.seed()
+                seed = self._server.context.hall.ids.seed()
                 start = pipe.Start(seat.room.game.name, seat.index, seed)
                 self._connection.send(wire.start(start, seat.opponent.name))
                 self._prompt(seat)
@@ -187,8 +195,6 @@ class _Session:
         if seat.to_move:
             self._connection.send(pipe.prompt(game, game.view(seat.index)))
             self._answer_due = True
-        elif seat.room.result is None and game.turn not in (0, 1):
-            raise ValueError(f"{type(game).__name__} has no result, yet `turn` is {game.turn!r}")
 
     def _tell_result(self, seat: Seat, result: Result) -> None:
         game, verdict = seat.room.game, result.verdict(seat.index)
@@ -221,5 +227,8 @@ def _containing_bugs(seat: Seat) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        report_failure(logger, f"{seat.room.terms.system}: room {seat.room.code}", error)
+        report_failure(logger, f"{seat.room.options.system}: room {seat.room.code}", error)
         seat.room.end(FAILED)
+
+
+SERVER = CustomServer

@@ -3,7 +3,7 @@
 import attrs
 import msgspec
 
-from trio_arena.contest.wire import Start
+from trio_arena.programs.wire import Start
 from trio_arena.text import BadText, check_name, json_object
 
 PORT = 5333

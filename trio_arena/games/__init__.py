@@ -1,1 +1,1 @@
-"""The rules of each game. No I/O, no clock and no global randomness."""
+"""Each game's rules, bots, drawing and replay frames. No I/O, clock or global randomness."""

@@ -5,7 +5,8 @@ Seat 0 is White. Either seat may send at any time, and the clock is on whoever l
 
 import attrs
 
-from trio_arena.games.interface import Game, Result
+from trio_arena.engine.entry import Entry
+from trio_arena.engine.game import Game, Result
 
 COLOURS = ("White", "Black")
 
@@ -67,3 +68,6 @@ class Relay(Game[Send, View]):
         if view.sender is None:
             return "No file has been sent."
         return f"File {view.files}, from {COLOURS[view.sender]}:\n{view.text.rstrip()}"
+
+
+ENTRY = Entry(new=Relay, for_bots=False)

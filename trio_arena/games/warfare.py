@@ -6,7 +6,8 @@ from typing import Literal
 
 import attrs
 
-from trio_arena.games.interface import Game, GameOver, Result, RuleError
+from trio_arena.engine.entry import Entry, Framer
+from trio_arena.engine.game import Game, GameOver, Result, RuleError
 
 SCOREBOARD_HEADER = "|username|status|score|"
 
@@ -165,3 +166,27 @@ class Warfare(Game[Action, View]):
         if len(self._living) == 1:
             self.result = Result(next(iter(self._living)))
         return Died(self.fighters[seat].name, shot)
+
+
+def _frames(game: Warfare) -> Framer:
+    before: dict[int, Fighter] = {}
+
+    def frame(seat: int, events: Sequence[object]) -> dict[str, object]:
+        nonlocal before
+        changed = [
+            fighter for at, fighter in game.fighters.items() if before.get(at) is not fighter
+        ]
+        before = dict(game.fighters)
+        return {"changed": changed, "removed": seat not in before}
+
+    return frame
+
+
+ENTRY = Entry(
+    new=Warfare,
+    for_bots=False,
+    frames=_frames,
+    # Its seats include those who came and went before the first shot.
+    players=lambda game: [fighter.name for fighter in game.scoreboard()],
+    public_moves=True,
+)

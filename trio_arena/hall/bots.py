@@ -1,27 +1,46 @@
 """A built-in bot in a seat: a task that thinks off the event loop and moves like any player."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import trio
 
+from trio_arena.engine.bot import RunningBot, Think
 from trio_arena.failures import report_failure
 from trio_arena.hall import events
 from trio_arena.hall.clock import FAILED
 from trio_arena.hall.room import Seat
-from trio_arena.strategies.bot import Bot, decide
+from trio_arena.net.tasks import background
 
 logger = logging.getLogger(__name__)
 
-#: Runs a bot's computation and returns its value.
-Think = Callable[[Callable[[], Any]], Awaitable[Any]]
+# A bot that has thought for this long no longer keeps the others waiting.
+_TURN_SECONDS = 0.05
+#: A bot that thinks for longer than this loses on time, also in a room with no clock.
+LONGEST_THOUGHT_SECONDS = 60
 
 
-def in_one_thread() -> Think:
-    """Think in a thread, one bot at a time: more would only take the GIL from the event loop."""
-    return partial(trio.to_thread.run_sync, limiter=trio.CapacityLimiter(1), abandon_on_cancel=True)
+def in_threads(most: int) -> Think:
+    """Quick bots think one at a time, since more would only take the GIL from the event loop.
+
+    A slow one is left to go on beside them, in one of `most` threads.
+    """
+    quick, threads = trio.Lock(), trio.CapacityLimiter(max(most, 1))
+
+    async def hold_turn(*, task_status: trio.TaskStatus[None]) -> None:
+        async with quick:
+            task_status.started()
+            await trio.sleep(_TURN_SECONDS)
+
+    async def think(computation: Callable[[], Any]) -> Any:
+        async with background() as nursery:
+            await nursery.start(hold_turn)
+            return await trio.to_thread.run_sync(
+                computation, limiter=threads, abandon_on_cancel=True
+            )
+
+    return think
 
 
 async def inline(computation: Callable[[], Any]) -> Any:
@@ -31,9 +50,8 @@ async def inline(computation: Callable[[], Any]) -> Any:
 
 
 class BotPlayer:
-    def __init__(self, bot: Bot, think: Think, seed: int) -> None:
+    def __init__(self, bot: RunningBot, seed: int) -> None:
         self._bot = bot
-        self._think = think
         self._seed = seed
         self._prompted = trio.Event()
         self._refusal: Exception | None = None
@@ -52,17 +70,20 @@ class BotPlayer:
         room = seat.room
         try:
             with self._scope:
-                self._bot.start(room.game.name, seat.index, self._seed)
+                await self._bot.start(seat.index, self._seed)
                 while True:
                     await self._prompted.wait()
-                    await trio.sleep(room.terms.bot_pause)
-                    view = room.game.view(seat.index)
-                    await seat.act(await self._think(partial(decide, self._bot, view)))
+                    await trio.sleep(room.options.bot_pause)
+                    with trio.move_on_after(LONGEST_THOUGHT_SECONDS) as thinking:
+                        action = await self._bot.decide(room.game.view(seat.index))
+                    if thinking.cancelled_caught:
+                        return seat.forfeit("timeout")
+                    await seat.act(action)
                     await room.settle()
                     if self._refusal is not None:
                         raise self._refusal
                     if not seat.to_move:
                         self._prompted = trio.Event()
         except Exception as error:
-            report_failure(logger, f"{room.terms.system}: the bot in room {room.code}", error)
+            report_failure(logger, f"{room.options.system}: the bot in room {room.code}", error)
             room.end(FAILED)

@@ -1,20 +1,22 @@
 """A room's deadlines, and the result that each one gives when it passes."""
 
 import math
+from typing import NamedTuple
 
-from trio_arena.games.interface import Result
+from trio_arena.engine.game import Result
 
 #: The result of a room in which nothing was played. It is not stored.
 CANCELLED = Result(None, "cancelled", aborted=True)
 ABANDONED = Result(None, "abandoned", aborted=True)
 FAILED = Result(None, "failed", aborted=True)
 IDLE = Result(None, "idle", aborted=True)
-MOVE_LIMIT = Result(None, "move limit")
 
 
-def loss(seat: int, reason: str) -> Result:
-    """The result of a two-player game that `seat` loses."""
-    return Result(1 - seat, reason)
+class Loss(NamedTuple):
+    """A deadline that one seat has missed. The session says what that does to the game."""
+
+    seat: int
+    reason: str
 
 
 class Clock:
@@ -33,18 +35,18 @@ class Clock:
         soonest = self.turn_ends if self.turn_ends < self.expires else self.expires
         return min(soonest, self._grace_ends()) if self.away else soonest
 
-    def verdict(self, turn: int | None) -> Result:
+    def verdict(self, turn: int | None) -> Result | Loss:
         """The result once `deadline()` has passed."""
         deadline = self.deadline()
         if len(self.away) > 1 or deadline == self._grace_ends():
             return self.absence()
         if deadline == self.turn_ends and turn is not None:
-            return loss(turn, "timeout")
+            return Loss(turn, "timeout")
         return IDLE
 
-    def absence(self) -> Result:
+    def absence(self) -> Result | Loss:
         """The result of a game that ends while someone is away."""
-        return ABANDONED if len(self.away) > 1 else loss(next(iter(self.away)), "absent")
+        return ABANDONED if len(self.away) > 1 else Loss(next(iter(self.away)), "absent")
 
     def postpone(self, seconds: float) -> None:
         self.turn_ends += seconds

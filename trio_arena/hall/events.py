@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from trio_arena.games.interface import Result, RuleError
+from trio_arena.engine.game import Result, RuleError
 
 
 @attrs.frozen

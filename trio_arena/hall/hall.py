@@ -7,18 +7,20 @@ from contextlib import asynccontextmanager
 
 import trio
 
+from trio_arena.engine.bot import Bot, LocalBot, Think
+from trio_arena.engine.game import AnyGame, GameFactory, RuleError
+from trio_arena.engine.records import RESULT_SECONDS, GameRecord, Occupant, RoomOptions
+from trio_arena.engine.session import Session, replay
 from trio_arena.failures import report_failure
-from trio_arena.games.interface import AnyGame, RuleError
+from trio_arena.games.catalog import UnknownBot, create_bot
 from trio_arena.hall import events
-from trio_arena.hall.bots import BotPlayer, Think, in_one_thread
+from trio_arena.hall.bots import BotPlayer, in_threads
 from trio_arena.hall.clock import CANCELLED
-from trio_arena.hall.ids import Ids, ticket_for
-from trio_arena.hall.journal import RESULT_SECONDS, GameRecord, Journal, Occupant, Terms, replay
+from trio_arena.hall.ids import Ids, hash_token
+from trio_arena.hall.journal import Journal
 from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
-from trio_arena.strategies.bot import Bot
-from trio_arena.strategies.catalog import UnknownBot, create_bot
 
 logger = logging.getLogger(__name__)
 
@@ -52,45 +54,58 @@ class Hall:
         self.think = think
         self._log = log
         self._waiting: dict[tuple[str, str | None], OrderedDict[str, Room]] = {}
-        self._tickets: dict[str, Seat] = {}
+        self._seats_by_token: dict[str, Seat] = {}
         self._finished: OrderedDict[str, float] = OrderedDict()
         self._tracing = trio.Lock()
 
-    def open_room(self, game: AnyGame, terms: Terms) -> Room:
+    def open_room(self, game: AnyGame, options: RoomOptions) -> Room:
         """Open an empty room and start its task. The caller seats someone before it next awaits."""
-        room = Room(self, game, terms, self.ids.game_id(), self._free_code())
+        room = Room(
+            self, Session(game, options.most_moves), options, self.ids.game_id(), self._free_code()
+        )
         self._start(room)
         return room
 
-    def longest_waiting(self, system: str, word: str = "") -> Room | None:
-        """The oldest room that waits for a stranger who gives `word`, with its player present."""
-        if waiting := self._waiting.get((system, word)):
+    def longest_waiting(self, system: str, match_key: str = "") -> Room | None:
+        """The oldest room that waits for a stranger with `match_key`, and has its player."""
+        if waiting := self._waiting.get((system, match_key)):
             for room in waiting.values():
                 if not room.clock.away:
                     return room
         return None
 
-    def match(
-        self, new_game: Callable[[], AnyGame], terms: Terms, occupant: Occupant, player: Player
+    def find_opponent(
+        self, new_game: GameFactory, options: RoomOptions, occupant: Occupant, player: Player
     ) -> Seat:
-        """Seat `player` opposite whoever has waited longest with the same word, or to wait."""
-        room = None if terms.word is None else self.longest_waiting(terms.system, terms.word)
-        return (room or self.open_room(new_game(), terms)).sit(occupant, player)
+        """Seat `player` opposite whoever has waited longest with the same key, or to wait."""
+        room = (
+            None
+            if options.match_key is None
+            else self.longest_waiting(options.system, options.match_key)
+        )
+        return (room or self.open_room(new_game(), options)).sit(occupant, player)
 
     def against_bot(
-        self, game: AnyGame, terms: Terms, occupant: Occupant, player: Player, bot: str
+        self,
+        new_game: GameFactory,
+        options: RoomOptions,
+        occupant: Occupant,
+        player: Player,
+        bot: str,
     ) -> Seat:
         """Seat `player` first and a built-in bot second. Raises `UnknownBot` or `NoSeat`."""
-        (opponent,) = self._hire(game, [bot])
-        room = self.open_room(game, terms)
+        (opponent,) = self._hire(new_game, [bot])
+        room = self.open_room(new_game(), options)
         seat = room.sit(occupant, player)
         self._seat_bot(room, bot, opponent)
         return seat
 
-    def between_bots(self, game: AnyGame, terms: Terms, bots: tuple[str, str]) -> Room:
+    def between_bots(
+        self, new_game: GameFactory, options: RoomOptions, bots: tuple[str, str]
+    ) -> Room:
         """Start a game of two built-in bots. Raises `UnknownBot` or `NoSeat`."""
-        hired = self._hire(game, bots)
-        room = self.open_room(game, terms)
+        hired = self._hire(new_game, bots)
+        room = self.open_room(new_game(), options)
         for name, bot in zip(bots, hired, strict=True):
             self._seat_bot(room, name, bot)
         return room
@@ -104,37 +119,37 @@ class Hall:
     def free_bot_seat(self) -> None:
         self.bot_seats -= 1
 
-    async def recover(self, system: str, port: int, new_game: Callable[[], AnyGame]) -> None:
+    async def recover(self, system: str, port: int, new_game: GameFactory) -> None:
         """Reopen the games that a stopped server left unfinished on `port`."""
         if self.journal is not None:
             self._reopen(await self.journal.recover(system, port), new_game)
 
-    async def find_seat(
-        self, system: str, token: str, new_game: Callable[[], AnyGame]
-    ) -> Seat | None:
+    async def find_seat(self, system: str, token: str, new_game: GameFactory) -> Seat | None:
         """The seat that `token` takes back, in a game that goes on or has just ended."""
-        ticket = ticket_for(token)
+        token_hash = hash_token(token)
         self._forget_old_results()
-        if ticket not in self._tickets and self.journal is not None:
+        if token_hash not in self._seats_by_token and self.journal is not None:
             async with self._tracing:
                 done = trio.Event()
-                self._nursery.start_soon(self._trace, self.journal, system, ticket, new_game, done)
+                self._nursery.start_soon(
+                    self._trace, self.journal, system, token_hash, new_game, done
+                )
                 await done.wait()
-        return self._tickets.get(ticket)
+        return self._seats_by_token.get(token_hash)
 
     async def _trace(
         self,
         journal: Journal,
         system: str,
-        ticket: str,
-        new_game: Callable[[], AnyGame],
+        token_hash: str,
+        new_game: GameFactory,
         done: trio.Event,
     ) -> None:
         """A task of its own, so that games handed over are reopened even if the asker has left."""
         try:
-            if ticket not in self._tickets:
-                records = await journal.trace(system, ticket)
-                if ticket not in self._tickets:
+            if token_hash not in self._seats_by_token:
+                records = await journal.trace(system, token_hash)
+                if token_hash not in self._seats_by_token:
                     self._reopen(records, new_game)
         except Exception as error:
             report_failure(logger, f"{system}: looking for a stored game", error)
@@ -144,13 +159,15 @@ class Hall:
 
     def seat_taken(self, seat: Seat) -> None:
         room = seat.room
-        if seat.occupant.ticket is not None:
-            self._tickets[seat.occupant.ticket] = seat
-            self._finished.pop(seat.occupant.ticket, None)
+        if seat.occupant.token_hash is not None:
+            self._seats_by_token[seat.occupant.token_hash] = seat
+            self._finished.pop(seat.occupant.token_hash, None)
         if room.full:
             self._stop_waiting(room)
-        elif room.terms.word is not None and room.game.seats is not None:
-            queue = self._waiting.setdefault((room.terms.system, room.terms.word), OrderedDict())
+        elif room.options.match_key is not None and room.game.seats is not None:
+            queue = self._waiting.setdefault(
+                (room.options.system, room.options.match_key), OrderedDict()
+            )
             queue[room.code] = room
 
     def unlist(self, room: Room) -> None:
@@ -162,7 +179,7 @@ class Hall:
     def publish(self, room: Room, event: events.Event) -> None:
         if type(event) is not events.Moved and (line := _describe(room, event)):
             try:
-                self._log(f"{room.terms.system}: game {room.id} {line}")
+                self._log(f"{room.options.system}: game {room.id} {line}")
             except Exception as error:
                 report_failure(logger, "logging a game", error)
         if not (room.watchers or self.watchers):
@@ -186,7 +203,7 @@ class Hall:
         return code
 
     def _stop_waiting(self, room: Room) -> None:
-        key = (room.terms.system, room.terms.word)
+        key = (room.options.system, room.options.match_key)
         if (queue := self._waiting.get(key)) is not None:
             queue.pop(room.code, None)
             if not queue:
@@ -194,29 +211,32 @@ class Hall:
 
     def _keep_result(self, room: Room) -> None:
         for seat in room.seats:
-            ticket = seat.occupant.ticket
-            if ticket is not None and room.full:
-                self._finished[ticket] = trio.current_time() + RESULT_SECONDS
-            elif ticket is not None:
-                self._tickets.pop(ticket, None)
+            token_hash = seat.occupant.token_hash
+            if token_hash is not None and room.full:
+                self._finished[token_hash] = trio.current_time() + RESULT_SECONDS
+            elif token_hash is not None:
+                self._seats_by_token.pop(token_hash, None)
         self._forget_old_results()
 
     def _forget_old_results(self) -> None:
         while self._finished:
-            ticket, until = next(iter(self._finished.items()))
+            token_hash, until = next(iter(self._finished.items()))
             if until > trio.current_time() and len(self._finished) <= _RESULTS_KEPT:
                 break
-            del self._finished[ticket], self._tickets[ticket]
+            del self._finished[token_hash], self._seats_by_token[token_hash]
 
-    def _hire(self, game: AnyGame, names: Iterable[str]) -> list[Bot]:
-        bots = [create_bot(game, name) for name in names]
+    def _hire(self, new_game: GameFactory, names: Iterable[str]) -> list[Bot]:
+        bots = [create_bot(new_game(), name) for name in names]
         self.claim_bot_seats(len(bots))
         return bots
 
     def _seat_bot(self, room: Room, name: str, bot: Bot) -> None:
-        player = BotPlayer(bot, self.think, self.ids.seed())
+        player = self._bot_player(room, name, bot)
         seat = room.sit(Occupant(f"{name} (bot)", bot=name), player)
         self._nursery.start_soon(self._run_bot, player, seat)
+
+    def _bot_player(self, room: Room, name: str, bot: Bot) -> BotPlayer:
+        return BotPlayer(LocalBot(name, bot, room.game.name, self.think), self.ids.seed())
 
     async def _run_bot(self, player: BotPlayer, seat: Seat) -> None:
         try:
@@ -224,15 +244,15 @@ class Hall:
         finally:
             self.free_bot_seat()
 
-    def _reopen(self, records: Iterable[GameRecord], new_game: Callable[[], AnyGame]) -> None:
+    def _reopen(self, records: Iterable[GameRecord], new_game: GameFactory) -> None:
         for record in records:
             try:
-                game = replay(new_game, record.moves)
-                bots = [p.bot and create_bot(game, p.bot) for p in record.players]
+                session = replay(new_game, record.moves, record.options.most_moves)
+                bots = [p.bot and create_bot(new_game(), p.bot) for p in record.players]
             except (RuleError, UnknownBot) as error:
                 logger.error("game %s cannot be rebuilt, and stays stored: %s", record.id, error)
                 continue
-            room = Room(self, game, record.terms, record.id, self._free_code(record.code))
+            room = Room(self, session, record.options, record.id, self._free_code(record.code))
             room.restore(record)
             for seat in room.seats:
                 self.seat_taken(seat)
@@ -240,11 +260,11 @@ class Hall:
                 self._keep_result(room)
                 continue
             self._start(room)
-            logger.info("%s: room %s is recovered", room.terms.system, room.code)
+            logger.info("%s: room %s is recovered", room.options.system, room.code)
             for seat, bot in zip(room.seats, bots, strict=True):
                 if bot:
                     self.bot_seats += 1  # past the cap if need be: the game was promised its bot
-                    player = BotPlayer(bot, self.think, self.ids.seed())
+                    player = self._bot_player(room, seat.name, bot)
                     seat.resume(player)
                     self._nursery.start_soon(self._run_bot, player, seat)
 
@@ -272,5 +292,6 @@ async def open_hall(
     Leaving it cancels the rooms without a result, so durable games stay resumable.
     """
     async with background() as nursery:
-        think = think or in_one_thread()
-        yield Hall(nursery, limits or Limits(), journal, ids or Ids(), think, log or logger.info)
+        limits = limits or Limits()
+        think = think or in_threads(limits.bot_seats)
+        yield Hall(nursery, limits, journal, ids or Ids(), think, log or logger.info)

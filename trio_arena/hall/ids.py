@@ -32,6 +32,6 @@ class Ids:
         return self.rng.randbytes(length).translate(_TO_READABLE).decode()
 
 
-def ticket_for(token: str) -> str:
+def hash_token(token: str) -> str:
     """What is kept in place of a token. Tokens are random, so a fast hash is enough."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,80 +1,20 @@
-"""What the hall needs from storage, and the records that pass between them."""
+"""What the hall needs from storage, and how long a room waits for it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+import logging
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
-import attrs
+import trio
 
-from trio_arena.games.interface import AnyGame, Result
+from trio_arena.engine.records import GameRecord, JournalError, Played
 
-#: For how long a player who was away can still learn the result of their game.
-RESULT_SECONDS = 300
+logger = logging.getLogger(__name__)
 
-
-class JournalError(Exception):
-    """Storage refused. The message is one line for the host."""
-
-
-class Move(NamedTuple):
-    seat: int
-    #: The action itself when it comes from a room, and its JSON when it comes from storage.
-    action: Any
-
-
-@attrs.frozen
-class Occupant:
-    name: str
-    #: The built-in bot that plays this seat.
-    bot: str | None = None
-    #: The hash of the token that takes this seat back.
-    ticket: str | None = None
-
-
-@attrs.frozen(kw_only=True)
-class Terms:
-    """What a room is opened with. A time of 0 turns the turn clock off."""
-
-    system: str
-    turn_seconds: float = 0
-    grace_seconds: float = 0
-    #: How long a room that has not started is kept for a player who dropped.
-    invitation_seconds: float = 300
-    #: Never listed, live or finished.
-    private: bool = False
-    #: Waiting rooms with the same word are matched with each other. None matches with nobody.
-    word: str | None = ""
-    #: Whether each move is stored before anyone is told of it, so that the game survives a crash.
-    durable: bool = False
-    #: The game is drawn after this many moves.
-    most_moves: int | None = None
-    #: How long a bot waits before each move, so that people can follow.
-    bot_pause: float = 0
-
-
-@attrs.frozen(kw_only=True)
-class GameRecord:
-    """A game as its list of actions. Times are seconds since the epoch."""
-
-    id: str
-    game: str
-    terms: Terms
-    players: Sequence[Occupant]
-    moves: Sequence[Move]
-    code: str = ""
-    started: float | None = None
-    ended: float | None = None
-    result: Result | None = None
-    #: In a recovered game, how much of the present turn had gone when its server stopped.
-    seconds_used: float = 0
-
-
-@attrs.frozen
-class Played:
-    """One more move in a durable game. `number` counts from 0."""
-
-    game_id: str
-    number: int
-    move: Move
+# How long storage may take before a durable game's players are told of it, and before it fails.
+_STALL_SECONDS = 5
+_LONGEST_STALL_SECONDS = 600
+# Any other game's result is told after this long anyway, and stored later.
+_PATIENCE_SECONDS = 1
 
 
 class Journal(Protocol):
@@ -91,16 +31,32 @@ class Journal(Protocol):
     async def recover(self, system: str, port: int) -> Sequence[GameRecord]:
         """Take over the unfinished games that a stopped server had on `port`."""
 
-    async def trace(self, system: str, ticket: str) -> Sequence[GameRecord]:
-        """Find the game that `ticket` belongs to, if it just ended or its server has stopped.
+    async def trace(self, system: str, token_hash: str) -> Sequence[GameRecord]:
+        """Find the game that `token_hash` belongs to, if it just ended or its server has stopped.
 
         In the second case, take over and return all the unfinished games of that server.
         """
 
 
-def replay(new_game: Callable[[], AnyGame], moves: Iterable[Move]) -> AnyGame:
-    """Rebuild a game from stored moves. Raises `RuleError` if they do not fit its rules."""
-    game = new_game()
-    for seat, action in moves:
-        game.apply(seat, game.parse_action(action))
-    return game
+async def offer(journal: Journal, entry: GameRecord | Played, game_id: str) -> None:
+    """Store `entry`, but do not keep the players waiting for long."""
+    try:
+        with trio.move_on_after(_PATIENCE_SECONDS):
+            await journal.commit(entry)
+    except JournalError as error:
+        logger.error("game %s is not stored: %s", game_id, error)
+
+
+async def insist(
+    journal: Journal, entry: GameRecord | Played, stalled: Callable[[], None]
+) -> float:
+    """Wait for `entry` to be stored. If that is slow, call `stalled` and return the delay."""
+    began = trio.current_time()
+    with trio.move_on_after(_STALL_SECONDS):
+        await journal.commit(entry)
+        return 0
+    stalled()
+    with trio.move_on_after(_LONGEST_STALL_SECONDS):
+        await journal.caught_up()
+        return trio.current_time() - began
+    raise JournalError("a move could not be stored in time")

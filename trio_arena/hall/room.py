@@ -2,44 +2,75 @@
 
 Other tasks never touch the game. They post requests, and the room's task takes each through the
 same three steps: decide, store, tell. Telling never waits, so no client can hold up a room.
+
+    WAITING --the seats fill--> PLAYING --a result--> OVER --all are told--> CLOSED
+       `----------------------cancelled----------------^
 """
 
+import enum
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import attrs
 import trio
 
+from trio_arena.engine.game import AnyGame, GameOver, NotYourTurn, Result, RuleError
+from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
+from trio_arena.engine.session import Move, Session
 from trio_arena.failures import report_failure
-from trio_arena.games.interface import AnyGame, GameOver, NotYourTurn, Result, RuleError
+from trio_arena.games.catalog import rules_of
 from trio_arena.hall import events
-from trio_arena.hall.clock import CANCELLED, FAILED, MOVE_LIMIT, Clock, loss
+from trio_arena.hall.clock import CANCELLED, FAILED, Clock, Loss
 from trio_arena.hall.inbox import Inbox, Request
-from trio_arena.hall.journal import GameRecord, Journal, JournalError, Move, Occupant, Played, Terms
-from trio_arena.hall.news import News, Whisper, deliver
-
-if TYPE_CHECKING:
-    from trio_arena.hall.hall import Hall
+from trio_arena.hall.journal import Journal, insist, offer
 
 logger = logging.getLogger(__name__)
 
 # A player who finds more requests than this waiting in a room waits for them, which bounds them.
 _CROWDED = 16
-# How long storage may take before a durable game's players are told of it, and before it fails.
-_STALL_SECONDS = 5
-_LONGEST_STALL_SECONDS = 600
-# Any other game's result is told after this long anyway, and stored later.
-_PATIENCE_SECONDS = 1
 
 Watcher = Callable[["Room", events.Event], None]
 
 
 class NoSeat(Exception):
     """No seat can be had. The message is for the player."""
+
+
+class Phase(enum.Enum):
+    WAITING = enum.auto()
+    PLAYING = enum.auto()
+    OVER = enum.auto()
+    #: The room's task has ended.
+    CLOSED = enum.auto()
+
+
+# Looking a member up on its enum is slow, and these are read at every move.
+WAITING, PLAYING, OVER, CLOSED = Phase
+
+
+class RoomHost(Protocol):
+    """What a room needs of its hall."""
+
+    journal: Journal | None
+    rooms: dict[str, "Room"]
+    moves: Counter[str]
+
+    def seat_taken(self, seat: "Seat") -> None: ...
+    def unlist(self, room: "Room") -> None: ...
+    def publish(self, room: "Room", event: events.Event) -> None: ...
+
+
+class PrivateEvent(NamedTuple):
+    """An event for one player, who may no longer be the one in the seat."""
+
+    seat: "Seat"
+    player: "Player | None"
+    event: events.Event
 
 
 class Player(Protocol):
@@ -68,7 +99,7 @@ class Seat:
     @property
     def to_move(self) -> bool:
         room = self.room
-        return room.started is not None and room.result is None and room.game.turn == self.index
+        return room.phase is PLAYING and room.game.turn == self.index
 
     async def act(self, action: object) -> None:
         """Ask for a move. The answer comes as `Moved` or `Refused`."""
@@ -87,6 +118,10 @@ class Seat:
             self.room.end(CANCELLED)
         self.room._post(partial(self.room._leave, self))
 
+    def forfeit(self, reason: str) -> None:
+        """Lose the game by something other than its rules, unless it is over by then."""
+        self.room._post(partial(self.room._finish, Loss(self.index, reason)))
+
     def drop(self, player: Player) -> None:
         """`player` has lost their connection, and may be back within the grace time."""
         self.room._post(partial(self.room._drop, self, player))
@@ -100,13 +135,15 @@ class Seat:
 class Room:
     """Made by `Hall.open_room`. Other tasks may read its public attributes."""
 
-    hall: "Hall"
-    game: AnyGame
-    terms: Terms
+    hall: RoomHost
+    session: Session
+    options: RoomOptions
     id: str
     code: str
-    moves: list[Move] = attrs.Factory(list)
+    game: AnyGame = attrs.field(init=False)
+    phase: Phase = WAITING
     started: float | None = None
+    #: The session's result, from the moment that the room has acted on it.
     result: Result | None = None
     clock: Clock = attrs.Factory(Clock)
     #: Called with every event that all seats are told. One that raises is removed.
@@ -121,17 +158,23 @@ class Room:
     _overdue: bool = False
     _durable: bool = False
     _unsaved: GameRecord | Played | None = None
-    _news: News = attrs.Factory(list)
+    #: What has been decided, and is held back until it is stored.
+    _news: list[events.Event | PrivateEvent] = attrs.Factory(list)
     _moves_told: int = 0
 
     def __attrs_post_init__(self) -> None:
-        self._durable = self.terms.durable and self.hall.journal is not None
+        self.game = self.session.game
+        self._durable = self.options.durable and self.hall.journal is not None
 
     @property
     def seats(self) -> Sequence[Seat]:
         # A closed room keeps no seats, since they point back at it: with no cycle, it is freed as
         # soon as its players leave, and never waits for the garbage collector.
         return self._seats or [Seat(self, i, each, None) for i, each in enumerate(self._occupants)]
+
+    @property
+    def moves(self) -> Sequence[Move]:
+        return self.session.moves
 
     @property
     def full(self) -> bool:
@@ -179,7 +222,8 @@ class Room:
             id=self.id,
             code=self.code,
             game=self.game.name,
-            terms=self.terms,
+            rules=rules_of(self.game),
+            options=self.options,
             players=tuple(seat.occupant for seat in self.seats),
             moves=tuple(self.moves),
             started=None if self.result is CANCELLED else self.started,
@@ -188,15 +232,15 @@ class Room:
         )
 
     def restore(self, record: GameRecord) -> None:
-        """Take up a stored game whose moves `game` has replayed. Every person starts as away."""
-        self.moves, self.started, self.result = list(record.moves), record.started, record.result
+        """Take up a stored game that the session has replayed. Every person starts as away."""
+        self.started, self.result = record.started, record.result
         self._moves_told = len(self.moves)
         self._seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
         if self.result is not None:
             self._close()
             return
         if self.full:
-            self.started = self.started or time.time()
+            self.phase, self.started = PLAYING, self.started or time.time()
             self._start_turn(record.seconds_used)
         for seat in self.seats:
             if seat.occupant.bot is None:
@@ -211,7 +255,7 @@ class Room:
                     await self._save(self._unsaved)
                 self._tell()
         except Exception as error:
-            report_failure(logger, f"{self.terms.system}: room {self.code}", error)
+            report_failure(logger, f"{self.options.system}: room {self.code}", error)
             await self._fail()
         self._close()
 
@@ -235,7 +279,7 @@ class Room:
         self._post(self._run_out)  # behind the requests that were made in time
 
     def _post(self, request: Request) -> None:
-        if self.closed.is_set():  # there is no task any more, and nothing left to change
+        if self.phase is CLOSED:  # there is no task any more, and nothing left to change
             request()
             self._tell()
         else:
@@ -250,42 +294,39 @@ class Room:
         self._news.append(events.Seated(seat.index))
         if seat.player is None:
             self.clock.away[seat.index] = away_until
-        if self.started is None and self.game.seats in (None, seat.index + 1):
-            self.started = time.time()
+        if self.phase is WAITING and self.game.seats in (None, seat.index + 1):
+            self.phase, self.started = PLAYING, time.time()
             self._start_turn()
             for index, until in self.clock.away.items():
-                self.clock.away[index] = min(until, trio.current_time() + self.terms.grace_seconds)
+                self.clock.away[index] = min(
+                    until, trio.current_time() + self.options.grace_seconds
+                )
             self._news.append(events.Started())
         if self._durable:
             self._unsaved = self.record()
 
     def _move(self, seat: Seat, player: Player | None, action: Any) -> None:
+        session = self.session
         try:
-            if self.result is not None:
-                raise GameOver
-            if self.started is None:
-                raise NotYourTurn("the game has not started")
-            outcome = self.game.apply(seat.index, action)
+            if self.phase is not PLAYING:
+                raise GameOver if self.result else NotYourTurn("the game has not started")
+            outcome = session.move(seat.index, action)
         except RuleError as error:
-            self._news.append(Whisper(seat, player, events.Refused(error)))
+            self._news.append(PrivateEvent(seat, player, events.Refused(error)))
             return
-        move = Move(seat.index, action)
         if self._durable:
-            self._unsaved = Played(self.id, len(self.moves), move)
-        self.moves.append(move)
-        self.hall.moves[self.terms.system] += 1
+            self._unsaved = Played(self.id, len(session.moves) - 1, session.moves[-1])
+        self.hall.moves[self.options.system] += 1
         self._news.append(events.Moved(seat.index, action, outcome))
-        if self.game.result is not None:
-            self._finish(self.game.result)
-        elif len(self.moves) == self.terms.most_moves:
-            self._finish(MOVE_LIMIT)
-        else:
+        if session.result is None:
             self._start_turn()
+        else:
+            self._finish(session.result)
 
     def _leave(self, seat: Seat) -> None:
         seat.player = None
         if self.game.seats is not None:
-            self._finish(loss(seat.index, "left"))
+            self._finish(Loss(seat.index, "left"))
 
     def _drop(self, seat: Seat, player: Player) -> None:
         if seat.player is player and self.result is None:
@@ -294,13 +335,16 @@ class Room:
             self._news.append(events.Away(seat.index))
 
     def _resume(self, seat: Seat, player: Player) -> None:
-        if self.started and self.clock.away.get(seat.index, math.inf) < trio.current_time():
+        if (
+            self.phase is PLAYING
+            and self.clock.away.get(seat.index, math.inf) < trio.current_time()
+        ):
             self._finish(self.clock.absence())  # too late: the game only waited for the other
         if self.result is not None:
-            self._news.append(Whisper(seat, player, events.Resumed(seat.index)))
+            self._news.append(PrivateEvent(seat, player, events.Resumed(seat.index)))
             return
         if seat.player not in (None, player):
-            self._news.append(Whisper(seat, seat.player, events.Replaced()))
+            self._news.append(PrivateEvent(seat, seat.player, events.Replaced()))
         seat.player = player
         self.clock.away.pop(seat.index, None)
         self._news.append(events.Resumed(seat.index))
@@ -308,61 +352,73 @@ class Room:
     def _run_out(self) -> None:
         self._overdue = False
         if self.clock.deadline() <= trio.current_time():
-            self._finish(CANCELLED if self.started is None else self.clock.verdict(self.game.turn))
+            self._finish(CANCELLED if self.phase is WAITING else self.clock.verdict(self.game.turn))
 
-    def _finish(self, result: Result) -> None:
-        if self.result is None:
-            self.result = result
-            self.clock = Clock()
+    def _finish(self, ending: Result | Loss) -> None:
+        if self.result is not None:
+            return
+        if isinstance(ending, Loss):
+            self.session.forfeit(*ending)
+        else:
+            self.session.end(ending)
+        if (result := self.session.result) is not None:
+            self.phase, self.result, self.clock = OVER, result, Clock()
             self.hall.unlist(self)
             self._news.append(events.Ended(result))
             if self._durable or (self.hall.journal is not None and result is not CANCELLED):
                 self._unsaved = self.record()
 
     def _start_turn(self, seconds_used: float = 0) -> None:
-        if self.terms.turn_seconds and self.game.turn is not None:
-            self.clock.turn_ends = trio.current_time() + self.terms.turn_seconds - seconds_used
+        if self.options.turn_seconds and self.game.turn is not None:
+            self.clock.turn_ends = trio.current_time() + self.options.turn_seconds - seconds_used
 
     def _start_grace(self, seat: Seat) -> None:
-        terms = self.terms
-        seconds = terms.invitation_seconds if self.started is None else terms.grace_seconds
+        options = self.options
+        seconds = options.invitation_seconds if self.phase is WAITING else options.grace_seconds
         self.clock.away[seat.index] = trio.current_time() + seconds
 
     # Storing and telling.
 
     async def _save(self, entry: GameRecord | Played) -> None:
         self._unsaved = None
-        journal = self.hall.journal
-        if journal is None:
-            return None
-        if self._durable and self.result is not FAILED:
-            return await self._insist(journal, entry)
-        try:
-            with trio.move_on_after(_PATIENCE_SECONDS):
-                await journal.commit(entry)
-        except JournalError as error:
-            logger.error("game %s is not stored: %s", self.id, error)
+        if (journal := self.hall.journal) is None:
+            return
+        if not self._durable or self.result is FAILED:
+            await offer(journal, entry, self.id)
+        elif stall := await insist(journal, entry, self._tell_of_stall):
+            self.clock.postpone(stall)
 
-    async def _insist(self, journal: Journal, entry: GameRecord | Played) -> None:
-        """Wait for `entry` to be stored. If that is slow, say so, and stop the clocks meanwhile."""
-        began = trio.current_time()
-        with trio.move_on_after(_STALL_SECONDS):
-            return await journal.commit(entry)
-        deliver(self, [Whisper(seat, seat.player, events.Stalled()) for seat in self.seats])
-        with trio.move_on_after(_LONGEST_STALL_SECONDS):
-            await journal.caught_up()
-            return self.clock.postpone(trio.current_time() - began)
-        raise JournalError("a move could not be stored in time")
+    def _tell_of_stall(self) -> None:
+        for seat in self.seats:
+            self._tell_one(seat, seat.player, events.Stalled())
 
     def _tell(self) -> None:
         news, self._news = self._news, []
-        self.unanswered, self._moves_told = len(self._inbox.requests), len(self.moves)
-        deliver(self, news)
+        self.unanswered, self._moves_told = len(self._inbox.requests), len(self.session.moves)
+        for item in news:
+            if isinstance(item, PrivateEvent):
+                self._tell_one(*item)
+            else:
+                for seat in self.seats:
+                    self._tell_one(seat, seat.player, item)
+                self.hall.publish(self, item)
+        if self.phase is PLAYING and self.game.seats is not None:
+            self.session.due()  # a game with nobody to move fails now, and not at its deadline
+
+    def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
+        try:
+            if player is not None:
+                player.tell(seat, event)
+        except Exception as error:
+            if self.result is None:
+                raise
+            # The game has its result, and the other players must still hear it.
+            report_failure(logger, f"{self.options.system}: telling a player in {self.code}", error)
 
     async def _fail(self) -> None:
         self._news.clear()
-        self.result = None  # what nobody was told of does not stand
-        del self.moves[self._moves_told :]
+        self.result = self.session.result = None  # what nobody was told of does not stand
+        del self.session.moves[self._moves_told :]
         self._finish(FAILED)
         try:
             await self._save(self.record())
@@ -372,6 +428,7 @@ class Room:
 
     def _close(self) -> None:
         """Answer whatever is still waiting, and let go of the players."""
+        self.phase = CLOSED
         self.closed.set()
         while self._inbox.requests:
             self._post(self._inbox.requests.pop(0))

@@ -10,16 +10,19 @@ from trio_arena.games.battleships.grid import CELLS
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import ROOMS
 from trio_arena.load.meter import REPLY_SECONDS, expect
-from trio_arena.load.run import Table
+from trio_arena.load.run import LoadGroup
 from trio_arena.net.connection import Connection
 from trio_arena.net.limits import CLIENT_LIMITS
 from trio_arena.net.websocket import wrap_websocket
 from trio_arena.rooms import wire
 
+#: Whether everybody joins one game or tournament.
+ONE_GROUP = False
+
 _LIMITS = attrs.evolve(CLIENT_LIMITS, hello_seconds=REPLY_SECONDS)
 
 
-async def drive(table: Table) -> None:
+async def drive(table: LoadGroup) -> None:
     while True:
         async with (
             wrap_websocket(await table.dial(), table.host, wire.PATH, _LIMITS) as first,
@@ -47,7 +50,7 @@ async def _meet(first: Connection, second: Connection) -> None:
         await _hear(first, "place")
 
 
-async def _place(table: Table, players: Sequence[Connection], game: Battleships) -> None:
+async def _place(table: LoadGroup, players: Sequence[Connection], game: Battleships) -> None:
     for ships in zip(*(random_fleet(ROOMS, table.rng) for _ in players), strict=True):
         for seat, ship in enumerate(ships):
             game.apply(seat, Place(ship))
@@ -58,7 +61,7 @@ async def _place(table: Table, players: Sequence[Connection], game: Battleships)
                 expect(prompt.get("length"), game.boards[1 - seat].next_length, "the length")
 
 
-async def _shoot(table: Table, players: Sequence[Connection], game: Battleships) -> None:
+async def _shoot(table: LoadGroup, players: Sequence[Connection], game: Battleships) -> None:
     for cells in zip(*(table.rng.sample(CELLS, len(CELLS)) for _ in players), strict=True):
         for seat, cell in enumerate(cells):
             game.apply(seat, Shoot(*cell))

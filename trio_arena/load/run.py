@@ -7,7 +7,7 @@ from random import Random
 import attrs
 import trio
 
-from trio_arena.games.interface import RuleError
+from trio_arena.engine.game import RuleError
 from trio_arena.load.meter import Meter, Summary, WrongReply
 from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Closed
@@ -18,7 +18,7 @@ _PAUSE_AFTER_ERROR_SECONDS = 0.5
 
 
 @attrs.frozen
-class Table:
+class LoadGroup:
     """What a protocol's driver is given. It plays on and on, and raises at the first fault."""
 
     #: Opens a stream to the server.
@@ -32,7 +32,7 @@ class Table:
     seated: Callable[[], None]
 
 
-Driver = Callable[[Table], Awaitable[None]]
+Driver = Callable[[LoadGroup], Awaitable[None]]
 
 
 async def generate(
@@ -56,7 +56,7 @@ async def generate(
                 ready.set()
                 doors.release()
 
-        table = Table(dial, host, meter, Random(seed), players, seated)
+        table = LoadGroup(dial, host, meter, Random(seed), players, seated)
         while True:
             meter.errors[await _first_fault(driver, table)] += 1
             seated()
@@ -79,7 +79,7 @@ async def generate(
     raise AssertionError("nothing cancels that nursery")
 
 
-async def _first_fault(driver: Driver, table: Table) -> str:
+async def _first_fault(driver: Driver, table: LoadGroup) -> str:
     cause = "the driver stopped"
     try:
         await driver(table)

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 import trio
 
-from trio_arena.games.tictactoe import MARKS, TicTacToe
+from trio_arena.games.tictactoe.rules import MARKS, TicTacToe
 from trio_arena.load.meter import REPLY_SECONDS, expect
-from trio_arena.load.run import Table
+from trio_arena.load.run import LoadGroup
 from trio_arena.net.connection import Connection
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import wrap_stream
 from trio_arena.tictactoe import wire
 
+#: Whether everybody joins one game or tournament.
+ONE_GROUP = False
 
-async def drive(table: Table) -> None:
+
+async def drive(table: LoadGroup) -> None:
     word = f"load-{table.rng.getrandbits(64):x}"
     async with (
         wrap_stream(await table.dial(), Lines) as one,
@@ -29,7 +32,7 @@ async def drive(table: Table) -> None:
                 player.send(wire.encode_continue(True))
 
 
-async def _play(table: Table, players: list[Connection]) -> None:
+async def _play(table: LoadGroup, players: list[Connection]) -> None:
     game = TicTacToe()
     with trio.fail_after(REPLY_SECONDS):
         marks = tuple([(await _hear(player, "matched")).mark for player in players])

@@ -6,24 +6,27 @@ from collections.abc import Mapping
 import attrs
 import trio
 
-from trio_arena.games.tictactoe import EMPTY_BOARD, MARKS, Board, free_cells, has_won, marked
+from trio_arena.games.tictactoe.rules import EMPTY_BOARD, MARKS, Board, free_cells, has_won, marked
 from trio_arena.load.meter import REPLY_SECONDS, WrongReply, expect
-from trio_arena.load.run import Table
+from trio_arena.load.run import LoadGroup
 from trio_arena.net.connection import Connection
 from trio_arena.net.tcp import wrap_stream
 from trio_arena.tournament import wire
 from trio_arena.tournament.bot import read_board, write_board
 from trio_arena.tournament.framing import Dotted
 
+#: Whether everybody joins one game or tournament.
+ONE_GROUP = True
 
-async def drive(table: Table) -> None:
+
+async def drive(table: LoadGroup) -> None:
     while True:  # the last is played out, since the server starts no other until then
         await _Field(table).play()
         await table.meter.rest_if_over()
 
 
 class _Field:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: LoadGroup) -> None:
         self._table = table
         #: By receiver, the file that is on its way and when it was due.
         self._in_flight: dict[str, tuple[wire.GameFile, float | None]] = {}

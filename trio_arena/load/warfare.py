@@ -6,14 +6,17 @@ import trio
 
 from trio_arena.games.warfare import Died, Fighter
 from trio_arena.load.meter import REPLY_SECONDS, expect
-from trio_arena.load.run import Table
+from trio_arena.load.run import LoadGroup
 from trio_arena.net.connection import Connection
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import wrap_stream
 from trio_arena.warfare import wire
 
+#: Whether everybody joins one game or tournament.
+ONE_GROUP = True
 
-async def drive(table: Table) -> None:
+
+async def drive(table: LoadGroup) -> None:
     while True:
         async with AsyncExitStack() as stack:
             players: dict[str, Connection] = {}
@@ -31,7 +34,7 @@ async def drive(table: Table) -> None:
             table.meter.games += 1
 
 
-async def _battle(table: Table, players: dict[str, Connection]) -> None:
+async def _battle(table: LoadGroup, players: dict[str, Connection]) -> None:
     living, scores = list(players), dict.fromkeys(players, 0)
     while len(living) > 1:
         shooter, victim = table.rng.sample(living, 2)

@@ -5,6 +5,8 @@ import sys
 
 import attrs
 
+from trio_arena.engine.session import MOST_MOVES
+
 KIB = 1024
 MIB = 1024 * KIB
 
@@ -30,7 +32,7 @@ class Limits:
     ping_seconds: float = 20
     connections: int = 20_000
     bot_seats: int = 200
-    custom_moves: int = 1000
+    custom_moves: int = MOST_MOVES
 
 
 #: A client reads whatever its server sends, as fast as it comes.

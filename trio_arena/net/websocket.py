@@ -24,7 +24,7 @@ from trio_arena.net.connection import Closed, Connection, Ending
 from trio_arena.net.limits import CLIENT_LIMITS, Limits
 from trio_arena.net.origins import origin_allowed
 from trio_arena.net.stream import DirectStream
-from trio_arena.net.switchboard import Attend, Transport
+from trio_arena.net.supervisor import Attend, Transport
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import open_direct
 

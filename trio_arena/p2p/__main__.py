@@ -13,7 +13,6 @@ import click
 from trio_arena.console import options
 from trio_arena.console.keyboard import typed_lines
 from trio_arena.console.running import BadInput, Command, Failure, run
-from trio_arena.contest.entrants import BotFault, open_entrant
 from trio_arena.games.battleships.game import Battleships
 from trio_arena.games.battleships.grid import Ship
 from trio_arena.games.battleships.placements import random_fleet
@@ -26,6 +25,8 @@ from trio_arena.p2p.peer import Abandoned, Aim, Connect, Peer
 from trio_arena.p2p.players import BotPlayer, HumanPlayer
 from trio_arena.p2p.sockets import accept_one, keep_dialling
 from trio_arena.p2p.turns import CommunicationError
+from trio_arena.programs.faults import BotFault
+from trio_arena.programs.opening import open_bot
 
 _DEFAULTS = LinkOptions()
 
@@ -112,12 +113,12 @@ async def _play_in_person(meeting: _Meeting, fleet: Sequence[Ship] | None, dice:
 async def _play_with_bot(
     bot: str | None, meeting: _Meeting, fleet: Sequence[Ship] | None, dice: Random
 ) -> None:
-    async with open_entrant(bot, Battleships(P2P)) as entrant:
-        player = BotPlayer(entrant, dice)
+    async with open_bot(bot, Battleships(P2P)) as running_bot:
+        player = BotPlayer(running_bot, dice)
         await player.start(client=meeting.client)
         won = await _play(meeting, fleet or await player.place(), player.aim)
         with suppress(BotFault):  # the result stands, whatever the bot makes of it
-            await entrant.end("win" if won else "loss")
+            await running_bot.end("win" if won else "loss")
 
 
 async def _play(meeting: _Meeting, fleet: Sequence[Ship], aim: Aim) -> bool | None:

@@ -7,9 +7,11 @@ from random import Random
 import click
 import trio
 
-from trio_arena.console import boards, options
+from trio_arena.console import options
 from trio_arena.console.running import run
-from trio_arena.contest.entrants import Entrant, open_entrant
+from trio_arena.console.screen import Screen
+from trio_arena.engine.bot import RunningBot
+from trio_arena.games.battleships import drawing
 from trio_arena.games.battleships.game import Battleships, View
 from trio_arena.games.battleships.grid import Cell
 from trio_arena.games.battleships.rules import P2P
@@ -18,6 +20,7 @@ from trio_arena.p2p.link import LinkOptions, Show
 from trio_arena.p2p.peer import Peer
 from trio_arena.p2p.players import BotPlayer
 from trio_arena.p2p.sockets import accept_one, keep_dialling
+from trio_arena.programs.opening import open_bot
 
 _LINES_SHOWN = 4
 
@@ -27,20 +30,20 @@ _LINES_SHOWN = 4
 @options.seed_option
 def command(pace: float | None, seed: int | None) -> None:
     """Two Battleships bots play each other, with no referee."""
-    screen = boards.Screen()
+    screen = Screen()
     run(partial(_demo, screen, screen.pace(pace, 0.08), Random(seed)))
 
 
-async def _demo(screen: boards.Screen, pace: float, dice: Random) -> None:
+async def _demo(screen: Screen, pace: float, dice: Random) -> None:
     peers: dict[str, Peer] = {}
     lines: deque[str] = deque(maxlen=_LINES_SHOWN)
 
     def picture() -> str:
         waters = [
-            boards.waters(P2P, name, peer.side.board.ships, peer.side.board.shots)
+            drawing.waters(P2P, name, peer.side.board.ships, peer.side.board.shots)
             for name, peer in peers.items()
         ]
-        return "\n".join([boards.side_by_side(*waters), boards.LEGEND, "", *lines])
+        return "\n".join([drawing.side_by_side(*waters), drawing.LEGEND, "", *lines])
 
     def show(role: str, line: str) -> None:
         if line.startswith(">"):
@@ -55,12 +58,16 @@ async def _demo(screen: boards.Screen, pace: float, dice: Random) -> None:
         "server": partial(accept_one, listeners),
     }
     async with (
-        open_entrant(None, Battleships(P2P)) as first,
-        open_entrant("hunter", Battleships(P2P)) as second,
+        open_bot(None, Battleships(P2P)) as first,
+        open_bot("hunter", Battleships(P2P)) as second,
     ):
-        for role, entrant in zip(ways, (first, second), strict=True):
-            peers[f"{entrant.name} ({role})"] = await _seat(
-                entrant, Random(dice.random()), pace, partial(show, role), client=entrant is first
+        for role, running_bot in zip(ways, (first, second), strict=True):
+            peers[f"{running_bot.name} ({role})"] = await _seat(
+                running_bot,
+                Random(dice.random()),
+                pace,
+                partial(show, role),
+                client=running_bot is first,
             )
         async with trio.open_nursery() as nursery:
             for (role, connect), peer in zip(ways.items(), peers.values(), strict=True):
@@ -70,8 +77,10 @@ async def _demo(screen: boards.Screen, pace: float, dice: Random) -> None:
         click.echo(f"{name}: {peer.side.report()[0]} after {len(peer.side.shots)} shots")
 
 
-async def _seat(entrant: Entrant, dice: Random, pace: float, show: Show, *, client: bool) -> Peer:
-    player = BotPlayer(entrant, dice)
+async def _seat(
+    running_bot: RunningBot, dice: Random, pace: float, show: Show, *, client: bool
+) -> Peer:
+    player = BotPlayer(running_bot, dice)
     await player.start(client=client)
 
     async def aim(view: View, barred: Cell | None) -> Cell:

@@ -32,7 +32,7 @@ class LinkOptions:
     ascii: bool = False
 
 
-class Link:
+class PeerLink:
     def __init__(self, connection: Connection, options: LinkOptions, show: Show) -> None:
         self._connection = connection
         self._show = show
@@ -119,12 +119,12 @@ class Link:
 @asynccontextmanager
 async def open_link(
     stream: trio.abc.Stream, options: LinkOptions, show: Show
-) -> AsyncIterator[Link]:
+) -> AsyncIterator[PeerLink]:
     """Talk over any stream, which is closed when the block ends. Each line goes to `show`."""
     async with wrap_stream(stream, wire.WholeLines, Limits()) as connection:
         try:
             async with background() as nursery:
-                link = Link(connection, options, show)
+                link = PeerLink(connection, options, show)
                 nursery.start_soon(link.read)
                 yield link
         except CommunicationError:

@@ -1,17 +1,16 @@
 """Map files: a fleet as ten rows of `.` and `#`, in the many ways that people save one."""
 
-import codecs
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import attrs
 
+from trio_arena.engine.game import RuleError
 from trio_arena.games.battleships.grid import CELLS, SIZE, Cell, Ship, groups
 from trio_arena.games.battleships.rules import P2P
-from trio_arena.games.interface import RuleError
 from trio_arena.net.limits import KIB
-from trio_arena.text import printable
+from trio_arena.text import decode_file, printable
 
 _WATER, _SHIP = ".", "#"
 _LARGEST_FILE = 64 * KIB
@@ -76,9 +75,8 @@ def draw(marks: Mapping[Cell, str], elsewhere: str = _WATER) -> list[str]:
 
 
 def _read_lines(data: bytes) -> list[_Line]:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Only a title can hold anything but ASCII, so a wrong guess at the encoding costs nothing.
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    text = decode_file(data, errors="replace")
     if "\0" in text:
         raise BadMap("this is not a text file; save it as UTF-8")
     lines = []

@@ -6,7 +6,7 @@ import trio
 
 from trio_arena.games.battleships.game import View
 from trio_arena.games.battleships.grid import Cell, Ship
-from trio_arena.p2p.link import Link, LinkOptions, Show, open_link
+from trio_arena.p2p.link import LinkOptions, PeerLink, Show, open_link
 from trio_arena.p2p.side import Side
 
 _MOST_SHOTS = 200
@@ -52,7 +52,7 @@ class Peer:
             if not self.side.won:
                 await link.surrender()
 
-    async def _shoot(self, link: Link) -> None:
+    async def _shoot(self, link: PeerLink) -> None:
         if len(self.side.shots) >= _MOST_SHOTS:
             raise Abandoned(f"the other side has not surrendered after {_MOST_SHOTS} shots")
         with link.choosing():

@@ -5,29 +5,30 @@ from random import Random
 
 import click
 
-from trio_arena.console import boards
-from trio_arena.contest.entrants import BotFault, Entrant
+from trio_arena.engine.bot import RunningBot
+from trio_arena.engine.game import RuleError
+from trio_arena.games.battleships import drawing
 from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.game import Fleet, Shoot, View
 from trio_arena.games.battleships.grid import CELLS, Cell, Ship
 from trio_arena.games.battleships.rules import P2P
-from trio_arena.games.interface import RuleError
 from trio_arena.p2p.peer import Abandoned
+from trio_arena.programs.faults import BotFault
 from trio_arena.text import excerpt
 
 
 class BotPlayer:
     """A bot for one game. Whatever it does wrong raises `BotFault`."""
 
-    def __init__(self, entrant: Entrant, dice: Random) -> None:
-        self._entrant = entrant
+    def __init__(self, running_bot: RunningBot, dice: Random) -> None:
+        self._running_bot = running_bot
         self._dice = dice
 
     async def start(self, *, client: bool) -> None:
-        await self._entrant.start(0 if client else 1, self._dice.getrandbits(31))
+        await self._running_bot.start(0 if client else 1, self._dice.getrandbits(31))
 
     async def place(self) -> list[Ship]:
-        action = await self._entrant.decide(View(placing=True))
+        action = await self._running_bot.decide(View(placing=True))
         if not isinstance(action, Fleet):
             raise BotFault("it gave no fleet when one was due")
         try:
@@ -44,7 +45,7 @@ class BotPlayer:
         return self._dice.choice(untried or [cell for cell in CELLS if cell != barred])
 
     async def _ask(self, view: View) -> Cell:
-        action = await self._entrant.decide(view)
+        action = await self._running_bot.decide(view)
         if not (isinstance(action, Shoot) and type(action.row) is type(action.column) is int):
             raise BotFault("it gave no shot when one was due")
         cell = Cell(action.row, action.column)
@@ -59,8 +60,8 @@ class HumanPlayer:
 
     async def aim(self, view: View, barred: Cell | None) -> Cell:
         """Show both boards and ask until a cell is typed. Raises `Abandoned` if none ever is."""
-        click.echo(f"\n{boards.own_and_opponent(P2P, view.ships, view.incoming, view.shots)}")
-        click.echo(boards.LEGEND)
+        click.echo(f"\n{drawing.own_and_opponent(P2P, view.ships, view.incoming, view.shots)}")
+        click.echo(drawing.LEGEND)
         for who, shots in (("You", view.shots), ("They", view.incoming)):
             if shots:
                 click.echo(f"{who} fired at {P2P.cell_name(shots[-1].cell)}: {shots[-1].result}.")

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from trio_arena.engine.game import RuleError
 from trio_arena.games.battleships.board import Board, Shot
 from trio_arena.games.battleships.game import View
 from trio_arena.games.battleships.grid import CELLS, Cell, Ship, groups, sides, surroundings
 from trio_arena.games.battleships.rules import P2P
-from trio_arena.games.interface import RuleError
 from trio_arena.p2p import wire
 from trio_arena.p2p.maps import draw, fleet_marks
 

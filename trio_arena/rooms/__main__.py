@@ -7,17 +7,18 @@ from random import Random
 import click
 
 from trio_arena.console import options
-from trio_arena.console.hosting import Settings, run_server, server_options
 from trio_arena.console.keyboard import typed_lines
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.running import Failure, Group, run
-from trio_arena.contest.entrants import open_entrant
+from trio_arena.console.serving import run_server, server_options
 from trio_arena.net.websocket import open_websocket
+from trio_arena.programs.opening import open_bot
 from trio_arena.rooms import wire
 from trio_arena.rooms.bot import VERDICTS, enter, meet_anyone, play
 from trio_arena.rooms.client import Console
 from trio_arena.rooms.link import open_link
 from trio_arena.rooms.server import RoomsServer, new_game
+from trio_arena.server.logs import set_up_logging
+from trio_arena.server.settings import Settings
 from trio_arena.text import NAME_LENGTH, printable
 
 
@@ -84,10 +85,10 @@ def bot(
 
     async def play_games() -> None:
         async with (
-            open_entrant(bot, new_game()) as entrant,
+            open_bot(bot, new_game()) as running_bot,
             open_link(partial(open_websocket, host, port)) as link,
         ):
-            called = name or entrant.name[:NAME_LENGTH]
+            called = name or running_bot.name[:NAME_LENGTH]
             for _ in range(games):
                 if room is not None:
                     game, seat = await enter(link, wire.JoinRoom(room, called)), 1
@@ -96,7 +97,7 @@ def bot(
                 else:
                     game, seat = await meet_anyone(link, called)
                 click.echo(printable(f"room {game.room}"))
-                await play(link, game, entrant, seat=seat, seed=dice.getrandbits(31), pace=pace)
+                await play(link, game, running_bot, seat=seat, seed=dice.getrandbits(31), pace=pace)
                 if game.result == "aborted":
                     raise Failure(printable(f"the game in room {game.room} was aborted"))
                 opponent = game.opponent or "the opponent"

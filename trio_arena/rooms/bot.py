@@ -2,15 +2,16 @@
 
 import trio
 
-from trio_arena.contest.entrants import BotFault, Entrant
+from trio_arena.engine.bot import RunningBot
+from trio_arena.engine.game import RuleError
 from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.game import Shoot
 from trio_arena.games.battleships.grid import Ship
 from trio_arena.games.battleships.rules import ROOMS
-from trio_arena.games.interface import RuleError
 from trio_arena.net.addresses import NetError
+from trio_arena.programs.faults import BotFault
 from trio_arena.rooms import wire
-from trio_arena.rooms.link import Link
+from trio_arena.rooms.link import RoomsLink
 from trio_arena.rooms.tracker import Tracker
 from trio_arena.text import printable
 
@@ -18,7 +19,7 @@ _LOOK_AROUND_SECONDS = 0.5
 VERDICTS = {"win": "win", "lose": "loss"}
 
 
-async def enter(link: Link, request: wire.CreateRoom | wire.JoinRoom) -> Tracker:
+async def enter(link: RoomsLink, request: wire.CreateRoom | wire.JoinRoom) -> Tracker:
     """Create or join a room, and return its game. Raises `NetError` if the server refuses."""
     answer = await link.ask(request)
     if answer is None or answer.action == "retry":
@@ -26,7 +27,7 @@ async def enter(link: Link, request: wire.CreateRoom | wire.JoinRoom) -> Tracker
     return link.game
 
 
-async def meet_anyone(link: Link, name: str) -> tuple[Tracker, int]:
+async def meet_anyone(link: RoomsLink, name: str) -> tuple[Tracker, int]:
     """Join whoever waits, or else open a room and wait. Return the game and our seat in it."""
     while True:
         answer = await link.ask(wire.JoinRoom(name=name))
@@ -43,11 +44,17 @@ async def meet_anyone(link: Link, name: str) -> tuple[Tracker, int]:
 
 
 async def play(
-    link: Link, game: Tracker, entrant: Entrant, *, seat: int, seed: int, pace: float = 0
+    link: RoomsLink,
+    game: Tracker,
+    running_bot: RunningBot,
+    *,
+    seat: int,
+    seed: int,
+    pace: float = 0,
 ) -> None:
     """Play `game` to its result. If the bot fails, leave the game and raise `BotFault`."""
     try:
-        await entrant.start(seat, seed)
+        await running_bot.start(seat, seed)
         fleet: list[Ship] = []
         while True:
             await link.until(lambda: game.due or game.result)
@@ -56,18 +63,18 @@ async def play(
             await trio.sleep(pace)
             view = game.view()
             if game.due == "place":
-                fleet = fleet or Board(ROOMS, (await entrant.decide(view)).ships).ships
+                fleet = fleet or Board(ROOMS, (await running_bot.decide(view)).ships).ships
                 await _move(link, game, wire.PlaceShip.of(fleet[len(view.ships)]))
             elif game.due == "shoot":
-                await _move(link, game, await entrant.decide(view))
-        await entrant.end(VERDICTS.get(game.result, "draw"))
+                await _move(link, game, await running_bot.decide(view))
+        await running_bot.end(VERDICTS.get(game.result, "draw"))
     except (BotFault, RuleError) as error:
         if game.result is None:
             await link.ask(wire.Exit())
         raise BotFault(str(error)) from None
 
 
-async def _move(link: Link, game: Tracker, move: wire.PlaceShip | Shoot) -> None:
+async def _move(link: RoomsLink, game: Tracker, move: wire.PlaceShip | Shoot) -> None:
     if game.due is None:  # the game ended, or the line dropped, while the bot thought
         return
     if not isinstance(move, wire.PlaceShip | Shoot):

@@ -8,16 +8,16 @@ from random import Random
 import click
 import trio
 
-from trio_arena.console import boards
+from trio_arena.engine.game import RuleError
+from trio_arena.games.battleships import drawing
 from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.game import Shoot
 from trio_arena.games.battleships.grid import Ship
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import ROOMS
-from trio_arena.games.interface import RuleError
 from trio_arena.net.tasks import background
 from trio_arena.rooms import wire
-from trio_arena.rooms.link import Dial, Link, open_link
+from trio_arena.rooms.link import Dial, RoomsLink, open_link
 from trio_arena.rooms.tracker import Tracker
 from trio_arena.text import printable
 
@@ -31,7 +31,7 @@ auto                    place the remaining ships at random
 shoot X Y               fire, as in: shoot B3
 help                    show this list
 exit                    leave; in a game, that loses it
-On the boards: {boards.LEGEND}"""
+On the boards: {drawing.LEGEND}"""
 
 _QUESTIONS = {
     "x": "x (row, A to J)",
@@ -56,7 +56,7 @@ class Console:
         self._queued: deque[Ship] = deque()
         self._queue_changed = trio.Event()
         self._asking = trio.Lock()
-        self._commands: dict[str, Callable[[Link, list[str]], Awaitable[None]]] = {
+        self._commands: dict[str, Callable[[RoomsLink, list[str]], Awaitable[None]]] = {
             "ls-rooms": self._list_rooms,
             "create-room": self._create_room,
             "join-room": self._join_room,
@@ -80,7 +80,7 @@ class Console:
             with trio.move_on_after(1):
                 await self._ask(link, wire.Exit())
 
-    async def _take_command(self, link: Link) -> bool:
+    async def _take_command(self, link: RoomsLink) -> bool:
         action, *words = (await self._read("action")).replace(",", " ").split() or [""]
         action = action.lower()
         try:
@@ -96,34 +96,34 @@ class Console:
 
     # Commands.
 
-    async def _list_rooms(self, link: Link, words: list[str]) -> None:
+    async def _list_rooms(self, link: RoomsLink, words: list[str]) -> None:
         await self._ask(link, wire.ListRooms())
 
-    async def _create_room(self, link: Link, words: list[str]) -> None:
+    async def _create_room(self, link: RoomsLink, words: list[str]) -> None:
         words = [word.lower() for word in words]
         private, bot = "private" in words, None
         if rest := [word for word in words if word != "private"]:
             bot = (await self._fill([word for word in rest if word != "bot"], "bot"))["bot"]
         await self._ask(link, wire.CreateRoom(self._name, private, bot))
 
-    async def _join_room(self, link: Link, words: list[str]) -> None:
+    async def _join_room(self, link: RoomsLink, words: list[str]) -> None:
         code = (await self._fill(words, "room"))["room"]
         await self._ask(link, wire.JoinRoom(code, self._name))
 
-    async def _join_random(self, link: Link, words: list[str]) -> None:
+    async def _join_random(self, link: RoomsLink, words: list[str]) -> None:
         await self._ask(link, wire.JoinRoom(None, self._name))
 
-    async def _place(self, link: Link, words: list[str]) -> None:
+    async def _place(self, link: RoomsLink, words: list[str]) -> None:
         request = wire.read_place(await self._fill(words, "x", "y", "direction"))
         board = self._planned_board(link.game)
         board.place(request.ship(board.next_length or 0))
         await self._queue(link, board.ships[-1:])
 
-    async def _auto(self, link: Link, words: list[str]) -> None:
+    async def _auto(self, link: RoomsLink, words: list[str]) -> None:
         planned = self._planned_board(link.game).ships
         await self._queue(link, list(random_fleet(ROOMS, Random(), planned)[len(planned) :]))
 
-    async def _shoot(self, link: Link, words: list[str]) -> None:
+    async def _shoot(self, link: RoomsLink, words: list[str]) -> None:
         shot = Shoot(*wire.read_cell(await self._fill(words, "x", "y")))
         game = link.game
         if game.room is not None and not self._interactive:
@@ -148,14 +148,14 @@ class Console:
             raise RuleError("all your ships are placed")
         return board
 
-    async def _queue(self, link: Link, ships: list[Ship]) -> None:
+    async def _queue(self, link: RoomsLink, ships: list[Ship]) -> None:
         self._queued.extend(ships)
         self._queue_changed.set()
         if link.game.due != "place":
             self._say(f"Queued for your turn: {len(self._queued)} of your ships.")
         await link.until(lambda: link.game.due != "place" or not self._queued)
 
-    async def _place_queued_ships(self, link: Link) -> None:
+    async def _place_queued_ships(self, link: RoomsLink) -> None:
         while True:
             await self._queue_changed.wait()
             await link.until(lambda: link.game.due == "place" or not self._queued)
@@ -169,7 +169,7 @@ class Console:
 
     # The terminal.
 
-    async def _ask(self, link: Link, request: wire.Request) -> wire.Reply | None:
+    async def _ask(self, link: RoomsLink, request: wire.Request) -> wire.Reply | None:
         async with self._asking:
             return await link.ask(request)
 
@@ -210,7 +210,7 @@ class Console:
         if reply.action == "info":
             lines += [printable(f"{room}:{count}") for room, count in (reply.args or {}).items()]
         if reply.action in ("placed", "shoot", "shoot-outcome", "state", "win", "lose"):
-            lines.insert(0, boards.own_and_opponent(ROOMS, game.ships, game.incoming, game.shots))
+            lines.insert(0, drawing.own_and_opponent(ROOMS, game.ships, game.incoming, game.shots))
         if reply.action == "place" and not game.ships and game.opponent:
             lines.insert(0, f"You are playing {printable(game.opponent)}.")
         if "seconds" in reply.more:

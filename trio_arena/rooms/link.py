@@ -22,7 +22,7 @@ _ANSWERS = ("info", "placed", "shoot-outcome", "retry", "wait")
 _DROPPED = wire.Reply("wait", "The connection dropped. Trying to resume the game.")
 
 
-class Link:
+class RoomsLink:
     """Made by `open_link`. `game` is the present game, and a new one after each."""
 
     def __init__(self, dial: Dial, on_reply: Callable[[Tracker, wire.Reply], None]) -> None:
@@ -117,9 +117,9 @@ class Link:
 @asynccontextmanager
 async def open_link(
     dial: Dial, on_reply: Callable[[Tracker, wire.Reply], None] = lambda game, reply: None
-) -> AsyncIterator[Link]:
+) -> AsyncIterator[RoomsLink]:
     """Stay connected for the length of the block, which a lost server ends with `NetError`."""
-    link = Link(dial, on_reply)
+    link = RoomsLink(dial, on_reply)
     async with background() as nursery:
         nursery.start_soon(link.run)
         await link.until(lambda: link.connected)

@@ -6,19 +6,20 @@ from functools import partial
 
 import trio
 
-from trio_arena.console.hosting import Venue
+from trio_arena.engine.game import NotYourTurn, Result
+from trio_arena.engine.records import Occupant
 from trio_arena.games.battleships.board import Shot
 from trio_arena.games.battleships.game import Battleships, Place, Shoot
 from trio_arena.games.battleships.rules import ROOMS
-from trio_arena.games.interface import NotYourTurn, Result
+from trio_arena.games.catalog import UnknownBot
 from trio_arena.hall import events
-from trio_arena.hall.ids import ticket_for
-from trio_arena.hall.journal import Occupant
-from trio_arena.hall.room import NoSeat, Seat
+from trio_arena.hall.ids import hash_token
+from trio_arena.hall.room import WAITING, NoSeat, Seat
 from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.supervisor import Transport
 from trio_arena.net.websocket import over_websocket
 from trio_arena.rooms import wire
-from trio_arena.strategies.catalog import UnknownBot
+from trio_arena.server.protocol import ProtocolServer
 
 new_game = partial(Battleships, ROOMS)
 
@@ -37,12 +38,14 @@ _LOSSES = {
 }
 
 
-class RoomsServer:
+class RoomsServer(ProtocolServer):
     name = "rooms"
+    usual_port = wire.PORT
+    url = "ws://{address}" + wire.PATH
+    in_browser = lists_waiting = lists_codes = True
 
-    def __init__(self, venue: Venue) -> None:
-        self.venue = venue
-        self.limits = venue.settings.limits
+    def transport(self) -> Transport:
+        return over_websocket(wire.PATH, self.context.settings.allowed_origins)
 
     async def talk(self, connection: Connection) -> None:
         await _Session(self, connection).run()
@@ -51,7 +54,7 @@ class RoomsServer:
         message = ending.value.capitalize() + "."
         if ending in (Ending.TOO_LONG, Ending.IDLE, Ending.FULL):
             return [wire.encode_reply("retry", message)]
-        if ending is Ending.STOPPING and self.venue.hall.journal is not None:
+        if ending is Ending.STOPPING and self.context.hall.journal is not None:
             message += " Unfinished games go on when it is back."
             return [wire.encode_reply("aborted", message, resumable=True)]
         if ending in (Ending.STOPPING, Ending.FAILED):
@@ -59,20 +62,7 @@ class RoomsServer:
         return []
 
     async def recover(self, port: int) -> None:
-        """Reopen the games whose players will come back to `port`."""
-        await self.venue.hall.recover(self.name, port, new_game)
-
-    async def serve(
-        self,
-        port: int,
-        flag: str = "--port",
-        *,
-        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
-    ) -> None:
-        """Recover the stored games, report the port, and serve until cancelled."""
-        transport = over_websocket(wire.PATH, self.venue.settings.allowed_origins)
-        recover = partial(self.recover, port)
-        await self.venue.serve(port, self, transport, flag, first=recover, task_status=task_status)
+        await self.context.hall.recover(self.name, port, new_game)
 
 
 class _Session:
@@ -80,7 +70,7 @@ class _Session:
 
     def __init__(self, server: RoomsServer, connection: Connection) -> None:
         self._server = server
-        self._hall = server.venue.hall
+        self._hall = server.context.hall
         self._connection = connection
         self._extras = "extras" in connection.query
         self._token = ""
@@ -126,7 +116,7 @@ class _Session:
             self._refuse(error)
 
     async def _carry_out(self, request: wire.Request | wire.BadRequest) -> None:
-        seat, store = self._seat, self._server.venue.store
+        seat, store = self._seat, self._server.context.store
         match request:
             case wire.BadRequest():
                 out_of_turn = request.is_move and seat is not None and not seat.to_move
@@ -156,8 +146,8 @@ class _Session:
         rooms = {
             room.code: len(room.seats)
             for room in self._hall.rooms.values()
-            if room.terms.system == self._server.name
-            and not room.terms.private
+            if room.options.system == self._server.name
+            and not room.options.private
             and (room.full or not room.clock.away)
         }
         self._send("info", "Rooms: 1 is waiting and 2 is playing." if rooms else "No rooms.", rooms)
@@ -165,27 +155,29 @@ class _Session:
             await trio.sleep(len(self._hall.rooms) * _SECONDS_PER_LISTED_ROOM)
 
     def _create_room(self, request: wire.CreateRoom) -> Seat:
-        terms = self._server.venue.settings.terms(
+        options = self._server.context.settings.room_options(
             self._server.name,
             durable=True,
             private=request.private,
-            word=None if request.private else "",
+            match_key=None if request.private else "",
         )
-        first = Occupant(request.name or "First", ticket=ticket_for(self._token))
+        first = Occupant(request.name or "First", token_hash=hash_token(self._token))
         if request.bot is not None:
-            return self._hall.against_bot(new_game(), terms, first, self, request.bot)
-        return self._hall.open_room(new_game(), terms).sit(first, self)
+            return self._hall.against_bot(new_game, options, first, self, request.bot)
+        return self._hall.open_room(new_game(), options).sit(first, self)
 
     def _join_room(self, request: wire.JoinRoom) -> Seat:
         if request.code is None:
             room = self._hall.longest_waiting(self._server.name)
         else:
             room = self._hall.rooms.get(request.code)
-        if room is None or room.terms.system != self._server.name:
+        if room is None or room.options.system != self._server.name:
             raise NoSeat(
                 "there is no free room" if request.code is None else "there is no such room"
             )
-        return room.sit(Occupant(request.name or "Second", ticket=ticket_for(self._token)), self)
+        return room.sit(
+            Occupant(request.name or "Second", token_hash=hash_token(self._token)), self
+        )
 
     def _limit_idling(self) -> None:
         playing = self._seat is not None and self._seat.room.full
@@ -246,7 +238,7 @@ class _Session:
     def _tell_state(self, seat: Seat) -> None:
         room, view = seat.room, _game(seat).view(seat.index)
         phase = "placing" if view.placing else "shooting"
-        phase = "over" if room.result else "waiting" if room.started is None else phase
+        phase = "over" if room.result else "waiting" if room.phase is WAITING else phase
         args = wire.state_args(room.code, phase, view.ships, view.shots, view.incoming)
         self._send("state", f"You are back in room {room.code}.", args)
         if room.result is not None:
@@ -312,3 +304,6 @@ def _room_args(seat: Seat) -> wire.Args:
 def _describe(shot: Shot) -> str:
     outcome = "hit and sunk" if shot.result == "sunk" else shot.result
     return f"{ROOMS.cell_name(shot.cell)}: {outcome}."
+
+
+SERVER = RoomsServer

@@ -7,15 +7,21 @@ from typing import Any
 import attrs
 import msgspec
 
-from trio_arena.games.interface import Result
-from trio_arena.hall.journal import GameRecord, Move
+from trio_arena.engine.game import Result, RuleError
+from trio_arena.engine.records import GameRecord
+from trio_arena.engine.session import Move, replay
+from trio_arena.games.catalog import CATALOG
 from trio_arena.store.database import transaction
+from trio_arena.store.schema import FORMAT_1_GAMES
+from trio_arena.store.structs import to_json
 
+_HOSTS_OF_ANY_GAME = ("custom", "league")
+_UNKNOWN_RULES = "own:"
 _PRUNED_AT_ONCE = 5000
 _PRUNE_PAUSE_SECONDS = 0.1
 _SUMMARY = (
     "number, id, system, game, private, players, winner, reason, aborted, started, ended,"
-    " move_count"
+    " move_count, rules"
 )
 
 
@@ -33,10 +39,8 @@ class StoredGame:
     started: float
     ended: float
     move_count: int
-
-
-def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    #: Whose rules it was played by: a built-in game's name, or "own:" and perhaps a class's.
+    rules: str
 
 
 def add(db: sqlite3.Connection, record: GameRecord) -> None:
@@ -44,14 +48,15 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
     assert record.result is not None
     names = [player.name for player in record.players]
     (number,) = db.execute(
-        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO"
-        " UPDATE SET winner = excluded.winner, reason = excluded.reason, aborted = excluded.aborted"
-        ", move_count = excluded.move_count, moves = excluded.moves RETURNING number",
+        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
+        " DO UPDATE SET winner = excluded.winner, reason = excluded.reason,"
+        " aborted = excluded.aborted, move_count = excluded.move_count,"
+        " moves = excluded.moves RETURNING number",
         (
             record.id,
-            record.terms.system,
+            record.options.system,
             record.game,
-            record.terms.private,
+            record.options.private,
             to_json(names),
             record.result.winner,
             record.result.reason,
@@ -60,6 +65,7 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
             record.ended,
             len(record.moves),
             to_json(record.moves),
+            record.rules,
         ),
     ).fetchone()
     db.executemany(
@@ -101,7 +107,15 @@ def load(db: sqlite3.Connection, game_id: str | int) -> tuple[StoredGame, list[M
     row = db.execute(
         f"SELECT {_SUMMARY}, moves FROM games WHERE {column} = ?", (game_id,)
     ).fetchone()
-    return row and (_summary(row[:-1]), msgspec.json.decode(row[-1], type=list[Move]))
+    if row is None:
+        return None
+    stored, moves = _summary(row[:-1]), msgspec.json.decode(row[-1], type=list[Move])
+    if row[-2] is None and stored.system in _HOSTS_OF_ANY_GAME and stored.rules in CATALOG:
+        try:
+            replay(CATALOG[stored.rules].new, moves)
+        except RuleError:  # format 1 let a user's game pass for the built-in one of its name
+            stored = attrs.evolve(stored, rules=_UNKNOWN_RULES)
+    return stored, moves
 
 
 def prune(db: sqlite3.Connection, *, keep: int | None, before: float | None) -> int:
@@ -143,7 +157,21 @@ def delete_oldest(
 
 
 def _summary(row: tuple[Any, ...]) -> StoredGame:
-    number, game_id, system, game, private, players, winner, reason, aborted, *rest = row
+    number, game_id, system, game, private, players, winner, reason, aborted, *rest, rules = row
     result = Result(winner, reason, aborted=bool(aborted))
     names = msgspec.json.decode(players)
-    return StoredGame(number, game_id, system, game, bool(private), names, result, *rest)
+    started, ended, move_count = rest
+    rules = rules or (game if game in FORMAT_1_GAMES else _UNKNOWN_RULES)
+    return StoredGame(
+        number,
+        game_id,
+        system,
+        game,
+        bool(private),
+        names,
+        result,
+        started,
+        ended,
+        move_count,
+        rules,
+    )

@@ -10,10 +10,10 @@ from typing import Any
 import attrs
 import msgspec
 
-from trio_arena.hall.journal import GameRecord
+from trio_arena.engine.records import GameRecord
 from trio_arena.store import archive
-from trio_arena.store.archive import to_json
 from trio_arena.store.claims import Claims
+from trio_arena.store.structs import to_json
 
 _COLUMNS = "number, id, kind, key, title, setup, report, finished, updated"
 
@@ -42,12 +42,13 @@ def create(
     key: str,
     title: str,
     setup: object,
+    report: object = None,
 ) -> None:
     """Add a contest, claimed by this process."""
     claims.claim(contest_id)
     db.execute(
-        "INSERT INTO contests VALUES (NULL, ?, ?, ?, ?, ?, 'null', 0, ?)",
-        (contest_id, kind, key, title, to_json(setup), time.time()),
+        "INSERT INTO contests VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, ?)",
+        (contest_id, kind, key, title, to_json(setup), to_json(report), time.time()),
     )
 
 

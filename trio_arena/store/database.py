@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from trio_arena.hall.journal import JournalError
+from trio_arena.engine.records import JournalError
 from trio_arena.store.schema import MIGRATIONS
 
 FILE_NAME = "arena.sqlite3"
@@ -74,7 +74,9 @@ def connect(path: Path) -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists():
             _inspect(path)
-        db = sqlite3.connect(path, _OPEN_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            path, timeout=_OPEN_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             if not _version(db, path):
                 db.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that pruning can shrink it
@@ -120,7 +122,7 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
 def _inspect(path: Path) -> None:
     """Look through a read-only connection, which cannot change a file that we then refuse."""
     uri = f"{path.resolve().as_uri()}?mode=ro"
-    with closing(sqlite3.connect(uri, _OPEN_SECONDS, uri=True)) as db:
+    with closing(sqlite3.connect(uri, timeout=_OPEN_SECONDS, uri=True)) as db:
         _version(db, path)
         if path.stat().st_size < _CHECK_WHOLE_BELOW:
             (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()

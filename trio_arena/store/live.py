@@ -6,9 +6,10 @@ from collections.abc import Callable
 import attrs
 import msgspec
 
-from trio_arena.hall.journal import RESULT_SECONDS, GameRecord, Move, Played
+from trio_arena.engine.records import RESULT_SECONDS, GameRecord, Played
+from trio_arena.engine.session import Move
 from trio_arena.store import archive
-from trio_arena.store.archive import to_json
+from trio_arena.store.structs import decode_live_game, encode_live_game, to_json
 
 # After this long, a stopped server's games go to the next server whatever its port.
 _ORPHAN_SECONDS = 7 * 24 * 3600
@@ -29,17 +30,17 @@ def save(db: sqlite3.Connection, record: GameRecord, owner: str, now: float) -> 
         return
     if record.result is not None:
         archive.add(db, record)
-    if not record.terms.durable:
+    if not record.options.durable:
         return
-    header = to_json(attrs.evolve(record, moves=()))
+    header = encode_live_game(record)
     db.execute(
         "INSERT INTO live_games VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET record = excluded.record, turn_began = excluded.turn_began, ended = excluded.ended",
-        (record.id, record.terms.system, owner, header, now, record.ended),
+        (record.id, record.options.system, owner, header, now, record.ended),
     )
     db.executemany(
         "INSERT OR REPLACE INTO tickets VALUES (?, ?)",
-        [(player.ticket, record.id) for player in record.players if player.ticket],
+        [(player.token_hash, record.id) for player in record.players if player.token_hash],
     )
     if record.result is not None:
         db.execute("DELETE FROM live_moves WHERE game_id = ?", (record.id,))
@@ -72,16 +73,16 @@ def recover(
     return [game for owner in stopped for game in inherit(db, system, owner, heir, now)]
 
 
-def find(db: sqlite3.Connection, system: str, ticket: str) -> tuple[str, GameRecord] | None:
-    """The owner and the game that `ticket` belongs to, with its moves only if it is over."""
+def find(db: sqlite3.Connection, system: str, token_hash: str) -> tuple[str, GameRecord] | None:
+    """The owner and the game that `token_hash` belongs to, with its moves only if it is over."""
     row = db.execute(
         "SELECT owner, record FROM tickets JOIN live_games ON id = game_id"
         " WHERE ticket = ? AND system = ?",
-        (ticket, system),
+        (token_hash, system),
     ).fetchone()
     if row is None:
         return None
-    record = msgspec.json.decode(row[1], type=GameRecord)
+    record = decode_live_game(row[1])
     if record.result is None:
         return row[0], record
     stored = archive.load(db, record.id)
@@ -109,7 +110,7 @@ def inherit(
             (heir, now - used, game_id),
         )
         moves = [Move(seat, msgspec.json.decode(action)) for seat, action, _ in rows]
-        record = msgspec.json.decode(header, type=GameRecord)
+        record = decode_live_game(header)
         records.append(attrs.evolve(record, moves=moves, seconds_used=used))
     db.execute(
         "DELETE FROM owners WHERE id = ?1 AND NOT EXISTS"

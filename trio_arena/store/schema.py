@@ -73,4 +73,19 @@ _FORMAT_1 = (
     )""",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1,)
+_FORMAT_2 = (
+    # Whose rules a game was played by. It is NULL in a game of format 1.
+    "ALTER TABLE games ADD COLUMN rules TEXT",
+)
+
+#: The games that were built in at format 1, whose records have only the name to go by.
+FORMAT_1_GAMES = (
+    "tictactoe",
+    "battleships-p2p",
+    "battleships-rooms",
+    "battleships-classic",
+    "warfare",
+    "relay",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_FORMAT_1, _FORMAT_2)

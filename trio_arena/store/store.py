@@ -3,26 +3,29 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import trio
 
-from trio_arena.hall.journal import GameRecord, Played
+from trio_arena.engine.records import GameRecord, Played
 from trio_arena.net.tasks import background
-from trio_arena.store import live
+from trio_arena.store import contests, live
 from trio_arena.store.claims import Claims
+from trio_arena.store.contests import Contest
 from trio_arena.store.database import FILE_NAME, StoreError, connect, explained
+from trio_arena.store.history import History
 from trio_arena.store.writer import Job, T, Writer
 
 # After a crash, a turn clock is right to within this, in the player's favour.
 _HEARTBEAT_SECONDS = 1.0
 
 
-class Store:
-    """Made by `open_store`. A job is a function of the connection, as in `archive`."""
+class Store(History):
+    """Made by `open_store`. Each method raises `StoreError`."""
 
     def __init__(self, path: Path, writing: sqlite3.Connection, reading: sqlite3.Connection):
         self.path = path
@@ -35,7 +38,6 @@ class Store:
         self._live_games: set[str] = set()
 
     async def read(self, job: Job[T]) -> T:
-        """Run `job` in a thread, on what has been committed. Raises `StoreError`."""
         with explained(self.path):
             return await trio.to_thread.run_sync(job, self._reading, limiter=self._read_limiter)
 
@@ -62,8 +64,8 @@ class Store:
 
         return await self._take_over(job)
 
-    async def trace(self, system: str, ticket: str) -> Sequence[GameRecord]:
-        found = await self.read(partial(live.find, system=system, ticket=ticket))
+    async def trace(self, system: str, token_hash: str) -> Sequence[GameRecord]:
+        found = await self.read(partial(live.find, system=system, token_hash=token_hash))
         if found is None:
             return []
         owner, record = found
@@ -76,6 +78,51 @@ class Store:
             return live.inherit(db, system, owner, self._owner, time.time())
 
         return await self._take_over(job)
+
+    async def claim(self, name: str) -> bool:
+        """Hold `name` for as long as the store is open, unless another process holds it."""
+        return await self.write(lambda db: self.claims.claim(name), impatient=True)
+
+    async def resume_contest(
+        self, kind: str, choose: Callable[[list[Contest]], Iterable[Contest]], **filters: Any
+    ) -> tuple[Contest, dict[str, Any]] | None:
+        """Take over a contest that no process is running, and return it with its results.
+
+        `choose` is given those of `kind` that pass the filters of `contests.find`, newest first.
+        It returns those that will do, best first.
+        """
+
+        def job(db: sqlite3.Connection) -> tuple[Contest, dict[str, Any]] | None:
+            wanted = choose(contests.find(db, kind, **filters))
+            contest = next((each for each in wanted if self.claims.claim(each.id)), None)
+            return (contest, contests.results(db, contest.id)) if contest else None
+
+        return await self.write(job, impatient=True)
+
+    async def begin_contest(self, contest_id: str, **about: Any) -> None:
+        """Add a contest that this process runs. `about` is as for `contests.create`."""
+        await self.write(lambda db: contests.create(db, self.claims, contest_id, **about))
+
+    async def add_results(
+        self, contest_id: str, results: Sequence[tuple[str, object, GameRecord | None]]
+    ) -> None:
+        """Store each result under its key, together with its game."""
+
+        def job(db: sqlite3.Connection) -> None:
+            for result in results:
+                contests.add_result(db, contest_id, *result)
+
+        await self.write(job)
+
+    async def publish(self, contest_id: str, report: object, *, title: str, finished: bool) -> None:
+        """Store a contest's latest report. Once it is finished, this process lets go of it."""
+
+        def job(db: sqlite3.Connection) -> None:
+            contests.publish(db, contest_id, report, title=title, finished=finished)
+            if finished:
+                self.claims.release(contest_id)
+
+        await self.write(job)
 
     async def _take_over(self, job: Job[list[GameRecord]]) -> list[GameRecord]:
         records = await self.write(job, impatient=True)

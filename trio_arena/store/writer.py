@@ -122,4 +122,6 @@ class Writer:
                     file_fault = isinstance(error, sqlite3.Error | OSError)
                     if write is None or (file_fault and not isinstance(error, _OWN_FAULTS)):
                         raise
-                    write.error = error
+                    write.error = (
+                        StoreError(f"a write was refused: {error}") if file_fault else error
+                    )

@@ -6,14 +6,15 @@ from random import Random
 import click
 
 from trio_arena.console import options
-from trio_arena.console.hosting import Settings, run_server, server_options
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.console.running import Group, run
-from trio_arena.contest.entrants import open_entrant
-from trio_arena.games.tictactoe import TicTacToe
+from trio_arena.console.serving import run_server, server_options
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import open_tcp
+from trio_arena.programs.opening import open_bot
+from trio_arena.server.logs import set_up_logging
+from trio_arena.server.settings import Settings
 from trio_arena.text import NAME_LENGTH
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.bot import play_games
@@ -76,11 +77,11 @@ def bot(
     set_up_logging(verbose)
 
     async def play() -> None:
-        async with open_entrant(bot, TicTacToe()) as entrant, open_tcp(host, port, Lines) as line:
-            hello = wire.Hello(name or entrant.name[:NAME_LENGTH], against, room)
+        async with open_bot(bot, TicTacToe()) as running_bot, open_tcp(host, port, Lines) as line:
+            hello = wire.Hello(name or running_bot.name[:NAME_LENGTH], against, room)
             line.send(wire.encode_request(hello))
             await play_games(
-                line, entrant, games=games, dice=Random(seed), pace=pace, report=click.echo
+                line, running_bot, games=games, dice=Random(seed), pace=pace, report=click.echo
             )
 
     run(play)

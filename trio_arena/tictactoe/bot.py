@@ -5,10 +5,11 @@ from random import Random
 
 import trio
 
-from trio_arena.contest.entrants import BotFault, Entrant
-from trio_arena.games.tictactoe import MARKS, Move, View
+from trio_arena.engine.bot import RunningBot
+from trio_arena.games.tictactoe.rules import MARKS, Move, View
 from trio_arena.net.connection import Connection
 from trio_arena.net.tasks import background
+from trio_arena.programs.faults import BotFault
 from trio_arena.text import printable
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.link import next_reply
@@ -17,7 +18,7 @@ from trio_arena.tictactoe.wire import ErrorType
 
 async def play_games(
     connection: Connection,
-    entrant: Entrant,
+    running_bot: RunningBot,
     *,
     games: int,
     dice: Random,
@@ -29,30 +30,34 @@ async def play_games(
         # Anything before it answers a move that crossed the end of the last game.
         while (matched := await next_reply(connection)).status != "matched":
             pass
-        await entrant.start(int(matched.mark == MARKS[1]), dice.getrandbits(31))
-        ending = await _play(connection, entrant, matched.mark, pace)
+        await running_bot.start(int(matched.mark == MARKS[1]), dice.getrandbits(31))
+        ending = await _play(connection, running_bot, matched.mark, pace)
         if ending.status in wire.VERDICTS:
             connection.send(wire.encode_continue(games_left > 0))
         verdict = wire.VERDICTS.get(ending.status, "win")
-        await entrant.end(verdict)
+        await running_bot.end(verdict)
         left = ", who left" if ending.error_type else ""
         report(printable(f"{verdict} against {matched.opponent_name}{left}"))
 
 
-async def _play(connection: Connection, entrant: Entrant, mark: str, pace: float) -> wire.Reply:
+async def _play(
+    connection: Connection, running_bot: RunningBot, mark: str, pace: float
+) -> wire.Reply:
     """Return the message that ends the game."""
     reply = await next_reply(connection)
     while reply.status not in wire.VERDICTS and reply.error_type != ErrorType.OPPONENT_LEFT:
         if reply.error_type in (ErrorType.INVALID_FORMAT, ErrorType.INVALID_VALUES):
             raise BotFault(printable(f"the server refused its move: {reply.message}"))
         if reply.status == "play":
-            reply = await _move(connection, entrant, View(mark, reply.board), pace)
+            reply = await _move(connection, running_bot, View(mark, reply.board), pace)
         else:
             reply = await next_reply(connection)
     return reply
 
 
-async def _move(connection: Connection, entrant: Entrant, view: View, pace: float) -> wire.Reply:
+async def _move(
+    connection: Connection, running_bot: RunningBot, view: View, pace: float
+) -> wire.Reply:
     """Return the next message. If it came while the bot thought, the move is not sent.
 
     The game is then over, and the move might be taken for the first of the next game.
@@ -61,7 +66,7 @@ async def _move(connection: Connection, entrant: Entrant, view: View, pace: floa
 
     async def think() -> None:
         await trio.sleep(pace)
-        move = await entrant.decide(view)
+        move = await running_bot.decide(view)
         if not isinstance(move, Move):
             raise BotFault("it gave no move when one was due")
         if not news:

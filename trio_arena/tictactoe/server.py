@@ -5,18 +5,17 @@ import math
 from collections.abc import Sequence
 from typing import Any, cast
 
-import trio
-
-from trio_arena.console.hosting import Venue
-from trio_arena.games.interface import GameOver, NotYourTurn, Result, RuleError
-from trio_arena.games.tictactoe import MARKS, Move, TicTacToe
+from trio_arena.engine.game import GameOver, NotYourTurn, Result, RuleError
+from trio_arena.engine.records import Occupant
+from trio_arena.games.catalog import UnknownBot
+from trio_arena.games.tictactoe.rules import MARKS, Move, TicTacToe
 from trio_arena.hall import events
-from trio_arena.hall.journal import Occupant
 from trio_arena.hall.room import NoSeat, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.json_framing import JsonObjects
+from trio_arena.net.supervisor import Transport
 from trio_arena.net.tcp import StreamConnection, over_tcp
-from trio_arena.strategies.catalog import UnknownBot
+from trio_arena.server.protocol import ProtocolServer
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.wire import BadRequest, ErrorType
 
@@ -30,12 +29,13 @@ _FAREWELLS = {
 }
 
 
-class TicTacToeServer:
+class TicTacToeServer(ProtocolServer):
     name = "tictactoe"
+    usual_port = wire.PORT
+    in_browser = lists_waiting = True
 
-    def __init__(self, venue: Venue) -> None:
-        self.venue = venue
-        self.limits = venue.settings.limits
+    def transport(self) -> Transport:
+        return over_tcp(JsonObjects)
 
     async def talk(self, connection: Connection) -> None:
         fields = wire.decode_hello(await connection.receive())
@@ -59,16 +59,6 @@ class TicTacToeServer:
         kind = _FAREWELLS.get(ending)
         return [] if kind is None else [wire.encode_reply(wire.error(kind, ending.value))]
 
-    async def serve(
-        self,
-        port: int,
-        flag: str = "--port",
-        *,
-        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
-    ) -> None:
-        """Report the port, and serve until cancelled."""
-        await self.venue.serve(port, self, over_tcp(JsonObjects), flag, task_status=task_status)
-
 
 class _Due(enum.Enum):
     """What a client that has no seat must send to get back to the matcher."""
@@ -82,8 +72,15 @@ class _Session:
     """One connection, which plays one game after another."""
 
     __slots__ = (
-        "_bot", "_connection", "_due", "_extras", "_occupant", "_old_client", "_seat", "_server",
-        "_terms",
+        "_bot",
+        "_connection",
+        "_due",
+        "_extras",
+        "_occupant",
+        "_old_client",
+        "_options",
+        "_seat",
+        "_server",
     )  # fmt: skip
 
     def __init__(
@@ -97,8 +94,8 @@ class _Session:
         self._seat: Seat | None = None
         self._due: _Due | None = None
         self._occupant = Occupant(hello.my_name)
-        self._terms = server.venue.settings.terms(
-            server.name, word=hello.room or "", private=hello.room is not None
+        self._options = server.context.settings.room_options(
+            server.name, match_key=hello.room or "", private=hello.room is not None
         )
 
     async def run(self) -> None:
@@ -119,13 +116,13 @@ class _Session:
 
     def _enter(self) -> None:
         """Go to the matcher, or else say why not and close."""
-        hall, bot = self._server.venue.hall, self._bot
+        hall, bot = self._server.context.hall, self._bot
         self._seat = self._due = None
         try:
             if bot is None:
-                self._seat = hall.match(TicTacToe, self._terms, self._occupant, self)
+                self._seat = hall.find_opponent(TicTacToe, self._options, self._occupant, self)
             else:
-                self._seat = hall.against_bot(TicTacToe(), self._terms, self._occupant, self, bot)
+                self._seat = hall.against_bot(TicTacToe, self._options, self._occupant, self, bot)
         except (UnknownBot, NoSeat) as error:
             self._send(wire.error(ErrorType.UNKNOWN_BOT, error))
             self._connection.close()
@@ -220,3 +217,6 @@ class _Session:
         if self._extras and seat is not None:
             reply = {**reply, "game": seat.room.id}
         return wire.encode_reply(reply)
+
+
+SERVER = TicTacToeServer

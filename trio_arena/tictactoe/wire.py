@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import msgspec
 
-from trio_arena.games.tictactoe import EMPTY_BOARD, Board, Move
+from trio_arena.games.tictactoe.rules import EMPTY_BOARD, Board, Move
 from trio_arena.net.json_framing import JsonObjects
 from trio_arena.text import BadText, check_name, json_object, whole_number
 

@@ -9,15 +9,19 @@ import click
 import trio
 
 from trio_arena.console import options, reports
-from trio_arena.console.hosting import Settings, announce, open_venue, server_options
 from trio_arena.console.keyboard import typed_lines
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.running import BadInput, Group, run
-from trio_arena.contest.entrants import open_entrant
-from trio_arena.games.tictactoe import TicTacToe
+from trio_arena.console.serving import announce, server_options
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.net.tasks import background
+from trio_arena.programs.opening import open_bot
+from trio_arena.server.context import open_context
+from trio_arena.server.logs import set_up_logging
+from trio_arena.server.protocol import serve as serve_protocol
+from trio_arena.server.settings import Settings
 from trio_arena.text import NAME_LENGTH, BadText, printable
-from trio_arena.tournament import desk, wire
+from trio_arena.tournament import host_console as host_console
+from trio_arena.tournament import wire
 from trio_arena.tournament.bot import play
 from trio_arena.tournament.client import RECONNECT_SECONDS, Client
 from trio_arena.tournament.plan import FORMATS, Plan
@@ -92,18 +96,18 @@ def serve(settings: Settings, port: int, results: Path | None, fresh: bool, **pl
         raise click.UsageError(str(error)) from None
 
     async def host() -> None:
-        async with open_venue(settings) as venue, background() as console:
-            server = TournamentServer(venue, planned, fresh=fresh, once=True)
+        async with open_context(settings) as context, background() as console:
+            server = TournamentServer(context, planned, fresh=fresh, once=True)
             tournament = server.tournament
             try:
                 async with trio.open_nursery() as serving:
-                    announce(settings.host, await serving.start(server.serve, port))
-                    click.echo(desk.ORDERS, err=True)
-                    console.start_soon(desk.take_orders, tournament, typed_lines())
-                    console.start_soon(tournament.follow, desk.show_standings)
+                    announce(settings.host, await serving.start(serve_protocol, server, port))
+                    click.echo(host_console.ORDERS, err=True)
+                    console.start_soon(host_console.take_orders, tournament, typed_lines())
+                    console.start_soon(tournament.reporter.follow, host_console.show_standings)
             finally:
                 if tournament.finished:  # even if the host will not wait for the slowest client
-                    desk.conclude(tournament.report(), results)
+                    host_console.conclude(tournament.report(), results)
 
     run(host, until_stopped=True)
 
@@ -156,10 +160,10 @@ def bot(
         click.echo(printable(news))
 
     async def take_part() -> None:
-        async with open_entrant(bot, TicTacToe()) as entrant:
-            called = name or re.sub(r"[\s:]+", "-", entrant.name)[:NAME_LENGTH]
+        async with open_bot(bot, TicTacToe()) as running_bot:
+            called = name or re.sub(r"[\s:]+", "-", running_bot.name)[:NAME_LENGTH]
             async with Client(port, called, host, **returning) as joined:
-                end = await play(joined, entrant, Random(seed), pace=pace, tell=tell)
+                end = await play(joined, running_bot, Random(seed), pace=pace, tell=tell)
         points = end.scores.get(joined.name, 0)
         tell(f"{joined.name} ends with {points} point{'s' * (abs(points) != 1)}")
 

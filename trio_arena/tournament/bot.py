@@ -11,9 +11,10 @@ from random import Random
 
 import trio
 
-from trio_arena.contest.entrants import BotFault, Entrant
-from trio_arena.games.interface import RuleError
-from trio_arena.games.tictactoe import MARKS, Board, Move, TicTacToe
+from trio_arena.engine.bot import RunningBot
+from trio_arena.engine.game import RuleError
+from trio_arena.games.tictactoe.rules import MARKS, Board, Move, TicTacToe
+from trio_arena.programs.faults import BotFault
 from trio_arena.tournament.client import Client
 from trio_arena.tournament.wire import COLOURS, EndFile, GameFile, TournamentFile
 
@@ -48,7 +49,7 @@ def _take_up(board: Board, seat: int) -> TicTacToe:
 
 async def play(
     client: Client,
-    entrant: Entrant,
+    running_bot: RunningBot,
     dice: Random,
     *,
     pace: float = 0,
@@ -67,17 +68,19 @@ async def play(
                 tell(f"{await game.end()} against {game.players[1 - game.seat]}")
             game = None
             if client.name in (file.white, file.black):
-                game = _Game(client, entrant, file, pace)
+                game = _Game(client, running_bot, file, pace)
                 await game.begin(dice.getrandbits(31))
     return file
 
 
 class _Game:
-    def __init__(self, client: Client, entrant: Entrant, file: TournamentFile, pace: float) -> None:
+    def __init__(
+        self, client: Client, running_bot: RunningBot, file: TournamentFile, pace: float
+    ) -> None:
         self.players = (file.white, file.black)
         self.seat = self.players.index(client.name)
         self._client = client
-        self._entrant = entrant
+        self._running_bot = running_bot
         self._pace = pace
         self._compose = file.opening if self.seat == 0 else file.opening("").reply
         self._sent: GameFile | None = None
@@ -85,7 +88,7 @@ class _Game:
         self._verdict: str | None = None
 
     async def begin(self, seed: int) -> None:
-        await self._entrant.start(self.seat, seed)
+        await self._running_bot.start(self.seat, seed)
         if self.seat == 0:
             await self._move(TicTacToe())
 
@@ -109,13 +112,13 @@ class _Game:
             await self._client.send(self._sent)
 
     async def end(self) -> str:
-        await self._entrant.end(self._verdict or "draw")
+        await self._running_bot.end(self._verdict or "draw")
         return self._verdict or "an unfinished game"
 
     async def _move(self, game: TicTacToe) -> None:
         await trio.sleep(self._pace)
         try:
-            game.apply(self.seat, await self._entrant.decide(game.view(self.seat)))
+            game.apply(self.seat, await self._running_bot.decide(game.view(self.seat)))
         except (BotFault, RuleError) as error:
             await self._send(write_board(game.board), done=True, score=-1)
             raise BotFault(str(error)) from None

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import trio
 
-from trio_arena.console.hosting import Settings, open_venue
 from trio_arena.net.addresses import LOOPBACK
-from trio_arena.tournament.match import Referee
+from trio_arena.server.context import open_context
+from trio_arena.server.protocol import serve
+from trio_arena.server.settings import Settings
 from trio_arena.tournament.plan import Format, Plan
+from trio_arena.tournament.relayed_game import Referee
 from trio_arena.tournament.server import TournamentServer
 from trio_arena.tournament.tournament import Tournament
 
@@ -72,11 +74,11 @@ class Server:
 
         Raises `OSError` if the port cannot be had. Cancelling it closes every connection.
         """
-        async with open_venue(self._settings) as venue:
+        async with open_context(self._settings) as context:
             self._server = TournamentServer(
-                venue, self._plan, referee=self._referee, fresh=self._fresh, once=True
+                context, self._plan, referee=self._referee, fresh=self._fresh, once=True
             )
-            await self._server.serve(self._port, "the port argument", task_status=task_status)
+            await serve(self._server, self._port, "the port argument", task_status=task_status)
         return self.scores
 
     @property

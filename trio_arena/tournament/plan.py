@@ -4,7 +4,8 @@ from typing import Literal, get_args
 
 import attrs
 
-from trio_arena.contest.pairing import most_swiss_rounds, usual_swiss_rounds
+from trio_arena.ranking.pairing import most_swiss_rounds, usual_swiss_rounds
+from trio_arena.ranking.schedule import count_pairings
 
 Format = Literal["round-robin", "double", "swiss"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -58,6 +59,4 @@ class Plan:
         return self.rounds or usual_swiss_rounds(players)
 
     def games(self, players: int) -> int:
-        if self.format == "swiss":
-            return self.swiss_rounds(players) * (players // 2)
-        return players * (players - 1) // (1 if self.format == "double" else 2)
+        return count_pairings(self.format, players, self.swiss_rounds(players))

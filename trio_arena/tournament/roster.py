@@ -8,7 +8,7 @@ from collections.abc import Container
 import attrs
 
 from trio_arena.hall import events
-from trio_arena.hall.ids import ticket_for
+from trio_arena.hall.ids import hash_token
 from trio_arena.hall.room import Seat
 from trio_arena.net.tcp import StreamConnection
 from trio_arena.text import NAME_LENGTH
@@ -23,7 +23,7 @@ class Refusal(Exception):
         self.answer = bytes(wire.ErrorFile(code, message))
 
 
-class Link:
+class RelayLink:
     """One client's connection.
 
     It can take 100 ms to learn a client's framing. So that the client has its place in the order
@@ -67,12 +67,12 @@ class Link:
 
 
 @attrs.define(eq=False)
-class Competitor:
+class Entrant:
     name: str
     #: The hash of the secret in their first hello.
-    ticket: str | None
+    token_hash: str | None
     #: None while they are away.
-    link: Link | None = None
+    link: RelayLink | None = None
     #: While they are away, when they begin to forfeit.
     away_until: float = -math.inf
 
@@ -80,22 +80,22 @@ class Competitor:
         if self.link is not None:
             self.link.send(file)
 
-    def check_return(self, ticket: str | None) -> None:
-        """Raise `Refusal` unless a hello with `ticket` may take this place."""
-        if self.ticket is None:
+    def check_return(self, token_hash: str | None) -> None:
+        """Raise `Refusal` unless a hello with `token_hash` may take this place."""
+        if self.token_hash is None:
             if self.link is not None:
                 raise Refusal(
                     wire.ALREADY_STARTED, f"the tournament has started, and {self.name} is here"
                 )
-        elif not secrets.compare_digest(self.ticket, ticket or ""):
+        elif not secrets.compare_digest(self.token_hash, token_hash or ""):
             raise Refusal(
                 wire.ALREADY_STARTED, f"to come back as {self.name}, give the same secret as before"
             )
 
 
-def ticket_of(hello: wire.Hello, salt: str) -> str | None:
+def hash_secret(hello: wire.Hello, salt: str) -> str | None:
     """People choose these secrets, so equal ones must not give equal hashes."""
-    return None if hello.secret is None else ticket_for(f"{salt}:{hello.secret}")
+    return None if hello.secret is None else hash_token(f"{salt}:{hello.secret}")
 
 
 def free_name(wish: str, taken: Container[str]) -> str:

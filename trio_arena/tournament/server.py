@@ -2,55 +2,57 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Self
 
 import attrs
 import trio
 
-from trio_arena.console.hosting import Venue
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.json_framing import JsonObjects
 from trio_arena.net.limits import Limits
 from trio_arena.net.stream import DirectStream
-from trio_arena.net.switchboard import Attend
-from trio_arena.net.tasks import background
+from trio_arena.net.supervisor import Attend, Transport
 from trio_arena.net.tcp import StreamConnection, over_tcp
+from trio_arena.server.context import ServerContext
+from trio_arena.server.protocol import ProtocolServer
+from trio_arena.server.settings import Lineup
 from trio_arena.text import BadText
 from trio_arena.tournament import wire
-from trio_arena.tournament.ledger import Ledger
-from trio_arena.tournament.match import SYSTEM, Referee
 from trio_arena.tournament.plan import Plan
-from trio_arena.tournament.roster import Competitor, Link, Refusal
+from trio_arena.tournament.relayed_game import SYSTEM, Referee
+from trio_arena.tournament.roster import Entrant, Refusal, RelayLink
+from trio_arena.tournament.storage import TournamentStorage
 from trio_arena.tournament.tournament import Tournament
 
 _TOURNAMENTS_REMEMBERED = 20
 
 
-class TournamentServer:
+class TournamentServer(ProtocolServer):
     """With `once`, serving ends with the first tournament. With `fresh`, none is resumed."""
 
     name = SYSTEM
+    usual_port = wire.PORT
 
     def __init__(
         self,
-        venue: Venue,
+        context: ServerContext,
         plan: Plan,
         *,
         referee: Referee | None = None,
         fresh: bool = False,
         once: bool = False,
     ) -> None:
-        self.venue = venue
-        limits = venue.settings.limits
+        super().__init__(context)
+        limits = context.settings.limits
         self.limits = attrs.evolve(
             limits, backlog_bytes=limits.file_backlog_bytes, bytes_per_second=math.inf
         )
-        self._new_tournament = partial(Tournament, venue, plan, referee)
+        self._new_tournament = partial(Tournament, context, plan, referee)
         #: The latest tournaments of this process, newest first.
         self.tournaments = deque([self._new_tournament()], _TOURNAMENTS_REMEMBERED)
-        #: The port in use, once `serve` listens.
-        self.port: int | None = None
+        self._storage = TournamentStorage()
         self._fresh = fresh
         self._once = once
         #: For each player's stream, an event that is set once all its files have been sent.
@@ -61,36 +63,32 @@ class TournamentServer:
         """The one that is being played, or that players can join."""
         return self.tournaments[0]
 
-    async def serve(
-        self,
-        port: int,
-        flag: str = "--port",
-        *,
-        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
-    ) -> None:
-        """Resume a stored tournament if there is one, report the port, and host."""
-        ledger = Ledger(self.venue.store, port)
+    @classmethod
+    def for_lineup(cls, context: ServerContext, lineup: Lineup) -> Self:
+        return cls(context, Plan(players=lineup.tournament_players), fresh=lineup.fresh)
 
-        async def recover() -> None:
-            if (saved := await ledger.recover(fresh=self._fresh)) is not None:
-                self.tournament.restore(saved)
+    @classmethod
+    def join_flags(cls, lineup: Lineup) -> str:
+        return " --name NAME"
 
-        async with background() as nursery:
-            accept = partial(self.venue.serve, port, self, self.transport, flag, first=recover)
-            self.port = in_use = await nursery.start(accept)
-            task_status.started(in_use)
-            await self.host(ledger)
+    async def recover(self, port: int) -> None:
+        self._storage = TournamentStorage(self.context.store, port)
+        if (saved := await self._storage.recover(fresh=self._fresh)) is not None:
+            self.tournament.restore(saved)
 
-    async def host(self, ledger: Ledger) -> None:
-        """Run the tournaments. Something else must bring clients to `transport` meanwhile."""
-        await self.tournament.run(ledger)
+    async def run(self, ready: Callable[[], None] = lambda: None) -> None:
+        ready()
+        await self.tournament.run(self._storage)
         while not self._once:
             self.tournaments.appendleft(self._new_tournament())
-            await self.tournament.run(ledger)
+            await self.tournament.run(self._storage)
         for flushed in tuple(self._unflushed.values()):
             await flushed.wait()
 
-    async def transport(self, stream: DirectStream, limits: Limits, attend: Attend) -> None:
+    def transport(self) -> Transport:
+        return self._until_flushed
+
+    async def _until_flushed(self, stream: DirectStream, limits: Limits, attend: Attend) -> None:
         """TCP, seen through to its close, since a bare client can be many files behind."""
         try:
             await over_tcp(JsonObjects)(stream, limits, attend)
@@ -101,7 +99,7 @@ class TournamentServer:
 
     async def talk(self, connection: Connection) -> None:
         assert isinstance(connection, StreamConnection)
-        link, player = Link(connection), None
+        link, player = RelayLink(connection), None
         try:
             hello = await connection.receive()
             connection.expire_in(math.inf)
@@ -133,7 +131,7 @@ class TournamentServer:
         return bytes(wire.ErrorFile(code, f"{cause} bytes long"))
 
 
-def _admit(tournament: Tournament, hello: bytes, link: Link) -> Competitor | None:
+def _admit(tournament: Tournament, hello: bytes, link: RelayLink) -> Entrant | None:
     try:
         return tournament.join(wire.Hello.parse(hello), link)
     except BadText as error:
@@ -143,9 +141,12 @@ def _admit(tournament: Tournament, hello: bytes, link: Link) -> Competitor | Non
     return None
 
 
-async def _take_files(tournament: Tournament, player: Competitor, connection: Connection) -> None:
+async def _take_files(tournament: Tournament, player: Entrant, connection: Connection) -> None:
     async for data in connection:
         try:
             await tournament.submit(player, data)
         except Refusal as refusal:
             connection.send(refusal.answer)
+
+
+SERVER = TournamentServer

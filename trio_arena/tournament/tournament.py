@@ -1,71 +1,68 @@
 """One tournament, from the first hello to the end file."""
 
 import logging
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 import attrs
 import trio
 
-from trio_arena.console.hosting import Venue
-from trio_arena.contest import pairing
-from trio_arena.contest.report import Report
-from trio_arena.contest.standings import Points, Scoreboard
-from trio_arena.games.interface import Result
+from trio_arena.contest.reporting import Reporter
+from trio_arena.engine.game import Result
 from trio_arena.games.relay import Relay
-from trio_arena.hall.clock import loss
 from trio_arena.hall.room import Seat
 from trio_arena.net.tasks import background
+from trio_arena.ranking import pairing
+from trio_arena.ranking.report import Report
+from trio_arena.ranking.schedule import Schedule
+from trio_arena.ranking.standings import Points, Scoreboard
+from trio_arena.server.context import ServerContext
 from trio_arena.tournament import wire
-from trio_arena.tournament.ledger import Begun, Ledger, Played, Saved, Setup
-from trio_arena.tournament.match import SYSTEM, Match, Referee
 from trio_arena.tournament.plan import MOST_PLAYERS, Plan
-from trio_arena.tournament.roster import Competitor, Link, Refusal, free_name, ticket_of
+from trio_arena.tournament.relayed_game import SYSTEM, Referee, RelayedGame
+from trio_arena.tournament.roster import Entrant, Refusal, RelayLink, free_name, hash_secret
+from trio_arena.tournament.storage import Saved, TournamentStorage
 
 logger = logging.getLogger(__name__)
-
-# A report grows with the square of the field, so it is not made anew for every quick game.
-_REPORT_SECONDS = 1.0
 
 
 class Tournament:
     """Only `run` changes the scores. Joining, leaving and the host's orders never await."""
 
-    def __init__(self, venue: Venue, plan: Plan, referee: Referee | None = None) -> None:
-        self.id = venue.hall.ids.game_id()
+    def __init__(self, context: ServerContext, plan: Plan, referee: Referee | None = None) -> None:
+        self.id = context.hall.ids.game_id()
         self.plan = plan
         #: By name, in the order of joining.
-        self.players: dict[str, Competitor] = {}
+        self.players: dict[str, Entrant] = {}
         #: Whether the list of players is closed.
         self.started = False
         self.finished = False
         #: Whether it was read back from the store.
         self.resumed = False
-        self._venue = venue
+        self._context = context
         self._referee = referee
         self._board = Scoreboard((), Points(*plan.points))
-        self._swiss_rounds: list[pairing.Round[str]] = []
         self._played: set[tuple[str, str]] = set()
-        self._matches: dict[Competitor, Match] = {}
+        self._games: dict[Entrant, RelayedGame] = {}
         self._go = trio.Event()
-        self._scored = trio.Event()
+        self.reporter = Reporter(self.report)
 
     def restore(self, saved: Saved) -> None:
         """Become a stored tournament, whose players are all away from now."""
         self.id, self.resumed = saved.id, True
         # How games are run is the host's choice of the day. Who meets whom, and for what, is not.
         self.plan = attrs.evolve(
-            saved.setup.plan, parallel=self.plan.parallel, max_files=self.plan.max_files
+            saved.plan, parallel=self.plan.parallel, max_files=self.plan.max_files
         )
         self.players = {
-            name: Competitor(name, ticket, away_until=self._grace_from_now())
-            for name, ticket in saved.setup.tickets.items()
+            name: Entrant(name, token_hash, away_until=self._grace_from_now())
+            for name, token_hash in saved.token_hashes.items()
         }
         self._close_the_list()
-        for paired in saved.swiss_rounds:
-            self._count_swiss_round(paired)
-        for game in saved.games:
-            self._count_game(game)
+        self._schedule.rounds += saved.swiss_rounds
+        for number in range(len(saved.swiss_rounds)):
+            self._schedule.score_bye(number, self._board)
+        for (white, black), result in saved.results.items():
+            self._count_game(white, black, result)
 
     # How it stands.
 
@@ -87,18 +84,9 @@ class Tournament:
             game=Relay.name, format=self.plan.format, games_planned=planned
         )
 
-    def opponent(self, player: Competitor) -> str | None:
-        match = self._matches.get(player)
-        return None if match is None else match.seat(player).opponent.name
-
-    async def follow(self, show: Callable[[Report], Awaitable[None]]) -> None:
-        """Until cancelled, call `show` when the scores have changed, at most once a second."""
-        scored = self._scored
-        while True:
-            await scored.wait()
-            scored = self._scored
-            await show(self.report())
-            await trio.sleep(_REPORT_SECONDS)
+    def opponent(self, player: Entrant) -> str | None:
+        game = self._games.get(player)
+        return None if game is None else game.seat(player).opponent.name
 
     # The host's orders. Each raises `ValueError`, with a sentence for the host.
 
@@ -112,22 +100,21 @@ class Tournament:
         self._go.set()
 
     def forfeit(self, name: str) -> None:
-        seat = self._seat_of(name)
-        seat.room.end(loss(seat.index, "forfeit"))
+        self._seat_of(name).forfeit("forfeit")
 
     def draw(self, name: str) -> None:
         self._seat_of(name).room.end(Result(None, "host"))
 
     # What clients do.
 
-    def join(self, hello: wire.Hello, link: Link) -> Competitor:
+    def join(self, hello: wire.Hello, link: RelayLink) -> Entrant:
         """Enter a player, or take one back. Raises `Refusal`."""
         if self.started:
             return self._take_back(hello, link)
         if len(self.players) == MOST_PLAYERS:
             raise Refusal(wire.SERVER_FULL, f"all {MOST_PLAYERS} places are taken")
         name = free_name(hello.name, self.players)
-        player = self.players[name] = Competitor(name, ticket_of(hello, self.id), link)
+        player = self.players[name] = Entrant(name, hash_secret(hello, self.id), link)
         if name != hello.name:
             player.send(bytes(wire.renaming(hello.name, name)))
         logger.info("%s: %s has joined, which makes %d", SYSTEM, name, len(self.players))
@@ -135,17 +122,17 @@ class Tournament:
             self.start()
         return player
 
-    def leave(self, player: Competitor, link: Link) -> None:
+    def leave(self, player: Entrant, link: RelayLink) -> None:
         if player.link is not link or self.finished:
             return
         player.link, player.away_until = None, self._grace_from_now()
         if not self.started:
             del self.players[player.name]
-        elif player in self._matches:
-            self._matches[player].seat(player).drop(link)
+        elif player in self._games:
+            self._games[player].seat(player).drop(link)
         logger.info("%s: %s %s", SYSTEM, player.name, "is away" if self.started else "has left")
 
-    async def submit(self, player: Competitor, data: bytes) -> None:
+    async def submit(self, player: Entrant, data: bytes) -> None:
         """Take a file from `player`, or raise `Refusal`."""
         try:
             file = wire.parse_file(data)
@@ -153,25 +140,25 @@ class Tournament:
             raise Refusal(wire.INVALID_FILE, str(error)) from None
         if not isinstance(file, wire.GameFile):
             raise Refusal(wire.INVALID_FILE, "a player sends only GAMEFILE")
-        if player not in self._matches:
+        if player not in self._games:
             raise Refusal(wire.NOT_YOUR_GAME, "you are not in a game now")
-        await self._matches[player].submit(player, file)
+        await self._games[player].submit(player, file)
 
     # Playing it.
 
-    async def run(self, ledger: Ledger) -> None:
+    async def run(self, storage: TournamentStorage) -> None:
         """Wait for the start, play every game, send the end file and close the connections."""
         if self.resumed:
             await self._wait_for_returns()
         else:
             await self._go.wait()
-            setup = Setup(self.plan, {name: p.ticket for name, p in self.players.items()})
-            await ledger.begin(self.id, setup, self.title, self.report())
-        publish = partial(ledger.publish, self.id, self.title)
+            hashes = {name: player.token_hash for name, player in self.players.items()}
+            await storage.begin(self.id, self.plan, hashes, self.title, self.report())
+        publish = partial(storage.publish, self.id, self.title)
         async with background() as nursery:
-            if ledger.store is not None:
-                nursery.start_soon(self.follow, partial(publish, finished=False))
-            await self._play_rounds(ledger)
+            if storage.store is not None:
+                nursery.start_soon(self.reporter.follow, partial(publish, finished=False))
+            await self._play_rounds(storage)
         await publish(self.report(), finished=True)
         self.finished = True
         end = bytes(wire.EndFile(self.scores()))
@@ -182,7 +169,7 @@ class Tournament:
         logger.info("%s: the last game is over", SYSTEM)
 
     async def _wait_for_returns(self) -> None:
-        grace = self._venue.settings.grace_seconds
+        grace = self._context.settings.grace_seconds
         logger.info(
             "%s: resuming after %d of %d games (%s), once %s are back or in %g s; "
             "--fresh starts a new one instead",
@@ -197,67 +184,63 @@ class Tournament:
             await self._go.wait()
         self._go.set()
 
-    async def _play_rounds(self, ledger: Ledger) -> None:
-        names = list(self.players)
-        if self.plan.format != "swiss":
-            double = self.plan.format == "double"
-            for paired in (pairing.double_round_robin if double else pairing.round_robin)(names):
-                await self._play_round(paired, ledger)
-            return
-        for number in range(self.plan.swiss_rounds(len(names))):
-            if number == len(self._swiss_rounds):
-                pair = partial(pairing.swiss_round, names, self._swiss_rounds, self._board.points)
-                paired = await self._venue.hall.think(pair)
-                await ledger.add_swiss_round(self.id, number, paired)
-                self._count_swiss_round(paired)
-            await self._play_round(self._swiss_rounds[number], ledger)
+    async def _play_rounds(self, storage: TournamentStorage) -> None:
+        schedule = self._schedule
+        for number in range(schedule.length):
+            if number == len(schedule.rounds):
+                pair = partial(schedule.pair_next, self._board.points)
+                paired = await self._context.hall.think(pair)
+                await storage.add_swiss_round(self.id, number, paired)
+                schedule.rounds.append(paired)
+            schedule.score_bye(number, self._board)
+            await self._play_round(schedule.rounds[number], storage)
 
-    async def _play_round(self, paired: pairing.Round[str], ledger: Ledger) -> None:
+    async def _play_round(self, paired: pairing.Round[str], storage: TournamentStorage) -> None:
         async with trio.open_nursery() as nursery:
             for game in paired.games:
                 if game in self._played:
                     continue
                 if self.plan.parallel:
-                    nursery.start_soon(self._play_game, *game, ledger)
+                    nursery.start_soon(self._play_game, *game, storage)
                 else:
-                    await self._play_game(*game, ledger)
+                    await self._play_game(*game, storage)
 
-    async def _play_game(self, white: str, black: str, ledger: Ledger) -> None:
+    async def _play_game(self, white: str, black: str, storage: TournamentStorage) -> None:
         players = (self.players[white], self.players[black])
         audience = players if self.plan.parallel else tuple(self.players.values())
-        match = Match(self._venue, self.plan, self._referee, players)
-        self._matches.update(dict.fromkeys(players, match))
-        self._announce(match, *audience)
-        await ledger.begin_game(self.id, Begun(white, black, match.room.id))
-        game = Played(white, black, await match.result())
-        await ledger.add_game(self.id, game)
+        game = RelayedGame(self._context, self.plan, self._referee, players)
+        self._games.update(dict.fromkeys(players, game))
+        self._announce(game, *audience)
+        await storage.begin_game(self.id, white, black, game.room.id)
+        result = await game.result()
+        await storage.add_game(self.id, white, black, result)
         for player in players:
-            del self._matches[player]
-        self._count_game(game)
+            del self._games[player]
+        self._count_game(white, black, result)
         self._announce(None, *audience)
 
-    def _announce(self, match: Match | None, *audience: Competitor) -> None:
-        """Send a tournament file, which names the players of `match` if there is one."""
-        white, black = (None, None) if match is None else (p.name for p in match.players)
+    def _announce(self, game: RelayedGame | None, *audience: Entrant) -> None:
+        """Send a tournament file, which names the players of `game` if there is one."""
+        white, black = (None, None) if game is None else (p.name for p in game.players)
         played, scores = self._board.games_played, self.scores()
         file = wire.TournamentFile(games_played=played, scores=scores, white=white, black=black)
         data = bytes(file)
         for player in audience:
             player.send(data)
 
-    def _take_back(self, hello: wire.Hello, link: Link) -> Competitor:
+    def _take_back(self, hello: wire.Hello, link: RelayLink) -> Entrant:
         player = self.players.get(hello.name)
         if player is None or self.finished:
             raise Refusal(wire.ALREADY_STARTED, "the tournament has already started")
-        player.check_return(ticket_of(hello, self.id))
+        player.check_return(hash_secret(hello, self.id))
         if player.link is not None:
             notice = f"{player.name} has come back on another connection"
             player.link.send(bytes(wire.ErrorFile(wire.ALREADY_STARTED, notice)))
             player.link.close()
         player.link = link
         logger.info("%s: %s is back", SYSTEM, player.name)
-        own = self._matches.get(player)
-        only_game = next(iter(self._matches.values()), None)
+        own = self._games.get(player)
+        only_game = next(iter(self._games.values()), None)
         self._announce(own if self.plan.parallel else only_game, player)
         if own is not None:
             own.welcome_back(player)
@@ -267,30 +250,26 @@ class Tournament:
 
     def _close_the_list(self) -> None:
         self._board = Scoreboard(self.players, Points(*self.plan.points))
+        names, plan = list(self.players), self.plan
+        self._schedule = Schedule(plan.format, names, swiss_rounds=plan.swiss_rounds(len(names)))
         self.started = True
 
     def _scoreboard(self) -> Scoreboard:
         return self._board if self.started else Scoreboard(self.players, Points())
 
-    def _count_swiss_round(self, paired: pairing.Round[str]) -> None:
-        self._swiss_rounds.append(paired)
-        if paired.bye is not None:
-            self._board.add_bye(paired.bye)
-
-    def _count_game(self, game: Played) -> None:
+    def _count_game(self, white: str, black: str, result: Result) -> None:
         # No format has the same pair with the same colours twice.
-        self._played.add((game.white, game.black))
-        self._board.add(game.white, game.black, game.result)
-        self._scored.set()
-        self._scored = trio.Event()
+        self._played.add((white, black))
+        self._board.add(white, black, result)
+        self.reporter.changed()
 
     def _seat_of(self, name: str) -> Seat:
         if name not in self.players:
             raise ValueError(f"there is no player {name}")
-        match = self._matches.get(player := self.players[name])
-        if match is None or match.room.result is not None:
+        game = self._games.get(player := self.players[name])
+        if game is None or game.room.result is not None:
             raise ValueError(f"{name} is not in a game now")
-        return match.seat(player)
+        return game.seat(player)
 
     def _grace_from_now(self) -> float:
-        return trio.current_time() + self._venue.settings.grace_seconds
+        return trio.current_time() + self._context.settings.grace_seconds

@@ -8,17 +8,18 @@ from random import Random
 import click
 
 from trio_arena.console import options
-from trio_arena.console.hosting import Settings, run_server, server_options
 from trio_arena.console.keyboard import typed_lines
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.running import Failure, Group, run
-from trio_arena.contest.entrants import open_entrant
+from trio_arena.console.serving import run_server, server_options
 from trio_arena.games.warfare import Warfare
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import open_tcp
+from trio_arena.programs.opening import open_bot
+from trio_arena.server.logs import set_up_logging
+from trio_arena.server.settings import Settings
 from trio_arena.text import BadText
 from trio_arena.warfare import wire
-from trio_arena.warfare.bot import open_gunner
+from trio_arena.warfare.bot import open_bot_client
 from trio_arena.warfare.client import converse
 from trio_arena.warfare.server import MAX_PLAYERS, MIN_PLAYERS, WarfareServer
 
@@ -108,13 +109,15 @@ def bot(
 
     async def play() -> None:
         async with (
-            open_entrant(bot, Warfare()) as entrant,
+            open_bot(bot, Warfare()) as running_bot,
             open_tcp(host, port, Lines) as connection,
-            open_gunner(connection, entrant, called, Random(seed).getrandbits(31)) as gunner,
+            open_bot_client(
+                connection, running_bot, called, Random(seed).getrandbits(31)
+            ) as client,
         ):
             click.echo(f"logged in as {called}")
-            result = await gunner.play(pace)
-            click.echo(f"{result}; {wire.name_winner(gunner.winner)}")
+            result = await client.play(pace)
+            click.echo(f"{result}; {wire.name_winner(client.winner)}")
 
     run(play)
 

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 import attrs
 import trio
 
-from trio_arena.contest.entrants import BotFault, Entrant
+from trio_arena.engine.bot import RunningBot
 from trio_arena.games.warfare import SCOREBOARD_HEADER, Action, Fighter, View, Warfare
 from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Connection
 from trio_arena.net.tasks import background
+from trio_arena.programs.faults import BotFault
 from trio_arena.warfare import wire
 from trio_arena.warfare.client import listen
 
@@ -18,17 +19,17 @@ from trio_arena.warfare.client import listen
 _WAITING_SECONDS = 0.25
 
 
-class Gunner:
-    """Made by `open_gunner`."""
+class BotClient:
+    """Made by `open_bot_client`."""
 
-    def __init__(self, connection: Connection, entrant: Entrant, name: str) -> None:
+    def __init__(self, connection: Connection, running_bot: RunningBot, name: str) -> None:
         self.name = name
         #: The scoreboard as it was last seen, with the deaths since then.
         self.fighters: dict[str, Fighter] = {}
         self.winner: str | None = None
         self.over = trio.Event()
         self._connection = connection
-        self._entrant = entrant
+        self._running_bot = running_bot
         self._finished = False
         self._last_line = "the server closed the connection"
         self._answered = trio.Event()
@@ -45,7 +46,7 @@ class Gunner:
         """Let the bot take one shot, if anyone else is alive. Raises `BotFault`."""
         view = View(self.name, tuple(self.fighters.values()))
         if self.alive and Warfare().legal_actions(view):
-            match await self._entrant.decide(view):
+            match await self._running_bot.decide(view):
                 case Action("shoot", name) if any(name == each.name for each in view.players):
                     self._connection.send(wire.Command("shoot", name).encode())
                 case _:
@@ -57,7 +58,7 @@ class Gunner:
             nursery.start_soon(self._keep_firing, pace)
             await self.over.wait()
         result = "draw" if self.winner is None else "win" if self.winner == self.name else "loss"
-        await self._entrant.end(result)
+        await self._running_bot.end(result)
         return result
 
     async def _keep_firing(self, pace: float) -> None:
@@ -98,16 +99,16 @@ class Gunner:
 
 
 @asynccontextmanager
-async def open_gunner(
-    connection: Connection, entrant: Entrant, name: str, seed: int
-) -> AsyncIterator[Gunner]:
+async def open_bot_client(
+    connection: Connection, running_bot: RunningBot, name: str, seed: int
+) -> AsyncIterator[BotClient]:
     """Log in, and follow the game for the length of the block.
 
     Raises `NetError` if the server refuses the name, or leaves before the game has finished.
     """
-    gunner = Gunner(connection, entrant, name)
-    await entrant.start(0, seed)
+    client = BotClient(connection, running_bot, name)
+    await running_bot.start(0, seed)
     async with background() as nursery:
-        nursery.start_soon(gunner._listen)
-        await gunner._ask(wire.Command("login", name))
-        yield gunner
+        nursery.start_soon(client._listen)
+        await client._ask(wire.Command("login", name))
+        yield client

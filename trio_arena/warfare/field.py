@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 import trio
 
-from trio_arena.games.interface import GameOver
+from trio_arena.engine.game import GameOver
+from trio_arena.engine.records import Occupant, RoomOptions
 from trio_arena.games.warfare import Action, Died, Warfare
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED
 from trio_arena.hall.hall import Hall
-from trio_arena.hall.journal import Occupant, Terms
 from trio_arena.hall.room import Player, Room, Seat
 
 # A room may have this many abandoned seats, and one more for each player, before it is replaced.
@@ -96,7 +96,9 @@ class Field:
         return room
 
     def _open_room(self) -> Room:
-        self.room = self._hall.open_room(self._new_game(), Terms(system=Warfare.name, word=None))
+        self.room = self._hall.open_room(
+            self._new_game(), RoomOptions(system=Warfare.name, match_key=None)
+        )
         self.room.watchers.append(self._watch)
         return self.room
 

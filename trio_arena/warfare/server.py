@@ -1,28 +1,31 @@
 """The Warfare server: commands become actions on the field, and a room's events become lines."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
+from typing import Self
 
 import trio
 
-from trio_arena.console.hosting import Venue
 from trio_arena.console.running import Failure
-from trio_arena.games.interface import RuleError
+from trio_arena.engine.game import RuleError
+from trio_arena.engine.records import Occupant
 from trio_arena.games.warfare import AlreadyDead, Died, Joined, Warfare
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED
-from trio_arena.hall.journal import Occupant
 from trio_arena.hall.room import Room, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
-from trio_arena.net.tasks import background
+from trio_arena.net.supervisor import Transport
 from trio_arena.net.tcp import over_tcp
+from trio_arena.server.context import ServerContext
+from trio_arena.server.protocol import ProtocolServer
+from trio_arena.server.settings import Lineup
 from trio_arena.text import BadText
 from trio_arena.warfare import wire
 from trio_arena.warfare.field import Field, game_in
-from trio_arena.warfare.house import HouseBot
+from trio_arena.warfare.server_bots import ServerBot
 
 MIN_PLAYERS = 2
 #: Everyone is sent the whole scoreboard, so the cost of a game is the square of this.
@@ -36,28 +39,36 @@ _SECONDS_PER_MISS = 0.1
 _FREE_MISSES = 1000
 
 
-class WarfareServer:
+class WarfareServer(ProtocolServer):
     """Hosts one game, or one after another if `forever`. Its `talk` works without `serve`."""
 
     name = Warfare.name
+    usual_port = wire.PORT
+    in_browser = True
 
     def __init__(
         self,
-        venue: Venue,
+        context: ServerContext,
         *,
         forever: bool = False,
         min_players: int = MIN_PLAYERS,
         max_players: int = MAX_PLAYERS,
     ) -> None:
-        self.venue = venue
-        self.limits = venue.settings.limits
+        super().__init__(context)
         self.field = Field(
-            venue.hall,
+            context.hall,
             partial(Warfare, min_players, max_players),
             idle_seconds=self.limits.idle_seconds,
             forever=forever,
         )
         self._bot_names = map("bot-{}".format, count(1))
+
+    @classmethod
+    def for_lineup(cls, context: ServerContext, lineup: Lineup) -> Self:
+        return cls(context, forever=True)
+
+    def transport(self) -> Transport:
+        return over_tcp(Lines)
 
     async def talk(self, connection: Connection) -> None:
         await _Session(self.field, connection).run()
@@ -68,19 +79,9 @@ class WarfareServer:
             lines = _last_lines(self.field.room)  # for those who watched without logging in
         return [line.encode() for line in (*lines, wire.QUIT)]
 
-    async def serve(
-        self,
-        port: int,
-        flag: str = "--port",
-        *,
-        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
-    ) -> None:
-        """Report the port, and serve until cancelled or until the only game has ended."""
-        async with background() as nursery:
-            task_status.started(
-                await nursery.start(self.venue.serve, port, self, over_tcp(Lines), flag)
-            )
-            await self.field.closed.wait()
+    async def run(self, ready: Callable[[], None]) -> None:
+        ready()
+        await self.field.closed.wait()
         if self.field.room is not None and self.field.room.result is FAILED:
             raise Failure("the game failed")
 
@@ -91,9 +92,9 @@ class WarfareServer:
         """
         if number < 1:
             raise ValueError("the number of bots must be at least 1")
-        self.venue.hall.claim_bot_seats(number)
+        self.context.hall.claim_bot_seats(number)
         for _ in range(number):
-            bot = HouseBot(self.venue.hall, self.field, self.limits.idle_seconds)
+            bot = ServerBot(self.context.hall, self.field, self.limits.idle_seconds)
             nursery.start_soon(bot.play, self._bot_names)
 
 
@@ -193,3 +194,6 @@ def _last_lines(room: Room) -> list[str]:
         return [Ending.FAILED.value]
     winner = None if room.result.winner is None else room.seats[room.result.winner].name
     return [wire.FINISHED, wire.name_winner(winner), *_scoreboard(room)]
+
+
+SERVER = WarfareServer

@@ -7,11 +7,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.routing import Route
 
-from trio_arena.console.hosting import Venue
-from trio_arena.games.catalog import GAMES
-from trio_arena.hall.journal import Terms
+from trio_arena.engine.records import RoomOptions
+from trio_arena.games.catalog import GAMES, UnknownBot
 from trio_arena.net.origins import origin_allowed
-from trio_arena.strategies.catalog import UnknownBot
+from trio_arena.server.context import ServerContext
 from trio_arena.warfare.server import WarfareServer
 from trio_arena.web.exchange import Json, bad_request, not_found, number, text
 
@@ -22,8 +21,10 @@ _MOST_BOTS = 10
 
 
 class Actions:
-    def __init__(self, venue: Venue, warfare: WarfareServer | None, nursery: trio.Nursery) -> None:
-        self._venue = venue
+    def __init__(
+        self, context: ServerContext, warfare: WarfareServer | None, nursery: trio.Nursery
+    ) -> None:
+        self._context = context
         self._warfare = warfare
         self._nursery = nursery
         self.routes = [
@@ -37,9 +38,9 @@ class Actions:
         if new_game is None:
             raise bad_request(f"game must be one of {', '.join(GAMES)}")
         bots = text(request, "first") or "", text(request, "second") or ""
-        terms = Terms(system=_SYSTEM, word=None, bot_pause=_BOT_PAUSE_SECONDS)
+        options = RoomOptions(system=_SYSTEM, match_key=None, bot_pause=_BOT_PAUSE_SECONDS)
         try:
-            room = self._venue.hall.between_bots(new_game(), terms, bots)
+            room = self._context.hall.between_bots(new_game, options, bots)
         except UnknownBot as error:
             raise bad_request(error) from None
         await room.settle()  # so that the game can be watched as soon as its id is known
@@ -55,5 +56,5 @@ class Actions:
 
     def _check_origin(self, request: Request) -> None:
         origin, host = request.headers.get("origin"), request.headers.get("host", "")
-        if not origin_allowed(origin, host, self._venue.settings.allowed_origins):
+        if not origin_allowed(origin, host, self._context.settings.allowed_origins):
             raise HTTPException(HTTPStatus.FORBIDDEN, "this page's origin is not allowed")

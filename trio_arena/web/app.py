@@ -13,11 +13,11 @@ from starlette.routing import BaseRoute, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
-from trio_arena.hall.journal import JournalError
 from trio_arena.hall.room import NoSeat
 from trio_arena.web.exchange import Json
-from trio_arena.web.ration import Busy
+from trio_arena.web.throttle import Busy
 
 logger = logging.getLogger(__name__)
 

@@ -9,21 +9,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.routing import Route
 
-from trio_arena.games.interface import RuleError
+from trio_arena.engine.game import RuleError
+from trio_arena.engine.session import Move
 from trio_arena.hall.hall import Hall
-from trio_arena.hall.journal import Move
-from trio_arena.store import archive
+from trio_arena.store.archive import StoredGame
+from trio_arena.store.history import History
 from trio_arena.web import live, replays
 from trio_arena.web.exchange import Json, bad_request, next_page, not_found, number, page_size, text
-from trio_arena.web.history import History
-from trio_arena.web.ration import Ration
+from trio_arena.web.throttle import Throttle
 
 
 class GamesApi:
     def __init__(self, hall: Hall, history: History) -> None:
         self._hall = hall
         self._history = history
-        self._ration = Ration()
+        self._throttle = Throttle()
         self.routes = [
             Route("/api/live", self._list_live),
             Route("/api/games", self._list_finished),
@@ -39,7 +39,7 @@ class GamesApi:
         rooms = [
             room
             for room in reversed(self._hall.rooms.values())
-            if live.status_of(room) in wanted and system in (None, room.terms.system)
+            if live.status_of(room) in wanted and system in (None, room.options.system)
         ]
         start = number(request, "offset") or 0
         end = start + page_size(request)
@@ -53,15 +53,13 @@ class GamesApi:
 
     async def _list_finished(self, request: Request) -> Json:
         size = page_size(request)
-        query = partial(
-            archive.latest,
+        games = await self._history.latest_games(
             limit=size + 1,
             before=number(request, "before"),
             system=text(request, "system"),
             game=text(request, "game"),
             player=text(request, "player"),
         )
-        games = await self._history.read(query)
         more = next_page(request, before=games[size - 1].number) if len(games) > size else None
         return Json({"games": [replays.summary(game) for game in games[:size]], "next": more})
 
@@ -79,11 +77,10 @@ class GamesApi:
             raise bad_request(error) from None
 
     async def _replay(
-        self, request: Request, encode: Callable[[archive.StoredGame, Sequence[Move]], bytes]
+        self, request: Request, encode: Callable[[StoredGame, Sequence[Move]], bytes]
     ) -> Json:
-        load = partial(archive.load, game_id=request.path_params["id"])
-        async with self._ration.turn():
-            if (found := await self._history.read(load)) is None:
+        async with self._throttle.turn():
+            if (found := await self._history.load_game(request.path_params["id"])) is None:
                 raise not_found("there is no such game, or it is private and still being played")
             try:
                 return Json(await trio.to_thread.run_sync(encode, *found))

@@ -1,6 +1,5 @@
 """The API's leagues and tournaments: the stored ones, and those that only the relay knows of."""
 
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -8,11 +7,11 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from trio_arena.store import contests
+from trio_arena.store.history import History
 from trio_arena.tournament.server import TournamentServer
 from trio_arena.tournament.tournament import Tournament
 from trio_arena.web.exchange import Json, next_page, not_found, number, page_size
-from trio_arena.web.history import History
-from trio_arena.web.ration import Ration
+from trio_arena.web.throttle import Throttle
 
 Document = dict[str, Any]
 
@@ -23,15 +22,13 @@ class LeaguesApi:
     def __init__(self, history: History, relay: TournamentServer | None) -> None:
         self._history = history
         self._relay = relay
-        self._ration = Ration()  # a report grows with the square of the field
+        self._throttle = Throttle()  # a report grows with the square of the field
         self.routes = [Route("/api/leagues", self._list), Route("/api/leagues/{id}", self._show)]
 
     async def _list(self, request: Request) -> Json:
         size, before = page_size(request), number(request, "before")
-        async with self._ration.turn():
-            stored = await self._history.read(
-                partial(contests.latest, limit=size + 1, before=before)
-            )
+        async with self._throttle.turn():
+            stored = await self._history.latest_contests(limit=size + 1, before=before)
             unstored = self._unstored() if before is None else []
             documents = [*map(_from_relay, unstored), *map(_from_store, stored[:size])]
         more = next_page(request, before=stored[size - 1].number) if len(stored) > size else None
@@ -39,8 +36,8 @@ class LeaguesApi:
 
     async def _show(self, request: Request) -> Json:
         wanted = request.path_params["id"]
-        async with self._ration.turn():
-            if stored := await self._history.read(partial(contests.load, contest_id=wanted)):
+        async with self._throttle.turn():
+            if stored := await self._history.load_contest(wanted):
                 return Json(_from_store(stored))
             for tournament in self._tournaments():
                 if tournament.id == wanted:
@@ -52,7 +49,7 @@ class LeaguesApi:
 
     def _unstored(self) -> list[Tournament]:
         """A tournament reaches the store when it starts, if there is a store."""
-        no_store = self._relay is not None and self._relay.venue.store is None
+        no_store = self._relay is not None and self._relay.context.store is None
         return [t for t in self._tournaments() if t.players and (no_store or not t.started)]
 
 

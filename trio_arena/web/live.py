@@ -2,23 +2,22 @@
 
 from typing import Any
 
-from trio_arena.games.warfare import Warfare
+from trio_arena import protocols
+from trio_arena.games.catalog import entry_of
 from trio_arena.hall.hall import Hall
-from trio_arena.hall.room import Room
-from trio_arena.rooms.server import RoomsServer
-from trio_arena.tictactoe.server import TicTacToeServer
+from trio_arena.hall.room import WAITING, Room
 
-_JOINED_FROM_A_PAGE = (RoomsServer.name, TicTacToeServer.name)
 _LATEST_MOVES = 30
 
 
 def status_of(room: Room) -> str | None:
     """Return "live", or "waiting" for a stranger, or None for a room that is not to be listed."""
-    if room.terms.private:
+    if room.options.private:
         return None
-    if room.started is not None:
+    if room.phase is not WAITING:
         return "live"
-    is_open = room.terms.system in _JOINED_FROM_A_PAGE and not room.clock.away
+    server = protocols.servers().get(room.options.system)
+    is_open = server is not None and server.lists_waiting and not room.clock.away
     return "waiting" if is_open else None
 
 
@@ -29,15 +28,14 @@ def find(hall: Hall, game_id: str) -> Room | None:
 
 def summary(room: Room) -> dict[str, Any]:
     game, status = room.game, status_of(room)
-    # Warfare's seats include those who came and went before the first shot.
-    players = game.scoreboard() if isinstance(game, Warfare) else room.seats
-    joinable = status == "waiting" and room.terms.system == RoomsServer.name
+    list_players = entry_of(game).players
+    joinable = status == "waiting" and protocols.servers()[room.options.system].lists_codes
     return {
         "id": room.id,
         "status": status,
-        "system": room.terms.system,
+        "system": room.options.system,
         "game": game.name,
-        "players": [player.name for player in players],
+        "players": list_players(game) if list_players else [seat.name for seat in room.seats],
         "started": room.started,
         "move_count": len(room.moves),
         "code": room.code if joinable else None,
@@ -53,7 +51,7 @@ def snapshot(room: Room) -> dict[str, Any]:
         "away": sorted(room.clock.away),
         "view": room.game.public_view(),
     }
-    if isinstance(room.game, Warfare):  # the one game whose every move is known to be public
+    if entry_of(room.game).public_moves:
         seen["latest"] = [
             {"player": room.seats[seat].name, "action": action}
             for seat, action in room.moves[-_LATEST_MOVES:]

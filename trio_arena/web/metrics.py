@@ -1,4 +1,4 @@
-"""Prometheus metrics. The counts are the hall's and the switchboard's, read at each scrape."""
+"""Prometheus metrics. The counts are the hall's and the supervisor's, read at each scrape."""
 
 import logging
 from collections import Counter
@@ -9,8 +9,8 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, ge
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from trio_arena.console.hosting import Venue
 from trio_arena.net.connection import Ending
+from trio_arena.server.context import ServerContext
 
 _TICK_SECONDS = 0.1
 _LAG_BUCKETS = (0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -27,8 +27,8 @@ class _ErrorCount(logging.Handler):
 
 
 class Metrics(Collector):
-    def __init__(self, venue: Venue, services: Sequence[str]) -> None:
-        self._venue = venue
+    def __init__(self, context: ServerContext, services: Sequence[str]) -> None:
+        self._context = context
         # A series that exists from the start gives a true rate for its first event.
         self._zeros = dict.fromkeys(services, 0)
         self._errors = _ErrorCount(logging.ERROR)
@@ -58,10 +58,10 @@ class Metrics(Collector):
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        hall, switchboard = self._venue.hall, self._venue.switchboard
-        rooms = Counter(room.terms.system for room in hall.rooms.values())
+        hall, supervisor = self._context.hall, self._context.supervisor
+        rooms = Counter(room.options.system for room in hall.rooms.values())
         gauge, counter = GaugeMetricFamily, CounterMetricFamily
-        yield self._by_service(gauge, "connections", "Open connections.", switchboard.connections)
+        yield self._by_service(gauge, "connections", "Open connections.", supervisor.connections)
         yield self._by_service(gauge, "rooms", "Rooms that wait or play.", rooms)
         yield self._by_service(counter, "moves", "Moves made.", hall.moves)
         yield gauge("trio_arena_bot_seats", "Seats that bots hold.", hall.bot_seats)
@@ -73,7 +73,7 @@ class Metrics(Collector):
         )
         for service in self._zeros:
             for ending in _DROPPED:
-                count = switchboard.endings[service, ending]
+                count = supervisor.endings[service, ending]
                 dropped.add_metric((service, ending.name.lower()), count)
         yield dropped
 

@@ -1,6 +1,6 @@
 """The web port: HTTP through Hypercorn, and WebSockets handed on to the game servers.
 
-Hypercorn's trio worker runs one connection at a time for us, under the switchboard. Its own accept
+Hypercorn's trio worker runs one connection at a time for us, under the supervisor. Its own accept
 loop has no error boundary, and cannot stop while a client is not reading. Its WebSockets go on
 buffering past the size limit, so those go to the transport that the rooms port uses.
 """
@@ -18,13 +18,13 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.utils import wrap_app
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from trio_arena.console.hosting import Venue
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.limits import KIB
 from trio_arena.net.stream import DirectStream
-from trio_arena.net.switchboard import Service
+from trio_arena.net.supervisor import Service
 from trio_arena.net.tcp import StreamConnection
 from trio_arena.net.websocket import over_websocket
+from trio_arena.server.context import ServerContext
 
 logger = logging.getLogger(__name__)
 
@@ -86,15 +86,15 @@ class HandOver:
 
 
 class WebPort:
-    """Serves `app` to each client that the switchboard puts through."""
+    """Serves `app` to each client that the supervisor puts through."""
 
     name = "web"
 
-    def __init__(self, app: ASGIApp, venue: Venue) -> None:
-        self.limits = venue.settings.limits
+    def __init__(self, app: ASGIApp, context: ServerContext) -> None:
+        self.limits = context.settings.limits
         self._app = wrap_app(cast("Any", app), 0, "asgi")
-        self._switchboard = venue.switchboard
-        self._origins = venue.settings.allowed_origins
+        self._supervisor = context.supervisor
+        self._origins = context.settings.allowed_origins
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
         self._config.include_server_header = False
@@ -123,8 +123,8 @@ class WebPort:
     async def _hand_over(self, stream: DirectStream, service: Service, path: str) -> None:
         stream.cap = service.limits.backlog_bytes
         link = partial(over_websocket(path, self._origins), stream, service.limits)
-        self._switchboard.connections[self.name] -= 1  # from now on it counts as the service's
+        self._supervisor.connections[self.name] -= 1  # from now on it counts as the service's
         try:
-            await self._switchboard.supervise(service, link)
+            await self._supervisor.supervise(service, link)
         finally:
-            self._switchboard.connections[self.name] += 1
+            self._supervisor.connections[self.name] += 1

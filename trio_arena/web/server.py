@@ -1,6 +1,6 @@
 """The web server: it puts the pages, the API and the game servers' WebSockets on one port."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -10,10 +10,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
-from trio_arena.console.hosting import Venue
+from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
+from trio_arena.net.supervisor import Transport
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import over_tcp
+from trio_arena.server.context import ServerContext
+from trio_arena.server.protocol import ProtocolServer
 from trio_arena.web.actions import Actions
 from trio_arena.web.app import create_app
 from trio_arena.web.exchange import Json
@@ -25,30 +28,30 @@ from trio_arena.web.port import HandOver, WebPort
 from trio_arena.web.site import describe_site
 from trio_arena.web.spectators import Spectators
 
-_PLAYED_IN_BROWSERS = ("rooms", "tictactoe", "warfare")
 
-
-class WebServer:
+class WebServer(ProtocolServer):
     """`servers` are the game servers that are running, by name. Any may be absent."""
 
     name = WebPort.name
 
-    def __init__(self, venue: Venue, servers: Mapping[str, Any]) -> None:
-        self.venue = venue
+    def __init__(self, context: ServerContext, servers: Mapping[str, Any]) -> None:
+        super().__init__(context)
         self._servers = dict(servers)
-        self._metrics = Metrics(venue, [*servers, self.name, Spectators.name])
-        self._site = describe_site(servers, stored=venue.store is not None)
+        self._metrics = Metrics(context, [*servers, self.name, Spectators.name])
+        self._site = describe_site(servers, stored=context.store is not None)
 
-    async def serve(
-        self,
-        port: int,
-        flag: str = "--port",
-        *,
-        task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED,
-    ) -> None:
-        """Report the port, and serve until cancelled."""
-        venue, servers = self.venue, self._servers
-        with open_history(venue) as history:
+    def transport(self) -> Transport:
+        return over_tcp(Lines)
+
+    async def talk(self, connection: Connection) -> None:
+        await self._http.talk(connection)
+
+    def farewell(self, ending: Ending) -> Sequence[bytes]:
+        return self._http.farewell(ending)
+
+    async def run(self, ready: Callable[[], None]) -> None:
+        context, servers = self.context, self._servers
+        with open_history(context) as history:
             async with background() as nursery:
                 nursery.start_soon(self._metrics.measure)
                 app = create_app(
@@ -56,32 +59,28 @@ class WebServer:
                         Route("/api/site", self._describe),
                         Route("/healthz", self._health),
                         Route("/metrics", self._scrape),
-                        *GamesApi(venue.hall, history).routes,
+                        *GamesApi(context.hall, history).routes,
                         *LeaguesApi(history, servers.get("tournament")).routes,
-                        *Actions(venue, servers.get("warfare"), nursery).routes,
+                        *Actions(context, servers.get("warfare"), nursery).routes,
                         *self._sockets(),
                     ]
                 )
-                service = WebPort(app, venue)
-                task_status.started(
-                    await nursery.start(venue.serve, port, service, over_tcp(Lines), flag)
-                )
+                self._http = WebPort(app, context)
+                ready()
                 await trio.sleep_forever()
 
     def _sockets(self) -> list[WebSocketRoute]:
-        services = {name: self._servers.get(name) for name in _PLAYED_IN_BROWSERS}
-        services["watch"] = Spectators(self.venue.hall, self.venue.settings.limits)
+        services = {name: server for name, server in self._servers.items() if server.in_browser}
+        services["watch"] = Spectators(self.context.hall, self.context.settings.limits)
         return [
-            WebSocketRoute(f"/ws/{name}", HandOver(service))
-            for name, service in services.items()
-            if service is not None
+            WebSocketRoute(f"/ws/{name}", HandOver(service)) for name, service in services.items()
         ]
 
     async def _describe(self, request: Request) -> Response:
         return Json(self._site)
 
     async def _health(self, request: Request) -> Response:
-        store = self.venue.store
+        store = self.context.store
         if store is not None and store.writer.trouble is not None:
             return Json({"status": "games cannot be stored"}, HTTPStatus.SERVICE_UNAVAILABLE)
         return Json({"status": "ok"})

@@ -3,26 +3,19 @@
 from collections.abc import Iterable
 
 from trio_arena import __version__
-from trio_arena.games.battleships.rules import RULE_SETS, RuleSet
-from trio_arena.games.catalog import GAMES
-from trio_arena.strategies.catalog import bots_for
+from trio_arena.games.catalog import CATALOG, GAMES, bots_for
 
 
 def describe_site(servers: Iterable[str], *, stored: bool) -> dict[str, object]:
+    facts: dict[str, dict[str, object]] = {}
+    for name, entry in CATALOG.items():
+        if entry.page_facts is not None:
+            key, values = entry.page_facts
+            facts.setdefault(key, {})[name] = values
     return {
         "version": __version__,
         "servers": list(servers),
         "stored": stored,
         "bots": {name: list(bots_for(new_game())) for name, new_game in GAMES.items()},
-        "battleships": {name: _describe_rules(rules) for name, rules in RULE_SETS.items()},
-    }
-
-
-def _describe_rules(rules: RuleSet) -> dict[str, object]:
-    rows, columns = rules.labels()
-    return {
-        "fleet": rules.fleet,
-        "rows": rows,
-        "columns": columns,
-        "letter_is_row": rules.letter_is_row,
+        **facts,
     }

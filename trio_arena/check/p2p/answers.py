@@ -7,8 +7,8 @@ from itertools import cycle
 from trio_arena.check.breaches import Breach, on_the_way, require
 from trio_arena.check.p2p import maps
 from trio_arena.check.p2p.game import ERROR_LINE, Game, shown
+from trio_arena.check.p2p.game_starter import SUITE, GameStarter, in_both_roles
 from trio_arena.check.p2p.survey import find_naming
-from trio_arena.check.p2p.table import SUITE, Table, in_both_roles
 from trio_arena.check.p2p.wire import WORDS, Message
 from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.grid import SIZE, Cell
@@ -82,7 +82,7 @@ async def sinks_straight_ships(game: Game) -> None:
 
 
 @SUITE.case(13, "A bent ship is sunk by its last cell, and no sooner")
-async def sinks_bent_ships(table: Table) -> None:
+async def sinks_bent_ships(table: GameStarter) -> None:
     for role, (fleet, cells) in zip(cycle(table.roles), maps.BENT):
         async with table.game(role, table.habits(role, true_to_map=True), fleet) as game:
             await game.begin(role)

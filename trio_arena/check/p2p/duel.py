@@ -14,7 +14,7 @@ import trio
 from trio_arena.check.breaches import Breach, require
 from trio_arena.check.p2p import maps
 from trio_arena.check.p2p.game import RESEND_SECONDS, Habits, shown
-from trio_arena.check.p2p.link import Link, open_link
+from trio_arena.check.p2p.link import ProgramLink, open_link
 from trio_arena.check.p2p.survey import survey
 from trio_arena.check.p2p.wire import WORDS, Message, Word
 from trio_arena.check.peer import Hangup
@@ -43,7 +43,7 @@ class _Entry:
 @attrs.define
 class _Side:
     entry: _Entry
-    link: Link
+    link: ProgramLink
     board: Board
     typed: Iterator[Cell]
 

@@ -9,7 +9,7 @@ import trio
 
 from trio_arena.check.breaches import Breach, Skipped, on_the_way, require
 from trio_arena.check.p2p import maps
-from trio_arena.check.p2p.link import Link, open_link
+from trio_arena.check.p2p.link import ProgramLink, open_link
 from trio_arena.check.p2p.wire import WORDS, Dialect, Message, Word
 from trio_arena.check.peer import Hangup, Silence, quote
 from trio_arena.check.subject import Role
@@ -47,7 +47,7 @@ def shown(message: Message) -> str:
 
 class Game:
     def __init__(
-        self, trial: Trial, link: Link, habits: Habits, theirs: maps.Fleet, ours: maps.Fleet
+        self, trial: Trial, link: ProgramLink, habits: Habits, theirs: maps.Fleet, ours: maps.Fleet
     ) -> None:
         self.trial = trial
         self.link = link

@@ -28,7 +28,7 @@ _SOONEST_TIMER_SECONDS = 0.15
 _FOLLOW_SECONDS = 0.6
 
 
-class Link:
+class ProgramLink:
     def __init__(
         self,
         trial: Trial,
@@ -117,7 +117,7 @@ class Link:
 @asynccontextmanager
 async def open_link(
     trial: Trial, subject: Subject, role: Role, fleet: maps.Fleet
-) -> AsyncIterator[Link]:
+) -> AsyncIterator[ProgramLink]:
     """Start the program with `fleet` as its map. The link is not connected yet."""
     async with AsyncExitStack() as stack:
         map_file = stack.enter_context(scratch_folder()) / "map.txt"
@@ -138,4 +138,4 @@ async def open_link(
         trial.remark("map", ", ".join(ships))
         peer = Peer(trial, role)
         stack.callback(peer.abandon)
-        yield Link(trial, running, peer, place, (map_file, written))
+        yield ProgramLink(trial, running, peer, place, (map_file, written))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from trio_arena.check.breaches import Skipped, on_the_way, require
 from trio_arena.check.p2p import maps
 from trio_arena.check.p2p.game import Game, shown
-from trio_arena.check.p2p.table import SUITE, Table, in_both_roles
+from trio_arena.check.p2p.game_starter import SUITE, GameStarter, in_both_roles
 from trio_arena.check.p2p.wire import WORDS, Dialect, Message
 from trio_arena.check.peer import quote
 from trio_arena.check.subject import Role
@@ -14,7 +14,7 @@ from trio_arena.check.subject import Role
 _TURNS_TO_SEE_THE_RANGE = 120
 
 
-async def _opens(table: Table, role: Role) -> None:
+async def _opens(table: GameStarter, role: Role) -> None:
     if role not in table.trial.subject.roles:
         raise Skipped(f"The {role} role was not asked for.")
     async with table.game(role, table.habits(role)) as game:
@@ -35,12 +35,12 @@ async def _sample(game: Game, judge: Callable[[Message], None]) -> None:
 
 
 @SUITE.case(1, "With `-mode server` it listens on `-port`, and answers `start`")
-async def serves(table: Table) -> None:
+async def serves(table: GameStarter) -> None:
     await _opens(table, "server")
 
 
 @SUITE.case(2, "With `-mode client` it connects to `-port`, and sends `start`")
-async def connects(table: Table) -> None:
+async def connects(table: GameStarter) -> None:
     await _opens(table, "client")
 
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from trio_arena.check.breaches import on_the_way, require
 from trio_arena.check.p2p import maps
 from trio_arena.check.p2p.game import ERROR_LINE, Game
-from trio_arena.check.p2p.table import in_both_roles
+from trio_arena.check.p2p.game_starter import in_both_roles
 from trio_arena.check.p2p.wire import WORDS, Word
 from trio_arena.check.peer import quote
 from trio_arena.games.battleships.grid import SIZE

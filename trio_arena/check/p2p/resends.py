@@ -6,7 +6,7 @@ before. So a busy machine can make a resend look late, which is tried again, but
 
 from trio_arena.check.breaches import Breach, on_the_way, require
 from trio_arena.check.p2p.game import ERROR_LINE, RESEND_SECONDS, Game
-from trio_arena.check.p2p.table import in_both_roles
+from trio_arena.check.p2p.game_starter import in_both_roles
 from trio_arena.check.peer import Hangup, Silence, quote
 
 _EARLIEST = 0.8 * RESEND_SECONDS

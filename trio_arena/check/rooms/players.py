@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.launch import Server, open_server
+from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer, quote
 from trio_arena.check.trial import Trial
 from trio_arena.games.battleships.grid import Cell, Ship, line
@@ -149,7 +149,7 @@ class Room:
 
 
 class Lobby:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: LaunchedServer) -> None:
         self.server = server
         self.trial = server.trial
         self.players: list[Player] = []

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.launch import Server, open_server
+from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer, quote
 from trio_arena.check.tictactoe.wire import Grid, Notice, Objects
 from trio_arena.check.trial import Trial
@@ -110,7 +110,7 @@ class Game:
 
 
 class Matcher:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: LaunchedServer) -> None:
         self.trial = server.trial
         self._server = server
         self._names = iter(_NAMES)

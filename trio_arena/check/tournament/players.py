@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.launch import Server, open_server
+from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer, quote
 from trio_arena.check.tournament.wire import File, Files, game_file
 from trio_arena.check.trial import Trial, stretch
@@ -26,7 +26,7 @@ _MOST_GAMES = 12
 class Relay:
     """Between steps, every player has read the file that announces the next game, or the end."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: LaunchedServer) -> None:
         self.trial = server.trial
         self.server = server
         self.players: dict[str, Peer] = {}

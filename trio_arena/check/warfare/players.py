@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from trio_arena.check.breaches import Breach, on_the_way
-from trio_arena.check.launch import Server, open_server
+from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer
 from trio_arena.check.trial import Trial
 from trio_arena.check.warfare.wire import Row, read_rows
@@ -31,7 +31,7 @@ def is_quit(line: bytes) -> bool:
 
 
 class Battlefield:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: LaunchedServer) -> None:
         self.trial = server.trial
         self.players: list[Peer] = []
         #: Every line of every scoreboard so far, and whatever came among them.

@@ -4,9 +4,8 @@ import inspect
 
 import click
 
-from trio_arena.contest.loading import load_game
-from trio_arena.games.catalog import GAMES
-from trio_arena.strategies.catalog import bots_for
+from trio_arena.games.catalog import GAMES, bots_for
+from trio_arena.programs.loading import load_game
 from trio_arena.text import printable
 
 

@@ -4,7 +4,9 @@ import importlib
 
 import click
 
-SYSTEMS = ("p2p", "rooms", "tictactoe", "warfare", "tournament")
+from trio_arena import protocols
+
+SYSTEMS = protocols.having("trio_arena.{}.demo")
 
 
 class _Demos(click.Group):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from trio_arena.cli.stored import file_in, game_to_json, print_json, stored_games
+from trio_arena.cli.stored import file_in, game_to_json, print_json
 from trio_arena.console import options
 from trio_arena.console.running import Group
-from trio_arena.games.catalog import STORED
-from trio_arena.store import archive
+from trio_arena.games.catalog import CATALOG
+from trio_arena.store.history import open_archive
 from trio_arena.text import printable
 
 _MOST = click.IntRange(0, 2**62)
@@ -39,9 +39,8 @@ def list_games(
     as_json: bool,
 ) -> None:
     """List games, newest first."""
-    with stored_games(data) as db:
+    with open_archive(file_in(data)) as archive:
         games = archive.latest(
-            db,
             limit=limit or -1,
             before=before,
             system=system,
@@ -62,8 +61,8 @@ def list_games(
     if not games:
         filtered = any(given is not None for given in (game, system, player, before))
         click.echo(printable(f"No {'such ' * filtered}games are stored in {file_in(data)}"))
-        if game is not None and game not in STORED:
-            click.echo(f"The built-in games are {', '.join(STORED)}.")
+        if game is not None and game not in CATALOG:
+            click.echo(f"The built-in games are {', '.join(CATALOG)}.")
     elif len(games) == limit:
         click.echo(f"For older games: --before {games[-1].number}", err=True)
     return None
@@ -83,6 +82,6 @@ def prune(data: Path | None, keep: int | None, older_than: float | None) -> None
     if keep is None and older_than is None:
         raise click.UsageError("say what to delete, with --keep or --older-than")
     before = None if older_than is None else time.time() - older_than * 24 * 3600
-    with stored_games(data) as db:
-        deleted = archive.prune(db, keep=keep, before=before)
+    with open_archive(file_in(data)) as archive:
+        deleted = archive.prune(keep=keep, before=before)
     click.echo(f"Deleted {deleted} {'game' if deleted == 1 else 'games'}.")

@@ -9,15 +9,15 @@ import click
 
 from trio_arena.cli import playing
 from trio_arena.console import options, reports
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.running import BadInput, run
-from trio_arena.contest.faults import Cause
-from trio_arena.contest.league_file import Entry, League, read_league
-from trio_arena.contest.leagues import Season, Table, conditions_for, try_out
-from trio_arena.contest.ledger import open_ledger
+from trio_arena.contest.league_file import Entrant, League, read_league
+from trio_arena.contest.league_results import open_results
+from trio_arena.contest.leagues import LeagueTable, Season, config_for, try_out
 from trio_arena.contest.orders import Progress
 from trio_arena.contest.pool import Pool, open_pool
 from trio_arena.contest.referee import Forfeit
+from trio_arena.programs.faults import Cause
+from trio_arena.server.logs import set_up_logging
 from trio_arena.store.database import default_folder
 from trio_arena.store.store import open_store
 from trio_arena.text import printable
@@ -55,21 +55,21 @@ def command(
     set_up_logging(verbose)
     league = read_league(file)
 
-    async def play() -> Table:
+    async def play() -> LeagueTable:
         async with nullcontext() if no_store else open_store(data or default_folder()) as store:
-            ledger = await open_ledger(league, store, fresh=fresh)
-            if ledger.marks and (opaque := ", ".join(e.name for e in league.entries if e.opaque)):
+            stored = await open_results(league, store, fresh=fresh)
+            if stored.marks and (opaque := ", ".join(e.name for e in league.entrants if e.opaque)):
                 _say(f"A change to {opaque} would go unnoticed: list the code under `files`.")
-            season = Season(ledger, league.entries)
+            season = Season(stored, league.entrants)
             if season.table().due:
-                conditions = conditions_for(ledger, verbose=verbose)
-                async with open_pool(conditions, jobs, league.path.parent) as pool:
-                    season = Season(ledger, await _admit(pool, league, skip_broken))
+                config = config_for(stored, verbose=verbose)
+                async with open_pool(config, jobs, league.path.parent) as pool:
+                    season = Season(stored, await _admit(pool, league, skip_broken))
                     await _play(season, pool, verbose)
             else:
                 _say(f"All {season.table().report.games_played:,} games were played earlier.")
             table = season.table()
-            await ledger.publish(table.report)
+            await stored.publish(table.report)
             return table
 
     try:
@@ -93,13 +93,13 @@ def _say(text: str) -> None:
     click.echo(text, file=sys.stderr)  # the stream of the moment, which a progress bar replaces
 
 
-async def _admit(pool: Pool, league: League, skip_broken: bool) -> list[Entry]:
-    def tell(entry: Entry, forfeit: Forfeit) -> None:
-        _say(playing.forfeit_lines(f"{entry.name} failed its trial game", forfeit))
+async def _admit(pool: Pool, league: League, skip_broken: bool) -> list[Entrant]:
+    def tell(entrant: Entrant, forfeit: Forfeit) -> None:
+        _say(playing.forfeit_lines(f"{entrant.name} failed its trial game", forfeit))
 
-    sound = await try_out(pool, league.entries, tell)
-    if broken := ", ".join(entry.name for entry in league.entries if entry not in sound):
-        if len(sound) < 2 or league.challenger not in (None, *(entry.name for entry in sound)):
+    sound = await try_out(pool, league.entrants, tell)
+    if broken := ", ".join(entrant.name for entrant in league.entrants if entrant not in sound):
+        if len(sound) < 2 or league.challenger not in (None, *(entrant.name for entrant in sound)):
             raise BadInput(f"the league cannot be played without mending {broken}")
         if not skip_broken:
             raise BadInput(
@@ -130,7 +130,7 @@ async def _play(season: Season, pool: Pool, verbose: bool) -> None:
         await season.play(pool, tell)
 
 
-def _print(league: League, table: Table) -> None:
+def _print(league: League, table: LeagueTable) -> None:
     report = table.report
     heading = f"{league.title}: {report.game}, {report.format}, {report.games_played:,} games"
     click.echo(printable(heading) + "\n")

@@ -6,22 +6,20 @@ from random import Random
 
 import click
 
+from trio_arena import protocols
 from trio_arena.cli.stored import print_json
 from trio_arena.console import options
 from trio_arena.console.running import Failure, run
-from trio_arena.console.tuning import tune_for_serving
 from trio_arena.load.meter import Summary
 from trio_arena.load.run import generate
 from trio_arena.net.addresses import LOOPBACK, address, dial
 from trio_arena.net.limits import make_room_for
+from trio_arena.server.tuning import tune_for_serving
 from trio_arena.text import printable
-
-# These have one game or tournament that everybody joins, so all the players share one table.
-_ONE_TABLE = ("warfare", "tournament")
 
 
 @click.command("load")
-@click.argument("protocol", type=click.Choice(["rooms", "tictactoe", *_ONE_TABLE]))
+@click.argument("protocol", type=click.Choice(protocols.having("trio_arena.load.{}")))
 @click.option("--host", default=LOOPBACK, help="The address of a server of your own.")
 @click.option("--port", type=options.PORT, help="[default: the protocol's own]")
 @click.option(
@@ -50,13 +48,14 @@ def command(
     if (room := make_room_for(2 * games)) < 2 * games:
         raise Failure(f"the limit on open files allows only {room // 2} games; see `ulimit -n`")
     if port is None:
-        port = importlib.import_module(f"trio_arena.{protocol}.wire").PORT
+        port = protocols.servers()[protocol].usual_port
     tune_for_serving()
-    tables = 1 if protocol in _ONE_TABLE else games
+    driver = importlib.import_module(f"trio_arena.load.{protocol}")
+    tables = 1 if driver.ONE_GROUP else games
     summary = run(
         partial(
             generate,
-            importlib.import_module(f"trio_arena.load.{protocol}").drive,
+            driver.drive,
             partial(dial, host, port),
             address(host, port),
             tables=tables,

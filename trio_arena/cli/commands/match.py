@@ -7,16 +7,19 @@ import trio
 
 from trio_arena.cli import match_report, playing
 from trio_arena.console import options
-from trio_arena.console.boards import Screen, whole_game
-from trio_arena.console.logs import set_up_logging
-from trio_arena.contest.loading import load_game
+from trio_arena.console.running import Failure
+from trio_arena.console.screen import Screen
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import Conditions, Outcome
-from trio_arena.contest.piped import Allowance
+from trio_arena.contest.orders import Outcome, WorkerConfig
 from trio_arena.contest.pool import Series
-from trio_arena.contest.scores import Sprt
-from trio_arena.contest.specs import read_spec
-from trio_arena.games.interface import AnyGame, Result
+from trio_arena.engine.game import AnyGame
+from trio_arena.engine.session import Session
+from trio_arena.games.catalog import whole_game
+from trio_arena.programs.loading import load_game
+from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.specs import read_spec
+from trio_arena.ranking.scores import Sprt
+from trio_arena.server.logs import set_up_logging
 from trio_arena.text import printable
 
 _USUAL_GAMES = 200
@@ -62,7 +65,7 @@ def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -
 @click.option("--watch", is_flag=True, help="Show the boards.")
 @options.pace_option
 @playing.json_option
-@playing.allowance_options
+@playing.bot_limit_options
 @playing.verbose_option
 def command(
     *,
@@ -76,7 +79,7 @@ def command(
     watch: bool,
     pace: float | None,
     as_json: bool,
-    allowance: Allowance,
+    bot_limits: BotLimits,
     verbose: bool,
 ) -> None:
     """Play two bots against each other, and say which is stronger.
@@ -91,7 +94,7 @@ def command(
     rules = new_game()
     names = [f"A: {read_spec(a, rules).name}", f"B: {read_spec(b, rules).name}"]
     games = games or (_MOST_SPRT_GAMES if sprt else _WATCHED_GAMES if watch else _USUAL_GAMES)
-    conditions = Conditions(game=game, allowance=allowance, keep_moves=watch, verbose=verbose)
+    config = WorkerConfig(game=game, bot_limits=bot_limits, keep_moves=watch, verbose=verbose)
     series, totals = Series((a, b), str(seed), range(games)), MatchTotals(sprt)
 
     async def play() -> None:
@@ -102,9 +105,11 @@ def command(
                 for outcome in outcomes if watch else ():
                     await _watch(new_game(), names, outcome, pace)
 
-            await play_match(conditions, series, totals, jobs=1 if watch else jobs, show=show)
+            await play_match(config, series, totals, jobs=1 if watch else jobs, show=show)
 
     def report() -> None:
+        if totals.games and totals.games == totals.aborted:
+            raise Failure(f"all {totals.games:,} games were aborted by their rules, so none counts")
         if totals.games and as_json:
             playing.echo_json(match_report.as_json(rules.name, (a, b), seed, totals))
         elif totals.games:
@@ -118,9 +123,8 @@ async def _watch(game: AnyGame, names: Sequence[str], outcome: Outcome, pace: fl
     heading = printable(f"Game {outcome.number + 1}: {seated[0]} moves first against {seated[1]}")
     screen = Screen()
     pause = screen.pace(pace, min(_WATCH_SECONDS / max(outcome.move_count, 1), _SLOWEST_PACE))
-    for seat, action in outcome.moves or ():
-        game.apply(seat, game.parse_action(action))
+    for _ in Session(game).replay(outcome.moves or ()):
         screen.show(f"{heading}\n{whole_game(game, seated)}")
         await trio.sleep(pause)
-    ending = printable(Result(outcome.winner, outcome.reason).describe(seated))
+    ending = printable(outcome.result.describe(seated))
     screen.show(f"{heading}\n{whole_game(game, seated)}\nResult: {ending}\n", last=True)

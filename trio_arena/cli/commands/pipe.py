@@ -6,13 +6,12 @@ from functools import cache
 import click
 
 from trio_arena.console.running import BadInput, Failure
-from trio_arena.contest.loading import load_bot, load_game
-from trio_arena.contest.pipe import BadMessage, serve_pipe, take_standard_streams
+from trio_arena.engine.bot import Bot
+from trio_arena.engine.game import AnyGame
 from trio_arena.failures import describe_failure
-from trio_arena.games.catalog import GAMES
-from trio_arena.games.interface import AnyGame
-from trio_arena.strategies.bot import Bot
-from trio_arena.strategies.catalog import bots_for, create_bot
+from trio_arena.games.catalog import GAMES, bots_for, create_bot
+from trio_arena.programs.bot_side import BadMessage, serve_pipe, take_standard_streams
+from trio_arena.programs.loading import load_bot, load_game
 from trio_arena.text import printable
 
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+import msgspec
 
-from trio_arena.cli.stored import game_to_json, print_json, stored_games
-from trio_arena.console import boards, options
+from trio_arena.cli.stored import file_in, game_to_json, print_json
+from trio_arena.console import options
 from trio_arena.console.running import BadInput
-from trio_arena.contest.loading import load_game
-from trio_arena.games.battleships.board import Shot
-from trio_arena.games.battleships.game import Battleships
-from trio_arena.games.catalog import STORED, GameFactory
-from trio_arena.games.interface import RuleError
-from trio_arena.hall.journal import Move
-from trio_arena.store import archive
+from trio_arena.console.screen import Screen
+from trio_arena.engine.game import GameFactory, RuleError
+from trio_arena.engine.session import Move, Session
+from trio_arena.games.catalog import CATALOG, entry_of, whole_game
+from trio_arena.programs.loading import load_game
+from trio_arena.store.history import open_archive
 from trio_arena.text import excerpt, printable
 
 _KEYS = "Enter or →: next   b or ←: back   e: end   s: start   q: quit"
@@ -38,15 +38,16 @@ _KEY = re.compile(r"\x1b\[[0-9;]*.|\xe0.|.", re.DOTALL)
 @click.option("--game", metavar="FILE_OR_MODULE:CLASS", help="The rules, for a game of your own.")
 def command(game_id: str, data: Path | None, as_json: bool, last: bool, game: str | None) -> None:
     """Step through a stored game, or export it."""
-    with stored_games(data) as db:
-        found = archive.load(db, _key(game_id))
+    with open_archive(file_in(data)) as archive:
+        found = archive.load(_key(game_id))
     if found is None:
         raise BadInput(f"there is no stored game {game_id!r}; `trio-arena games` lists them")
     stored, moves = found
     if as_json:
         actions = [move._asdict() for move in moves]
         return print_json({**game_to_json(stored), "actions": actions})
-    new_game = STORED.get(stored.game) if game is None else load_game(game)
+    entry = CATALOG.get(stored.rules)
+    new_game = load_game(game) if game else entry.new if entry else None
     pictures = _pictures(new_game, stored.players, moves)
     pictures[-1] += "\n" + printable(f"Result: {stored.result.describe(stored.players)}")
     if new_game is None:
@@ -66,33 +67,27 @@ def _key(typed: str) -> str | int:
 
 def _pictures(new_game: GameFactory | None, names: list[str], moves: Sequence[Move]) -> list[str]:
     """The position before the first move, and after each."""
-    game = None if new_game is None else new_game()
-    pictures = ["Start" + ("" if game is None else "\n" + boards.whole_game(game, names))]
-    for number, (seat, action) in enumerate(moves, 1):
-        what, position = excerpt(archive.to_json(action).encode(), 60), ""
-        if game is not None:
-            try:
-                outcome = game.apply(seat, game.parse_action(action))
-            except RuleError as error:
-                raise BadInput(f"move {number} does not fit these rules: {error}") from None
-            if isinstance(game, Battleships):
-                what = _battleships_move(game, outcome)
-            position = "\n" + boards.whole_game(game, names)
-        pictures.append(
-            printable(f"Move {number} of {len(moves)}, {names[seat]}: {what}") + position
-        )
+
+    def heading(number: int, what: str | None = None) -> str:
+        seat, action = moves[number - 1]
+        what = what or excerpt(msgspec.json.encode(action), 60)
+        return printable(f"Move {number} of {len(moves)}, {names[seat]}: {what}")
+
+    if new_game is None:
+        return ["Start", *map(heading, range(1, len(moves) + 1))]
+    game = new_game()
+    entry, pictures = entry_of(game), ["Start\n" + whole_game(game, names)]
+    try:
+        for _, events in Session(game).replay(moves):
+            what = entry.describe_move and entry.describe_move(game, events)
+            pictures.append(f"{heading(len(pictures), what)}\n{entry.draw(game, names)}")
+    except RuleError as error:
+        raise BadInput(f"move {len(pictures)} does not fit these rules: {error}") from None
     return pictures
 
 
-def _battleships_move(game: Battleships, shots: Sequence[object]) -> str:
-    match shots:
-        case [Shot() as shot]:
-            return f"{game.rules.cell_name(shot.cell)}, {shot.result}"
-    return "placing"
-
-
 def _step_through(pictures: Sequence[str]) -> None:
-    screen, index = boards.Screen(), 0
+    screen, index = Screen(), 0
     while True:
         screen.show(f"{pictures[index]}\n{_KEYS}")
         try:

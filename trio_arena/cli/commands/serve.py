@@ -4,24 +4,14 @@ from typing import Any
 
 import click
 
+from trio_arena.cli.serving import by_flag_name, serve_lineup
 from trio_arena.console import options
-from trio_arena.console.hosting import Settings, server_options
 from trio_arena.console.running import run
-from trio_arena.custom import wire as custom
-from trio_arena.rooms import wire as rooms
-from trio_arena.tictactoe import wire as tictactoe
-from trio_arena.tournament import wire as tournament
+from trio_arena.console.serving import server_options
+from trio_arena.server.settings import Lineup, Settings
 from trio_arena.tournament.plan import MOST_PLAYERS
-from trio_arena.warfare import wire as warfare
 
-PORTS = {
-    "rooms": rooms.PORT,
-    "tictactoe": tictactoe.PORT,
-    "warfare": warfare.PORT,
-    "tournament": tournament.PORT,
-    "game": custom.PORT,
-    "web": 8000,
-}
+PORTS = {**{name: kind.usual_port for name, kind in by_flag_name().items()}, "web": 8000}
 
 
 def _read_names(_ctx: click.Context, _param: click.Parameter, text: str | None) -> set[str]:
@@ -54,12 +44,11 @@ def command(
     **ports: Any,
 ) -> None:
     """Start every server, and the web front."""
-    from trio_arena.cli.serving import Lineup, serve
 
     if game is None and "game" in only:
         raise click.UsageError("--only game needs --game FILE_OR_MODULE:CLASS")
     chosen = {name: ports[f"{name}_port"] for name in PORTS if name in only}
     if game is not None:
         chosen["game"] = ports["game_port"]
-    lineup = Lineup(chosen, game, tournament_players, fresh)
-    run(lambda: serve(settings, lineup), until_stopped=True)
+    lineup = Lineup(ports=chosen, game=game, tournament_players=tournament_players, fresh=fresh)
+    run(lambda: serve_lineup(settings, lineup), until_stopped=True)

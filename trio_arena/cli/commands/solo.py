@@ -1,24 +1,47 @@
 """`trio-arena solo GAME BOT`."""
 
+import math
+import statistics
 from collections import Counter
 
 import click
 
 from trio_arena.cli import playing
-from trio_arena.console.logs import set_up_logging
 from trio_arena.console.running import BadInput, Failure
-from trio_arena.contest.matches import SoloTotals, play_match
-from trio_arena.contest.orders import Conditions, Outcome
-from trio_arena.contest.piped import Allowance
+from trio_arena.contest.matches import Totals, play_match
+from trio_arena.contest.orders import Outcome, WorkerConfig
 from trio_arena.contest.pool import Series
-from trio_arena.contest.specs import read_spec
-from trio_arena.games.battleships.rules import RULE_SETS
-from trio_arena.games.catalog import GAMES
-from trio_arena.strategies.catalog import strongest
+from trio_arena.games.battleships.solo import FLEETS
+from trio_arena.games.catalog import CATALOG, GAMES, strongest
+from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.specs import read_spec
+from trio_arena.server.logs import set_up_logging
 from trio_arena.text import printable
 
+_SOLO = [name for name, entry in CATALOG.items() if entry.solo]
 _MOST_ROWS = 20
 _BAR_WIDTH = 50
+
+
+class SoloTotals(Totals):
+    def __init__(self) -> None:
+        super().__init__()
+        #: How many fleets took each number of shots. A forfeited game is not among them.
+        self.shots = Counter[int]()
+
+    def add(self, outcome: Outcome) -> None:
+        super().add(outcome)
+        if outcome.forfeit is None:
+            self.shots[outcome.move_count - FLEETS] += 1
+
+    @property
+    def mean(self) -> float | None:
+        return statistics.fmean(self.shots.elements()) if self.shots else None
+
+    @property
+    def standard_error(self) -> float | None:
+        fleets = self.shots.total()
+        return statistics.stdev(self.shots.elements()) / math.sqrt(fleets) if fleets > 1 else None
 
 
 @click.command("solo")
@@ -31,7 +54,7 @@ _BAR_WIDTH = 50
 @playing.seed_option
 @playing.jobs_option
 @playing.json_option
-@playing.allowance_options
+@playing.bot_limit_options
 @playing.verbose_option
 def command(
     *,
@@ -42,19 +65,19 @@ def command(
     seed: int,
     jobs: int,
     as_json: bool,
-    allowance: Allowance,
+    bot_limits: BotLimits,
     verbose: bool,
 ) -> None:
     """Count the shots that a Battleships bot needs to sink a fleet.
 
     BOT is a built-in bot, FILE.py:CLASS or cmd:COMMAND, and is the strongest if none is given.
     """
-    if game not in RULE_SETS:
-        raise BadInput(f"solo is for Battleships, not {game!r}; choose from {', '.join(RULE_SETS)}")
+    if game not in _SOLO:
+        raise BadInput(f"solo is for Battleships, not {game!r}; choose from {', '.join(_SOLO)}")
     set_up_logging(verbose)
     bots = (strongest(GAMES[game]()) if bot is None else bot, fleets)
     names = [read_spec(each, GAMES[game]()).name for each in bots]
-    conditions = Conditions(game=game, allowance=allowance, solo=True, verbose=verbose)
+    config = WorkerConfig(game=game, bot_limits=bot_limits, solo=True, verbose=verbose)
     series, totals = Series(bots, str(seed), range(games)), SoloTotals()
 
     async def play() -> None:
@@ -63,7 +86,7 @@ def command(
             async def show(outcomes: list[Outcome]) -> None:
                 advance(outcomes)
 
-            await play_match(conditions, series, totals, jobs=jobs, show=show)
+            await play_match(config, series, totals, jobs=jobs, show=show)
 
     def report() -> None:
         if as_json:

@@ -5,9 +5,9 @@ from typing import Literal
 
 import attrs
 
+from trio_arena.engine.game import RuleError
 from trio_arena.games.battleships.grid import Cell, Ship
 from trio_arena.games.battleships.rules import RuleSet
-from trio_arena.games.interface import RuleError
 
 Outcome = Literal["miss", "hit", "sunk"]
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import attrs
 
+from trio_arena.engine.game import Game, Result, RuleError, parse
 from trio_arena.games.battleships.board import Board, Shot
 from trio_arena.games.battleships.grid import CELLS, Cell, Ship
 from trio_arena.games.battleships.placements import open_placements
 from trio_arena.games.battleships.rules import RuleSet
-from trio_arena.games.interface import Game, Result, RuleError, parse
 
 
 @attrs.frozen
@@ -122,4 +122,5 @@ class Battleships(Game[Action, View]):
         return {
             "shots": list(map(shot_to_json, view.shots)),
             "incoming": list(map(shot_to_json, view.incoming)),
+            **({"ships": view.ships, "placing": True} if view.placing else {}),
         }

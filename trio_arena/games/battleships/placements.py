@@ -6,9 +6,9 @@ from random import Random
 
 import attrs
 
+from trio_arena.engine.game import RuleError
 from trio_arena.games.battleships.grid import CELLS, Ship, is_straight, mask, sides, surroundings
 from trio_arena.games.battleships.rules import RuleSet
-from trio_arena.games.interface import RuleError
 
 _ATTEMPTS = 1000
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from trio_arena.engine.game import RuleError
 from trio_arena.games.battleships.grid import SIZE, Cell, Ship, groups, is_straight, neighbours
-from trio_arena.games.interface import RuleError
 
 LETTERS = "ABCDEFGHIJ"
 _CELL_NAME = re.compile(r"([A-J])\s*([0-9]{1,2})", re.IGNORECASE | re.ASCII)

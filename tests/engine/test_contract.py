@@ -1,0 +1,174 @@
+"""Whoever drives a game gets the same result: the room, the referee, storage and replays."""
+
+import json
+import threading
+from pathlib import Path
+from random import Random
+
+import attrs
+import pytest
+import trio
+
+from tests.engine import awkward
+from trio_arena.contest.referee import Timing, play_game
+from trio_arena.engine.checks import check_game
+from trio_arena.engine.records import RoomOptions
+from trio_arena.engine.session import MOST_MOVES, Session, replay
+from trio_arena.games.catalog import CATALOG, GAMES
+from trio_arena.games.tictactoe.rules import TicTacToe
+from trio_arena.hall import bots
+from trio_arena.hall.hall import open_hall
+from trio_arena.hall.ids import Ids
+from trio_arena.programs.loading import load_game
+from trio_arena.programs.opening import open_spec
+from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.specs import read_spec
+from trio_arena.store import archive
+from trio_arena.store.store import open_store
+from trio_arena.web import replays
+
+FILE = Path(awkward.__file__)
+AWKWARD = [f"{FILE}:{name}" for name in ("NumberedKeys", "BooleanWinner", "Namesake", "Endless")]
+OPTIONS = RoomOptions(system="custom", most_moves=MOST_MOVES)
+RANDOM = ("random", "random")
+
+
+class OneSeed(Ids):
+    def seed(self):
+        return 5
+
+
+async def in_a_room(new_game, store=None):
+    async with open_hall(journal=store, ids=OneSeed(Random(1)), think=bots.inline) as hall:
+        room = hall.between_bots(new_game, OPTIONS, RANDOM)
+        await room.closed.wait()
+    return room
+
+
+async def by_the_referee(new_game):
+    rules, session = new_game(), Session(new_game(), MOST_MOVES)
+    spec = read_spec("random", rules)
+    async with open_spec(spec, rules, BotLimits()) as a, open_spec(spec, rules, BotLimits()) as b:
+        assert await play_game(session, (a, b), (5, 5), (Timing(), Timing())) is None
+    return session
+
+
+@pytest.mark.parametrize(
+    "spec", [*GAMES, *AWKWARD, f"{FILE}:GivenUp"], ids=lambda s: s.split(":")[-1]
+)
+async def test_every_driver_gives_the_same_game(spec, data_folder):
+    new_game = load_game(spec)
+    check_game(new_game, games=2)
+    refereed = await by_the_referee(new_game)
+    async with open_store(data_folder) as store:
+        room = await in_a_room(new_game, store)
+        await store.caught_up()
+        stored, moves = await store.load_game(room.id)
+    again = replay(new_game, moves, MOST_MOVES)
+    assert list(room.moves) == refereed.moves == again.moves
+    assert room.result == refereed.result == stored.result == again.result
+    assert type(stored.result.winner) is type(refereed.result.winner)
+    assert (stored.rules in CATALOG) == (spec in GAMES)
+    assert len(json.loads(replays.whole(stored, moves))["moves"]) == len(moves)
+
+
+async def test_a_game_with_nobody_to_move_fails_for_every_driver():
+    with pytest.raises(AssertionError, match="`turn` is None"):
+        check_game(awkward.Turnless)
+    with pytest.raises(AssertionError, match="`turn` is None"):
+        await by_the_referee(awkward.Turnless)
+    assert (await in_a_room(awkward.Turnless)).result.reason == "failed"
+
+
+def test_a_public_view_must_fit_in_json():
+    with pytest.raises(AssertionError, match="does not survive JSON"):
+        check_game(awkward.Unshowable)
+
+
+async def test_a_namesake_of_format_1_is_not_taken_for_the_built_in_game(data_folder):
+    async with open_store(data_folder) as store:
+        for new_game, rules in ((awkward.Namesake, "own:"), (TicTacToe, "tictactoe")):
+            record = attrs.evolve((await in_a_room(new_game)).record(), id=rules, rules=None)
+            await store.write(lambda db, record=record: archive.add(db, record))
+            assert (await store.load_game(rules))[0].rules == rules
+
+
+def match(processes, game, *more):
+    return processes.run("trio_arena", "match", f"{FILE}:{game}", *more, "-n", 20, "--json")
+
+
+def test_an_outside_bot_gets_a_view_with_numbered_keys(processes, tmp_path):
+    (bot := tmp_path / "one.py").write_text(
+        "from trio_arena import Bot\n"
+        "class One(Bot):\n"
+        "    def turn(self, view):\n"
+        "        return {'count': 1 + 0 * view.taken[self.seat]}\n"
+    )
+    result = json.loads(match(processes, "BooleanWinner", f"{bot}:One", "random").stdout)
+    assert (sum(result["wins"]), result["forfeits"]) == (20, [0, 0])
+
+
+def test_an_aborted_game_counts_for_neither_bot(processes):
+    result = json.loads(match(processes, "SometimesGivenUp", *RANDOM, "--seed", 1).stdout)
+    assert (result["draws"], sum(result["wins"]) + result["aborted"]) == (0, 20)
+    assert result["aborted"] > 0
+    assert result["score"] == pytest.approx(result["wins"][0] / sum(result["wins"]))
+    run = match(processes, "GivenUp", *RANDOM)
+    assert (run.code, run.stdout) == (1, "")
+    assert "all 20 games were aborted" in run.stderr
+
+
+async def test_a_servers_bot_never_has_the_live_game():
+    class Secretive(awkward.NumberedKeys):
+        def legal_actions(self, view):
+            if threading.current_thread() is not threading.main_thread():
+                seen.append(sum(self.taken.values()))
+            return super().legal_actions(view)
+
+    seen = []
+    async with open_hall() as hall:
+        await hall.between_bots(Secretive, OPTIONS, RANDOM).closed.wait()
+    assert set(seen) == {0}
+
+
+@pytest.fixture
+def stuck_game():
+    class Stuck(awkward.NumberedKeys):
+        thinking = threading.Event()
+
+        def legal_actions(self, view):
+            self.thinking.set()
+            released.wait()
+            return []
+
+    released = threading.Event()
+    yield Stuck
+    released.set()
+
+
+async def test_a_slow_bot_holds_up_no_other_and_loses_on_time(stuck_game, mock_clock):
+    mock_clock.rate = 1
+    async with open_hall() as hall:
+        stuck = hall.between_bots(stuck_game, OPTIONS, RANDOM)
+        await trio.to_thread.run_sync(stuck_game.thinking.wait)
+        await hall.between_bots(TicTacToe, OPTIONS, RANDOM).closed.wait()
+        assert stuck.result is None
+        mock_clock.jump(bots.LONGEST_THOUGHT_SECONDS)
+        await stuck.closed.wait()
+    assert (stuck.result.winner, stuck.result.reason) == (1, "timeout")
+
+
+def test_the_console_client_places_a_fleet_ship_by_ship(processes):
+    game = ("--game", "battleships-classic")
+    server = processes.start("trio_arena.custom", *game, "--port", 0)
+    ships = [
+        " ".join(f"{row} {n}" for n in range(size)) for row, size in enumerate((5, 4, 3, 3, 2))
+    ]
+    shots = [f"{row} {column}" for row in range(10) for column in range(10)]
+    client = processes.run(
+        "trio_arena.custom",
+        *("client", *game, "--port", server.port, "--against", "random"),
+        typed="\n".join([*ships, *shots, ""]),
+    )
+    assert "Choose from" not in client.stdout
+    assert "You win." in client.stdout or "You lose." in client.stdout

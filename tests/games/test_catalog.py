@@ -1,0 +1,42 @@
+import pytest
+
+from trio_arena.engine.bot import decide
+from trio_arena.games.catalog import GAMES, UnknownBot, bots_for, create_bot, strongest
+
+PAIRINGS = [(game, name) for game, make in GAMES.items() for name in bots_for(make())]
+
+
+def play(game_name, bots, seed):
+    game, actions = GAMES[game_name](), []
+    for seat, bot in enumerate(bots):
+        bot.start(game_name, seat, seed + seat)
+    while game.result is None:
+        actions.append(decide(bots[game.turn], game.name, game.view(game.turn)))
+        game.apply(game.turn, actions[-1])
+    return actions
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_best_is_the_default(game):
+    assert strongest(GAMES[game]()) == "best"
+    assert type(create_bot(game)) is type(create_bot(game, "best"))
+
+
+@pytest.mark.parametrize(("game", "name"), PAIRINGS)
+def test_a_seeded_game_repeats_whatever_the_bots_played_before(game, name):
+    used = [create_bot(game, name), create_bot(game, "random")]
+    earlier = play(game, used, seed=1)
+    again = play(game, used, seed=5)
+    assert again == play(game, [create_bot(game, name), create_bot(game, "random")], seed=5)
+    assert again != earlier
+
+
+@pytest.mark.parametrize("name", ["", "Best", "greedy", "cmd:true", "bot.py:Bot"])
+def test_an_unknown_bot_is_refused_with_the_choices(name):
+    with pytest.raises(UnknownBot, match="choose from random, hunter, density, best"):
+        create_bot("battleships-classic", name)
+
+
+def test_an_unknown_game_is_refused_with_the_choices():
+    with pytest.raises(ValueError, match=r"no such game; choose from .*tictactoe"):
+        create_bot("chess")

@@ -1,0 +1,34 @@
+"""Keeping a league's or a tournament's report up to date while its games are played."""
+
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from trio_arena.ranking.report import Report
+
+_LEAST_SECONDS = 1.0
+# Working out a large report takes a while, and may use up one part in this many of the time.
+_SHARE = 10
+
+
+class Reporter:
+    """A report grows with the square of the field, so it is not made anew for every quick game."""
+
+    def __init__(self, make_report: Callable[[], Report]) -> None:
+        self._make_report = make_report
+        self._changed = trio.Event()
+
+    def changed(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
+
+    async def follow(self, show: Callable[[Report], Awaitable[None]]) -> None:
+        """Until cancelled, call `show` when the scores have changed, at most once a second."""
+        changed = self._changed
+        while True:
+            await changed.wait()
+            changed, began = self._changed, trio.current_time()
+            report = self._make_report()
+            took = trio.current_time() - began
+            await show(report)
+            await trio.sleep(max(_LEAST_SECONDS, took * _SHARE))

@@ -1,0 +1,51 @@
+"""A game's entry in the catalogue: all that the rest of the program may know of it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from trio_arena.engine.bot import Bot, Setup
+from trio_arena.engine.game import AnyGame, GameFactory
+from trio_arena.text import printable
+
+#: Given the mover's seat and the game's events, says what a replay shows of the move just made.
+Framer = Callable[[int, Sequence[Any]], Mapping[str, object]]
+
+
+def _draw_plainly(game: AnyGame, names: Sequence[str]) -> str:
+    text = repr(game.view(0)) if type(game).__str__ is object.__str__ else str(game)
+    return "\n".join(map(printable, text.splitlines()))
+
+
+@attrs.frozen(kw_only=True)
+class Entry:
+    """The defaults suit any game. They are kept off `Game`, whose names belong to its authors."""
+
+    #: Makes a new game.
+    new: GameFactory
+    #: Its own bots, weakest first. Unless they include `random`, one is added.
+    bots: Mapping[str, Callable[[], Bot]] = attrs.Factory(dict)
+    #: False for a game that only a protocol of its own can host.
+    for_bots: bool = True
+    setup: Setup | None = None
+    #: Makes a game in which seat 0 plays alone, against what seat 1 has set up.
+    solo: GameFactory | None = None
+
+    #: Draws a game for a terminal with nothing hidden, given each seat's name.
+    draw: Callable[[Any, Sequence[str]], str] = _draw_plainly
+    #: Says in a few words what a move did, given the game and the move's events.
+    describe_move: Callable[[Any, Sequence[Any]], str] | None = None
+    #: Given a new game that is about to be replayed, makes its `Framer`.
+    frames: Callable[[Any], Framer] = lambda game: lambda seat, events: {}
+    #: What a replay shows of the finished game as a whole.
+    revealed: Callable[[Any], Mapping[str, object]] = lambda game: {}
+    #: How much the strongest bot wants each cell, for a seat that is to move. None if it is not.
+    heat: Callable[[Any, int], Sequence[Sequence[float]] | None] | None = None
+
+    #: Who is in the game, where that is not simply whoever has a seat.
+    players: Callable[[Any], Sequence[str]] | None = None
+    #: Whether spectators may be shown every action as it is made.
+    public_moves: bool = False
+    #: What the game's own page needs to know, and under which key of `/api/site`.
+    page_facts: tuple[str, object] | None = None

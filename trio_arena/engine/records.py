@@ -1,0 +1,73 @@
+"""The records of a game that pass between whoever runs it and storage."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from trio_arena.engine.game import Result
+from trio_arena.engine.session import Move
+
+#: For how long a player who was away can still learn the result of their game.
+RESULT_SECONDS = 300
+
+
+class JournalError(Exception):
+    """Storage refused. The message is one line for the host."""
+
+
+@attrs.frozen
+class Occupant:
+    name: str
+    #: The built-in bot that plays this seat.
+    bot: str | None = None
+    #: The hash of the token that takes this seat back.
+    token_hash: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class RoomOptions:
+    """What a room is opened with. A time of 0 turns the turn clock off."""
+
+    system: str
+    turn_seconds: float = 0
+    grace_seconds: float = 0
+    #: How long a room that has not started is kept for a player who dropped.
+    invitation_seconds: float = 300
+    #: Never listed, live or finished.
+    private: bool = False
+    #: Waiting rooms with the same key are matched with each other. None matches with nobody.
+    match_key: str | None = ""
+    #: Whether each move is stored before anyone is told of it, so that the game survives a crash.
+    durable: bool = False
+    #: The game is drawn after this many moves.
+    most_moves: int | None = None
+    #: How long a bot waits before each move, so that people can follow.
+    bot_pause: float = 0
+
+
+@attrs.frozen(kw_only=True)
+class GameRecord:
+    """A game as its list of actions. Times are seconds since the epoch."""
+
+    id: str
+    game: str
+    #: Whose rules those are: a built-in game's name, or `catalog.rules_of` a game of your own.
+    rules: str
+    options: RoomOptions
+    players: Sequence[Occupant]
+    moves: Sequence[Move]
+    code: str = ""
+    started: float | None = None
+    ended: float | None = None
+    result: Result | None = None
+    #: In a recovered game, how much of the present turn had gone when its server stopped.
+    seconds_used: float = 0
+
+
+@attrs.frozen
+class Played:
+    """One more move in a durable game. `number` counts from 0."""
+
+    game_id: str
+    number: int
+    move: Move

@@ -1,0 +1,72 @@
+"""Battleships in the catalogue: one entry for each rule set."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+
+from trio_arena.engine.bot import Setup
+from trio_arena.engine.entry import Entry
+from trio_arena.games.battleships.board import Shot
+from trio_arena.games.battleships.bots.best import Best
+from trio_arena.games.battleships.bots.heat import heat_map
+from trio_arena.games.battleships.bots.shooters import Density, Hunter, Scatter
+from trio_arena.games.battleships.drawing import both_fleets
+from trio_arena.games.battleships.game import Battleships, Fleet, View, shot_to_json
+from trio_arena.games.battleships.grid import SIZE, Cell
+from trio_arena.games.battleships.placements import random_fleet
+from trio_arena.games.battleships.rules import RULE_SETS, RuleSet
+from trio_arena.games.battleships.solo import Solo
+
+_HEAT_MAPS_KEPT = 1024
+
+
+def _as_fleet(ships: Iterable[Iterable[tuple[int, int]]]) -> Fleet:
+    return Fleet(tuple(tuple(Cell(*cell) for cell in ship) for ship in ships))
+
+
+def _describe_move(game: Battleships, shots: Sequence[Shot]) -> str:
+    return f"{game.rules.cell_name(shots[0].cell)}, {shots[0].result}" if shots else "placing"
+
+
+def _frame(seat: int, shots: Sequence[Shot]) -> dict[str, object]:
+    return {"shot": shot_to_json(shots[0])} if shots else {}
+
+
+def _heat(game: Battleships, seat: int) -> list[list[float]] | None:
+    return None if game.placing else _heat_rows(game.rules, game.view(seat).shots)
+
+
+@lru_cache(_HEAT_MAPS_KEPT)
+def _heat_rows(rules: RuleSet, shots: tuple[Shot, ...]) -> list[list[float]]:
+    cells = [round(weight, 4) for weight in heat_map(rules, shots)]
+    return [cells[start : start + SIZE] for start in range(0, len(cells), SIZE)]
+
+
+def _entry(rules: RuleSet) -> Entry:
+    rows, columns = rules.labels()
+    facts = {
+        "fleet": rules.fleet,
+        "rows": rows,
+        "columns": columns,
+        "letter_is_row": rules.letter_is_row,
+    }
+    return Entry(
+        new=partial(Battleships, rules),
+        bots={"random": Scatter, "hunter": Hunter, "density": Density, "best": Best},
+        setup=Setup(
+            view=View(placing=True),
+            is_due=lambda view: isinstance(view, View) and view.placing,
+            at_random=partial(random_fleet, rules),
+            to_action=_as_fleet,
+            action_type=Fleet,
+        ),
+        solo=partial(Solo, rules),
+        draw=both_fleets,
+        describe_move=_describe_move,
+        frames=lambda game: _frame,
+        revealed=lambda game: {"fleets": [board.ships for board in game.boards]},
+        heat=_heat,
+        page_facts=("battleships", facts),
+    )
+
+
+ENTRIES = tuple(map(_entry, RULE_SETS.values()))

@@ -1,0 +1,13 @@
+"""Tic-tac-toe in the catalogue."""
+
+from trio_arena.engine.entry import Entry
+from trio_arena.games.tictactoe.bots import Best, Greedy
+from trio_arena.games.tictactoe.drawing import noughts_and_crosses
+from trio_arena.games.tictactoe.rules import TicTacToe
+
+ENTRY = Entry(
+    new=TicTacToe,
+    bots={"greedy": Greedy, "best": Best},
+    draw=lambda game, names: noughts_and_crosses(game.board),
+    frames=lambda game: lambda seat, events: {"board": game.board},
+)

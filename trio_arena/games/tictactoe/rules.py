@@ -1,0 +1,109 @@
+"""Tic-tac-toe. Seat 0 is X and moves first."""
+
+from functools import cache, lru_cache
+
+import attrs
+
+from trio_arena.engine.game import Game, Result, RuleError
+
+MARKS = ("X", "O")
+
+Board = tuple[tuple[str, ...], ...]
+
+EMPTY_BOARD: Board = (("", "", ""),) * 3
+
+
+@attrs.frozen
+class Move:
+    """A cell to mark. Both numbers are 1 to 3."""
+
+    line: int
+    column: int
+
+
+@attrs.frozen
+class View:
+    mark: str
+    board: Board
+
+
+_MOVES = tuple(tuple(Move(line, column) for column in (1, 2, 3)) for line in (1, 2, 3))
+
+
+def free_cells(board: Board) -> list[Move]:
+    return [
+        move
+        for moves, row in zip(_MOVES, board, strict=True)
+        for move, mark in zip(moves, row, strict=True)
+        if not mark
+    ]
+
+
+def marked(board: Board, move: Move, mark: str) -> Board:
+    """Return `board` with `mark` written in."""
+    line, column = move.line - 1, move.column - 1
+    row = board[line]
+    return (*board[:line], (*row[:column], mark, *row[column + 1 :]), *board[line + 1 :])
+
+
+def has_won(board: Board, mark: str) -> bool:
+    (a, b, c), (d, e, f), (g, h, i) = board
+    return (
+        (e == mark and (d == e == f or b == e == h or a == e == i or c == e == g))
+        or (a == mark and (a == b == c or a == d == g))
+        or (i == mark and (g == h == i or c == f == i))
+    )
+
+
+@attrs.frozen(eq=False)
+class _Position:
+    """All that follows from a board. There are only 5,478, so each is worked out once."""
+
+    board: Board
+    views: tuple[View, ...]
+    result: Result | None
+
+
+@cache
+def _position(board: Board) -> _Position:
+    winner = next((seat for seat, mark in enumerate(MARKS) if has_won(board, mark)), None)
+    result = Result(winner) if winner is not None or not free_cells(board) else None
+    return _Position(board, tuple(View(mark, board) for mark in MARKS), result)
+
+
+@cache
+def _after(position: _Position, seat: int, line: int, column: int) -> _Position:
+    if not (1 <= line <= 3 and 1 <= column <= 3):
+        raise RuleError("line and column must each be 1, 2 or 3")
+    if position.board[line - 1][column - 1]:
+        raise RuleError(f"line {line}, column {column} is already taken")
+    return _position(marked(position.board, Move(line, column), MARKS[seat]))
+
+
+# Bounded, because a view may come from outside with any marks in it.
+@lru_cache(maxsize=8192)
+def _open_moves(board: Board) -> tuple[Move, ...]:
+    return tuple(free_cells(board))
+
+
+class TicTacToe(Game[Move, View]):
+    name = "tictactoe"
+    action_type = Move
+    view_type = View
+
+    def __init__(self) -> None:
+        self._position = _position(EMPTY_BOARD)
+        self.board = EMPTY_BOARD
+
+    def play(self, seat: int, action: Move) -> None:
+        self._position = position = _after(self._position, seat, action.line, action.column)
+        self.board, self.turn, self.result = position.board, 1 - seat, position.result
+
+    def view(self, seat: int) -> View:
+        return self._position.views[seat]
+
+    def legal_actions(self, view: View) -> tuple[Move, ...]:
+        return _open_moves(view.board)
+
+    def public_view(self) -> object:
+        return {"board": self.board}

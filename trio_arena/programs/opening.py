@@ -1,0 +1,46 @@
+"""Making a `RunningBot` of a bot as the user names it, whatever form it takes."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+import trio
+
+from trio_arena.engine.bot import LocalBot, RunningBot, Think
+from trio_arena.engine.game import AnyGame
+from trio_arena.games.catalog import create_bot, strongest
+from trio_arena.programs.faults import BadBot, BotFault
+from trio_arena.programs.referee_side import BotLimits, PipedBot, open_piped
+from trio_arena.programs.specs import Spec, read_spec
+
+#: A server has a clock of its own, so a client only needs to notice a bot that will never answer.
+_IN_A_CLIENT = BotLimits(move_seconds=30, memory_mb=0)
+
+
+@asynccontextmanager
+async def open_spec(
+    spec: Spec, game: AnyGame, limits: BotLimits, think: Think | None = None
+) -> AsyncIterator[RunningBot]:
+    """Leaving the block ends whatever was started for the bot. `think` is for a built-in one."""
+    if spec.command:
+        async with open_piped(spec, game, limits) as bot:
+            yield bot
+    else:
+        yield LocalBot(spec.name, create_bot(game, spec.name), game.name, think)
+
+
+@asynccontextmanager
+async def open_bot(text: str | None, game: AnyGame) -> AsyncIterator[RunningBot]:
+    """Start the bot that a client's user typed, or the strongest. Raises `BadBot`.
+
+    Never pass text from the network.
+    """
+    spec = read_spec(strongest(game) if text is None else text, game)
+    in_thread = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
+    async with open_spec(spec, game, _IN_A_CLIENT, in_thread) as bot:
+        try:
+            if isinstance(bot, PipedBot):
+                await bot.launch()
+        except BotFault as fault:
+            raise BadBot(str(fault)) from None
+        yield bot

@@ -1,0 +1,102 @@
+"""The bot pipe's messages, for the referee and then for the bot. Each is one line of JSON."""
+
+import operator
+from typing import Any
+
+import attrs
+import msgspec
+
+from trio_arena.engine.bot import SETUPS, setup_due
+from trio_arena.engine.game import AnyGame, RuleError, parse
+from trio_arena.text import BadText, json_object
+
+LONGEST_LINE = 64 * 1024
+
+
+def start(game: str, seat: int, seed: int) -> bytes:
+    return msgspec.json.encode({"type": "start", "game": game, "seat": seat, "seed": seed})
+
+
+def prompt(game: AnyGame, view: object) -> bytes:
+    setup = setup_due(game.name, view)
+    if setup is not None and view == setup.view:
+        return b'{"type":"place"}'
+    kind = "turn" if setup is None else "place"
+    return msgspec.json.encode({"type": kind, "view": game.view_to_json(view)})
+
+
+def end(result: str, **more: object) -> bytes:
+    return msgspec.json.encode({"type": "end", "result": result, **more})
+
+
+def read_action(game: AnyGame, line: bytes) -> object:
+    """Read a bot's answer, or raise `RuleError`."""
+    try:
+        return game.parse_action(json_object(line))
+    except BadText as error:
+        raise RuleError(str(error)) from None
+
+
+# The bot's side.
+
+
+@attrs.frozen
+class Start:
+    game: str
+    seat: int
+    seed: int
+
+
+@attrs.frozen
+class Place:
+    """The game's set-up is due. It has a view only for a person who has placed part of theirs."""
+
+    view: Any = None
+
+
+@attrs.frozen
+class Turn:
+    #: Decoded JSON, for `Game.parse_view`.
+    view: Any
+
+
+@attrs.frozen
+class End:
+    result: str
+
+
+Message = Start | Place | Turn | End
+
+_MESSAGES: dict[str, type[Message]] = {"start": Start, "place": Place, "turn": Turn, "end": End}
+
+
+def read_message(line: bytes) -> Message | None:
+    """Read a referee's line, or raise `BadText`. A type that we do not know gives None."""
+    fields = json_object(line)
+    name = fields.get("type")
+    if not isinstance(name, str):
+        raise BadText("that message has no type")
+    if name not in _MESSAGES:
+        return None
+    try:
+        return parse(fields, _MESSAGES[name])
+    except RuleError as error:
+        raise BadText(str(error)) from None
+
+
+def view_of(game: AnyGame | None, message: Place | Turn) -> object:
+    """The view that `prompt` was given, as far as the pipe carries it. Raises `RuleError`.
+
+    With no `game` to read it, it stays plain JSON.
+    """
+    if isinstance(message, Place) and message.view is None:
+        if game is None or game.name not in SETUPS:
+            raise RuleError("this game has nothing to place")
+        return SETUPS[game.name].view
+    return message.view if game is None else game.parse_view(message.view)
+
+
+def answer(action: object) -> bytes:
+    """Write an action. Raises `TypeError` for one that JSON cannot hold."""
+    # The hook lets through the integers of libraries such as numpy.
+    return msgspec.json.encode(action, enc_hook=operator.index)

@@ -1,0 +1,1 @@
+"""Pairing, standings, ratings, intervals and sequential tests. All of it is pure."""

@@ -1,0 +1,1 @@
+"""What every server shares: settings, logging, and the one `serve`."""

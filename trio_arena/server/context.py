@@ -1,0 +1,35 @@
+"""All that the servers in one process share."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import attrs
+
+from trio_arena.hall.hall import Hall, open_hall
+from trio_arena.net.limits import make_room_for
+from trio_arena.net.supervisor import ConnectionSupervisor
+from trio_arena.server.settings import Settings
+from trio_arena.store.store import Store, open_store
+
+
+@attrs.frozen
+class ServerContext:
+    settings: Settings
+    hall: Hall
+    supervisor: ConnectionSupervisor
+    store: Store | None = None
+
+
+@asynccontextmanager
+async def open_context(settings: Settings) -> AsyncIterator[ServerContext]:
+    """Open the store and the hall for the length of the block. Raises `StoreError`."""
+    async with AsyncExitStack() as stack:
+        store = None
+        if settings.data is not None:
+            store = await stack.enter_async_context(open_store(settings.data))
+        hall = await stack.enter_async_context(
+            open_hall(settings.limits, journal=store, log=settings.log)
+        )
+        yield ServerContext(
+            settings, hall, ConnectionSupervisor(make_room_for(settings.limits.connections)), store
+        )

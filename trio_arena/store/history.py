@@ -1,0 +1,83 @@
+"""Reading finished games and contests: from the file, or with none, from a short memory."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import trio
+
+from trio_arena.engine.records import GameRecord
+from trio_arena.engine.session import Move
+from trio_arena.net.limits import MIB
+from trio_arena.store import archive, contests
+from trio_arena.store.archive import StoredGame
+from trio_arena.store.database import connect, connect_in_memory, explained
+from trio_arena.store.writer import Job, T
+
+GAMES_KEPT = 200
+_BYTES_KEPT = 32 * MIB
+_BYTES_USED = (
+    "SELECT (page_count - freelist_count) * page_size"
+    " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
+
+
+class History(ABC):
+    """Each method raises `StoreError`."""
+
+    @abstractmethod
+    async def read(self, job: Job[T]) -> T:
+        """Run a query, on what has been committed. For the store's own modules."""
+
+    async def latest_games(self, **filters: Any) -> list[StoredGame]:
+        """List games, newest first. The filters are those of `archive.latest`."""
+        return await self.read(partial(archive.latest, **filters))
+
+    async def load_game(self, game_id: str) -> tuple[StoredGame, list[Move]] | None:
+        return await self.read(partial(archive.load, game_id=game_id))
+
+    async def latest_contests(self, *, limit: int, before: int | None) -> list[contests.Contest]:
+        return await self.read(partial(contests.latest, limit=limit, before=before))
+
+    async def load_contest(self, contest_id: str) -> contests.Contest | None:
+        return await self.read(partial(contests.load, contest_id=contest_id))
+
+
+class RecentGames(History):
+    """The store's own tables in memory, so that the same queries serve both."""
+
+    def __init__(self) -> None:
+        self._db = connect_in_memory()
+
+    async def read(self, job: Job[T]) -> T:
+        await trio.lowlevel.checkpoint()
+        return job(self._db)
+
+    def add(self, record: GameRecord) -> None:
+        archive.add(self._db, record)
+        archive.delete_oldest(self._db, keep=GAMES_KEPT, before=None, most=1)
+        while self._db.execute(_BYTES_USED).fetchone()[0] > _BYTES_KEPT:
+            archive.delete_oldest(self._db, keep=0, before=None, most=1)
+
+    def close(self) -> None:
+        self._db.close()
+
+
+class ArchiveFile:
+    """The finished games, for a command that has no event loop. Made by `open_archive`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.latest = partial(archive.latest, db)
+        self.load = partial(archive.load, db)
+        self.prune = partial(archive.prune, db)
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[ArchiveFile]:
+    """Where there is no file, it reads as empty and is not made. Raises `StoreError`."""
+    with explained(path), closing(connect(path) if path.exists() else connect_in_memory()) as db:
+        yield ArchiveFile(db)

@@ -1,0 +1,170 @@
+"""What goes to disk as JSON. These names are the file's format, so none of them may change.
+
+A field that a later format adds has a default, which is what it means in an older file.
+"""
+
+from typing import Any
+
+import msgspec
+
+from trio_arena.engine.game import Result
+from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+class StoredResult(msgspec.Struct):
+    winner: int | None
+    reason: str
+    aborted: bool
+
+    @classmethod
+    def of(cls, result: Result) -> "StoredResult":
+        return cls(result.winner, result.reason, result.aborted)
+
+    def read(self) -> Result:
+        return Result(self.winner, self.reason, aborted=self.aborted)
+
+
+class _Terms(msgspec.Struct, kw_only=True):
+    system: str
+    turn_seconds: float
+    grace_seconds: float
+    invitation_seconds: float
+    private: bool
+    word: str | None
+    durable: bool
+    most_moves: int | None
+    bot_pause: float
+
+
+class _Player(msgspec.Struct):
+    name: str
+    bot: str | None
+    ticket: str | None
+
+
+class _LiveGame(msgspec.Struct, kw_only=True):
+    id: str
+    game: str
+    terms: _Terms
+    players: list[_Player]
+    code: str
+    started: float | None
+    ended: float | None
+    result: StoredResult | None
+    #: Format 1 kept only built-in games in play.
+    rules: str | None = None
+
+
+def encode_live_game(record: GameRecord) -> str:
+    """All of a record but its moves."""
+    options = record.options
+    terms = _Terms(
+        system=options.system,
+        turn_seconds=options.turn_seconds,
+        grace_seconds=options.grace_seconds,
+        invitation_seconds=options.invitation_seconds,
+        private=options.private,
+        word=options.match_key,
+        durable=options.durable,
+        most_moves=options.most_moves,
+        bot_pause=options.bot_pause,
+    )
+    return to_json(
+        _LiveGame(
+            id=record.id,
+            game=record.game,
+            rules=record.rules,
+            terms=terms,
+            players=[_Player(each.name, each.bot, each.token_hash) for each in record.players],
+            code=record.code,
+            started=record.started,
+            ended=record.ended,
+            result=StoredResult.of(record.result) if record.result else None,
+        )
+    )
+
+
+def decode_live_game(text: str) -> GameRecord:
+    stored = msgspec.json.decode(text, type=_LiveGame)
+    terms = stored.terms
+    options = RoomOptions(
+        system=terms.system,
+        turn_seconds=terms.turn_seconds,
+        grace_seconds=terms.grace_seconds,
+        invitation_seconds=terms.invitation_seconds,
+        private=terms.private,
+        match_key=terms.word,
+        durable=terms.durable,
+        most_moves=terms.most_moves,
+        bot_pause=terms.bot_pause,
+    )
+    return GameRecord(
+        id=stored.id,
+        game=stored.game,
+        rules=stored.rules or stored.game,
+        options=options,
+        players=[Occupant(each.name, each.bot, each.ticket) for each in stored.players],
+        moves=(),
+        code=stored.code,
+        started=stored.started,
+        ended=stored.ended,
+        result=stored.result.read() if stored.result else None,
+    )
+
+
+# A league's setup, and its results.
+
+
+class LeagueSetup(msgspec.Struct):
+    seed: int
+
+
+class LeagueGame(msgspec.Struct, omit_defaults=True):
+    """All that standings need of one game."""
+
+    #: The winner's seat.
+    winner: int | None
+    #: Whether the loser forfeited.
+    forfeit: bool
+    aborted: bool = False
+
+
+# A tournament's setup, and its results.
+
+
+class TournamentPlan(msgspec.Struct):
+    players: int | None
+    format: Any
+    rounds: int | None
+    parallel: bool
+    points: tuple[int, int, int]
+    max_files: int
+
+
+class TournamentSetup(msgspec.Struct):
+    plan: TournamentPlan
+    #: Each player's name in the order of joining, with the hash of their secret.
+    tickets: dict[str, str | None]
+
+
+class SwissRound(msgspec.Struct):
+    games: tuple[tuple[str, str], ...]
+    bye: str | None
+
+
+class BegunGame(msgspec.Struct):
+    """A room stores its game before the result comes here. This finds it after a stop between."""
+
+    white: str
+    black: str
+    game_id: str
+
+
+class TournamentGame(msgspec.Struct):
+    white: str
+    black: str
+    result: StoredResult

@@ -1,1 +1,0 @@
-"""Bots: a player's view in, an action out. As pure as the rules."""
