@@ -128,7 +128,7 @@ class NamesItsWinner(ConnectFour):
         (Messy, "was refused, yet changed the game"),
         (Stuck, "there is no legal action"),
         (Turnless, "`turn` is None"),
-        (NamesItsWinner, r"not Result\(0\)"),
+        (NamesItsWinner, r"not Result\(SEAT\)"),
     ],
 )
 def test_the_check_names_each_common_mistake(game, mistake):

@@ -28,7 +28,7 @@ from trio_arena.net.supervisor import ConnectionSupervisor
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import StreamConnection, over_tcp
 from trio_arena.programs import wire as pipe
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.server.context import ServerContext
 from trio_arena.server.settings import Settings
 from trio_arena.text import json_object

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trio_arena import Bot, create_bot
+from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.programs import wire
 from trio_arena.programs.bot_side import BadMessage, serve_pipe
 from trio_arena.text import BadText
@@ -55,7 +56,9 @@ def test_a_bad_line_is_refused_by_its_number(lines, complaint):
 
 @given(st.text(), st.integers(0, 1), st.integers(0, 2**31))
 def test_the_bot_reads_what_the_referee_writes(game, seat, seed):
-    line = wire.start(game, seat, seed)
+    rules = TicTacToe()
+    rules.name = game
+    line = wire.start(rules, seat, seed)
     assert b"\n" not in line
     assert wire.read_message(line) == wire.Start(game, seat, seed)
     with pytest.raises(BadText):

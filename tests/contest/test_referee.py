@@ -12,8 +12,8 @@ from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE, ROOT
 from trio_arena.contest import referee
 from trio_arena.contest.referee import Timing, seeds_for
-from trio_arena.engine.game import Game, Result
-from trio_arena.engine.session import MOST_MOVES, MOVE_LIMIT, Session
+from trio_arena.engine.game import MOST_MOVES, Game, Result
+from trio_arena.engine.session import MOVE_LIMIT, Session
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs.faults import Cause
 from trio_arena.programs.opening import open_spec
@@ -132,10 +132,16 @@ async def test_one_process_hears_every_game_and_then_the_end_of_its_input(rogues
     games = await play(CLASSIC, ["density", rogues.spec("echo")], games=2)
     heard = list(map(json.loads, rogues.pid_file.with_suffix(".heard").read_text().splitlines()))
     assert len(rogues.pids) == 1
-    assert heard[:2] == [
-        {"type": "start", "game": CLASSIC, "seat": 1, "seed": seeds_for("test", 0)[1]},
-        {"type": "place"},
-    ]
+    seed = seeds_for("test", 0)[1]
+    assert heard[0] == {
+        "type": "start",
+        "game": CLASSIC,
+        "seat": 1,
+        "seed": seed,
+        "seats": 2,
+        "options": {},
+    }
+    assert (heard[1]["type"], list(heard[1]["legal"][0])) == ("place", ["ships"])
     assert set(heard[2]["view"]) == {"shots", "incoming"}
     ends = [message["result"] for message in heard if message["type"] == "end"]
     assert ends == [result.verdict(1) for result, _, _ in games]

@@ -61,9 +61,16 @@ async def test_silent_clients_get_only_pipe_messages_and_swap_seats_each_game(au
             "game": "connect-four",
             "seat": 0,
             "seed": start["seed"],
+            "seats": 2,
+            "options": {},
             "opponent": "Anonymous",
         }
-        assert turn == {"type": "turn", "view": {"disc": "X", "columns": [""] * 7}}
+        assert turn == {
+            "type": "turn",
+            "view": {"disc": "X", "columns": [""] * 7},
+            "legal": [{"column": number} for number in range(1, 8)],
+            "seconds": 300,
+        }
         assert (await second.receive())["seed"] != start["seed"]
         await drop(first, second, "1212121")
         end, start = await hear(first)

@@ -12,14 +12,15 @@ import trio
 from tests.engine import awkward
 from trio_arena.contest.referee import Timing, play_game
 from trio_arena.engine.checks import check_game
+from trio_arena.engine.game import MOST_MOVES
 from trio_arena.engine.records import RoomOptions
-from trio_arena.engine.session import MOST_MOVES, Session, replay
+from trio_arena.engine.session import Session, replay
 from trio_arena.games.catalog import CATALOG, GAMES
 from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.hall import bots
 from trio_arena.hall.hall import open_hall
 from trio_arena.hall.ids import Ids
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.programs.opening import open_spec
 from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import read_spec

@@ -6,7 +6,7 @@ import inspect
 import attrs
 import click
 
-MODULES = ("trio_arena", "trio_arena.testing", "trio_arena.tournament")
+MODULES = ("trio_arena", "trio_arena.scenes", "trio_arena.testing", "trio_arena.tournament")
 PROGRAMS = ("p2p", "rooms", "tictactoe", "warfare", "tournament", "custom")
 
 

@@ -11,7 +11,7 @@ from trio_arena.console.serving import announce
 from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
 from trio_arena.net.addresses import LOOPBACK, NetError, address, reachable
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.server.context import ServerContext, open_context
 from trio_arena.server.protocol import ProtocolServer, serve
 from trio_arena.server.settings import Lineup, Settings

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from trio_arena.engine.records import result_to_json
 from trio_arena.store.archive import StoredGame
 from trio_arena.store.database import (
     FILE_NAME,
@@ -18,7 +19,8 @@ def file_in(folder: Path | None) -> Path:
 
 def game_to_json(game: StoredGame) -> dict[str, object]:
     fields: dict[str, object] = msgspec.to_builtins(game)
-    return fields
+    seed = None if game.seed is None else str(game.seed)
+    return {**fields, "result": result_to_json(game.result), "seed": seed}
 
 
 def print_json(value: object) -> None:

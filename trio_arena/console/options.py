@@ -60,6 +60,22 @@ def server_address(default_port: int) -> Decorator[Any]:
     )
 
 
+def _read_game_options(
+    _ctx: click.Context, _param: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
+    if bare := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"{bare[0]!r} is not NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+game_options_option = click.option(
+    "--option",
+    "game_options",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_read_game_options,
+    help="Set one of the game's options. May be repeated.",
+)
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="Log every message.")
 data_option = click.option(
     "--data",

@@ -13,7 +13,8 @@ import attrs
 from trio_arena.engine.game import AnyGame
 from trio_arena.games.catalog import rules_of
 from trio_arena.programs.faults import BadBot
-from trio_arena.programs.loading import LoadError, load_game
+from trio_arena.programs.game_loading import load_game
+from trio_arena.programs.loading import LoadError
 from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import read_spec, source_file
 from trio_arena.ranking.pairing import most_swiss_rounds, usual_swiss_rounds

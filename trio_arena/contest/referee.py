@@ -53,7 +53,7 @@ async def play_game(
             await bots[seat].start(seat, seeds[seat])
             started += 1
         while session.result is None:
-            seat = session.due()
+            seat = session.due()[0]
             bot, view = bots[seat], game.view(seat)
             warm, asked = bot.warm, clock()
             action = await bot.decide(view)
@@ -73,5 +73,5 @@ async def play_game(
         session.forfeit(seat, f"forfeit: {forfeit.reason}")
     assert session.result is not None
     for seat in range(started):
-        await bots[seat].end(session.result.verdict(seat))
+        await bots[seat].end(session.result.verdict(seat), session.result.scores)
     return forfeit

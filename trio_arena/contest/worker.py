@@ -11,12 +11,13 @@ import trio
 from trio_arena.contest.orders import Batch, Outcome, Progress, WorkerConfig
 from trio_arena.contest.referee import Timing, play_game, seeds_for
 from trio_arena.engine.bot import RunningBot
-from trio_arena.engine.session import MOST_MOVES, Session
+from trio_arena.engine.game import MOST_MOVES, GameFactory
+from trio_arena.engine.session import Session
 from trio_arena.failures import describe_failure
 from trio_arena.games.catalog import entry_of
 from trio_arena.net.tasks import background, leaves
 from trio_arena.programs.bot_side import take_standard_streams
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.programs.opening import open_spec
 from trio_arena.programs.specs import read_spec
 
@@ -28,7 +29,7 @@ class _Worker:
         self._config = config
         self._orders = orders
         self._answers = answers
-        self._new_game = load_game(config.game)
+        self._new_game: GameFactory = load_game(config.game)
         #: What the bots are made for. A bot's own process knows nothing of solo games.
         self._game = self._new_game()
         if config.solo:

@@ -15,7 +15,7 @@ from trio_arena.custom import wire
 from trio_arena.custom.server import CustomServer
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import open_tcp
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.programs.opening import open_bot
 from trio_arena.server.logs import set_up_logging
 from trio_arena.server.settings import Settings

@@ -23,7 +23,7 @@ from trio_arena.net.framing import Lines
 from trio_arena.net.supervisor import Transport
 from trio_arena.net.tcp import over_tcp
 from trio_arena.programs import wire as pipe
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
 from trio_arena.server.settings import Lineup
@@ -181,8 +181,10 @@ class _Session:
                 self._connection.expire_in(math.inf)
                 self._games_left -= 1
                 seed = self._server.context.hall.ids.seed()
-                start = pipe.Start(seat.room.game.name, seat.index, seed)
-                self._connection.send(wire.start(start, seat.opponent.name))
+                opponent = seat.opponent.name
+                self._connection.send(
+                    pipe.start(seat.room.game, seat.index, seed, opponent=opponent)
+                )
                 self._prompt(seat)
             case events.Refused(error) if seat.room.result is None:
                 self._forfeit(seat, wire.ILLEGAL_MOVE, error)
@@ -193,7 +195,9 @@ class _Session:
     def _prompt(self, seat: Seat) -> None:
         game = seat.room.game
         if seat.to_move:
-            self._connection.send(pipe.prompt(game, game.view(seat.index)))
+            self._connection.send(
+                pipe.prompt(game, game.view(seat.index), seat.room.options.turn_seconds or None)
+            )
             self._answer_due = True
 
     def _tell_result(self, seat: Seat, result: Result) -> None:

@@ -3,7 +3,6 @@
 import attrs
 import msgspec
 
-from trio_arena.programs.wire import Start
 from trio_arena.text import BadText, check_name, json_object
 
 PORT = 5333
@@ -48,10 +47,6 @@ def decode_hello(line: bytes) -> Hello | None:
     if hello.games is not None and hello.games < 1:
         raise BadText("games must be 1 or more")
     return hello
-
-
-def start(message: Start, opponent: str) -> bytes:
-    return msgspec.json.encode({"type": "start", **attrs.asdict(message), "opponent": opponent})
 
 
 def error(cause: object) -> bytes:

@@ -10,6 +10,8 @@ import attrs
 
 from trio_arena.engine.game import AnyGame
 
+_GIVEN = "_trio_arena_given"
+
 #: Runs a bot's computation, perhaps in a thread, and returns its value.
 Think = Callable[[Callable[[], Any]], Awaitable[Any]]
 
@@ -38,6 +40,21 @@ def setup_due(game: str, view: object) -> Setup | None:
     return setup if setup is not None and setup.is_due(view) else None
 
 
+class _Given:
+    """What `give` has handed a bot. A bot that uses the name for something else keeps its own."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, bot: object, kind: type | None = None) -> Any:
+        return getattr(bot, "__dict__", {}).get(_GIVEN, {}).get(self._name)
+
+
+def give(bot: "Bot", **values: object) -> None:
+    """Set a bot's `rules` or `seconds`."""
+    vars(bot).setdefault(_GIVEN, {}).update(values)
+
+
 class Bot(ABC):
     """A player of many games, one after another. A subclass needs only `turn`.
 
@@ -47,11 +64,16 @@ class Bot(ABC):
         game: The name of the present game.
         seat: The bot's seat in it, from 0.
         rng: Dice that are seeded anew for each game.
+        rules: A new instance of the present game, with the options in force, to call
+            `legal_actions` or `from_view` on. None if the bot's process does not know the game.
+        seconds: The time for the present move, or None if no clock runs.
     """
 
     game: str
     seat: int
     rng: Random
+    rules = _Given("rules")
+    seconds = _Given("seconds")
 
     def start(self, game: str, seat: int, seed: int) -> None:
         """Begin a game, by setting `game`, `seat` and `rng`. An override should call this too.
@@ -111,7 +133,7 @@ class RunningBot(Protocol):
     async def decide(self, view: Any) -> Any:
         """Return the action for `view`."""
 
-    async def end(self, result: str) -> None: ...
+    async def end(self, result: str, scores: Sequence[float] | None = None) -> None: ...
 
     async def dismiss(self) -> tuple[str, ...]:
         """Have the bot begin afresh in its next game, and return the end of its log."""
@@ -122,10 +144,19 @@ class LocalBot:
 
     warm = True
 
-    def __init__(self, name: str, bot: Bot, game: str, think: Think | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        bot: Bot,
+        rules: AnyGame,
+        think: Think | None = None,
+        seconds: float | None = None,
+    ) -> None:
+        """`rules` is a new instance of the game, and `seconds` the time for each move."""
+        give(bot, rules=rules, seconds=seconds)
         self.name = name
         self._bot = bot
-        self._game = game
+        self._game = rules.name
         self._think = think
 
     async def start(self, seat: int, seed: int) -> None:
@@ -136,7 +167,7 @@ class LocalBot:
             return decide(self._bot, self._game, view)
         return await self._think(partial(decide, self._bot, self._game, view))
 
-    async def end(self, result: str) -> None:
+    async def end(self, result: str, scores: Sequence[float] | None = None) -> None:
         self._bot.end(result)
 
     async def dismiss(self) -> tuple[str, ...]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from trio_arena.engine.game import AnyGame, Game, GameFactory, RuleError
-from trio_arena.engine.session import MOST_MOVES, Move, Session
+from trio_arena.engine.game import MOST_MOVES, AnyGame, Game, GameFactory, RuleError
+from trio_arena.engine.session import Move, Session
 
 _SEATS = (0, 1)
 # How many actions that were legal earlier in the game are tried at each turn.
@@ -80,7 +80,7 @@ def _play_through(game: AnyGame, rules: AnyGame, moves: list[Move], dice: Random
     offered: list[Any] = []
     session = Session(game, MOST_MOVES)
     while session.result is None:
-        seat = session.due()
+        seat = session.due()[0]
         views = [game.view(each) for each in _SEATS]
         as_sent = [_sent(game, view) for view in views]
         legal = _legal_actions(game, rules, views[seat])

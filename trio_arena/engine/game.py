@@ -1,17 +1,32 @@
 """What a game is: a small state machine, which a `Session` drives."""
 
+import math
+import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
+from copy import deepcopy
+from functools import cached_property
+from random import Random
+from typing import Any, Generic, Self, TypeVar
 
 import attrs
 import msgspec
+
+from trio_arena.engine.dice import Dice
 
 ActionT = TypeVar("ActionT")
 ViewT = TypeVar("ViewT")
 T = TypeVar("T")
 
 MOST_SEATS = 8
+#: A game is drawn after this many moves, unless it or its host chooses another number.
+MOST_MOVES = 1000
+
+# What we keep on an instance has a name that no game's author would choose.
+_SEED, _CHOSEN = "_trio_arena_seed", "_trio_arena_chosen"
+#: The seed of the game that is being made, for an `__init__` that uses `rng`.
+SEED_IN_USE = ContextVar[int | None]("SEED_IN_USE", default=None)
 
 
 class RuleError(Exception):
@@ -36,6 +51,15 @@ def _seat_number(winner: Any) -> Any:
     return int(winner) if winner in range(MOST_SEATS) else winner
 
 
+def _numbers(scores: Iterable[float] | None) -> tuple[float, ...] | None:
+    """As Python's own numbers, and whole where they can be."""
+    return (
+        None
+        if scores is None
+        else tuple(int(s) if float(s).is_integer() else float(s) for s in scores)
+    )
+
+
 @attrs.frozen
 class Result:
     """How a game ended.
@@ -44,16 +68,40 @@ class Result:
         winner: The winner's seat, or None for a draw.
         reason: A few words for the players, such as "checkmate".
         aborted: True for a game that was given up, and counts for nobody.
+        scores: Each seat's score, in a game that has scores. `from_scores` sets the winner too.
+        forfeited: The seats that forfeited a game of more than two. A game never sets it.
     """
 
     winner: int | None = attrs.field(converter=_seat_number)
     reason: str = "played"
     aborted: bool = attrs.field(default=False, kw_only=True)
+    scores: tuple[float, ...] | None = attrs.field(default=None, kw_only=True, converter=_numbers)
+    forfeited: tuple[int, ...] = attrs.field(default=(), kw_only=True)
+
+    @classmethod
+    def from_scores(cls, scores: Iterable[float], reason: str = "played") -> "Result":
+        """The result in which each seat has its score, and the sole highest wins."""
+        scores = tuple(scores)
+        best = [seat for seat, score in enumerate(scores) if score == max(scores)]
+        return cls(best[0] if len(best) == 1 else None, reason, scores=scores)
+
+    def places(self, seats: int) -> tuple[int, ...]:
+        """Each seat's place, from 1. Those who tie share a place, and a forfeit ranks last."""
+        merits = [
+            (True, seat == self.winner, self.scores[seat] if self.scores else 0)
+            if seat not in self.forfeited
+            else (False, False, 0)
+            for seat in range(seats)
+        ]
+        return tuple(1 + sum(other > merit for other in merits) for merit in merits)
 
     def verdict(self, seat: int) -> str:
         """Return "win", "loss" or "draw" for the player in `seat`."""
         if self.winner is None:
-            return "draw"
+            behind = seat in self.forfeited or (
+                self.scores and self.places(len(self.scores))[seat] > 1
+            )
+            return "loss" if behind else "draw"
         return "win" if self.winner == seat else "loss"
 
     def describe(self, names: Sequence[str]) -> str:
@@ -66,51 +114,64 @@ class Result:
 
 
 class Game(ABC, Generic[ActionT, ViewT]):
-    """A game in progress: a state machine with no I/O, no clock and no global randomness.
+    """A game in progress: a state machine with no I/O, no clock and no chance but `rng`.
 
     A subclass sets `name`, `action_type` and `view_type`, implements `play`, `view` and
     `legal_actions`, and keeps `turn` and `result` up to date. Actions and views are attrs values
-    that turn into JSON. The same actions must always give the same state, because that is how a
-    game is stored.
+    that turn into JSON. The same seed and actions must always give the same state, because that is
+    how a game is stored. The keyword arguments of `__init__`, if they have annotations and
+    defaults, are its options.
+
+    It may also define these, and set `rank_by_score`, `worst_score`, `most_moves` and
+    `opening_moves`:
+
+    - `from_view(view, rng)` returns a new game that agrees with `view`, with all that is hidden
+      drawn from `rng`. It is called on a new instance. The bot `mcts` needs it.
+    - `scene(view)` returns a list of the parts in `trio_arena.scenes`, which say what to draw.
     """
 
     name: str
     action_type: type[ActionT]
     view_type: type[ViewT]
 
-    #: Two, or None to let anyone join at any time.
+    #: From 2 to 8, or None to let anyone join at any time.
     seats: int | None = 2
-    #: The seat that must move, and whose clock runs. None when the game has no turns.
-    turn: int | None = 0
+    #: The seat that must move, or a tuple of seats that move at once. None if there are no turns.
+    turn: int | tuple[int, ...] | None = 0
     #: False lets any seat act at any time, whatever `turn` says.
     strict_turns: bool = True
     #: None until the game is over.
     result: Result | None = None
 
+    @cached_property
+    def rng(self) -> Random:
+        """The game's dice, ready before `__init__` runs. Their seed is stored with the game."""
+        return Dice(seed_of(self))
+
     def apply(self, seat: int, action: ActionT) -> Sequence[object]:
         """Make the move `action` for `seat`, and return the events that `play` gave.
+
+        Where seats move at once, the action is held until the last of them has chosen.
 
         Raises:
             RuleError: The game is over, it is another seat's turn, or the rules refuse the
                 action. Nothing has changed.
-            AssertionError: `play` left a `result` that is not a `Result` for one of the seats.
+            AssertionError: `play` left a `result` that is not a `Result` for the game's seats.
         """
         if self.result is not None:
             raise GameOver
-        if self.strict_turns and seat != self.turn:
+        if seat == self.turn:
+            outcome = self.play(seat, action) or ()
+        elif type(self.turn) is tuple:
+            outcome = _choose(self, seat, action) or ()
+        elif self.strict_turns:
             raise NotYourTurn
-        outcome = self.play(seat, action) or ()
-        result: object = self.result
-        if result is None or self.seats is None:
-            return outcome
-        if not (isinstance(result, Result) and result.winner in (0, 1, None)):
-            raise AssertionError(
-                f"{type(self).__name__}.play set `result` to {result!r}, "
-                "not Result(0), Result(1) or Result(None)"
-            )
+        else:
+            outcome = self.play(seat, action) or ()
+        if self.result is not None and self.seats is not None:
+            _check_result(self, self.seats)
         return outcome
 
-    @abstractmethod
     def play(self, seat: int, action: ActionT) -> Sequence[object] | None:
         """Make the move, and set `turn` and `result` to match. `apply` has checked the turn.
 
@@ -119,6 +180,20 @@ class Game(ABC, Generic[ActionT, ViewT]):
         Raises:
             RuleError: The action is not allowed. Raise it before changing anything.
         """
+        raise NotImplementedError(f"{type(self).__name__} has no `play`, yet one seat is to move")
+
+    def play_together(self, actions: dict[int, ActionT]) -> Sequence[object] | None:
+        """Like `play`, for a step in which `turn` is a tuple. `actions` are by seat.
+
+        Each has been checked against `legal_actions`, so this must not refuse them.
+        """
+        raise NotImplementedError(
+            f"{type(self).__name__} has no `play_together`, yet `turn` is a tuple"
+        )
+
+    def copy(self) -> Self:
+        """Return an independent game in the same state, whose dice will fall the same way."""
+        return deepcopy(self)
 
     @abstractmethod
     def view(self, seat: int) -> ViewT:
@@ -150,6 +225,61 @@ class Game(ABC, Generic[ActionT, ViewT]):
 
 AnyGame = Game[Any, Any]
 GameFactory = Callable[[], AnyGame]
+
+
+def seed_of(game: AnyGame) -> int:
+    """The seed of the game's dice. Unless it was given one, it is drawn when first wanted."""
+    own = vars(game)
+    if _SEED not in own:
+        given = SEED_IN_USE.get()
+        own[_SEED] = secrets.randbits(128) if given is None else given
+    seed: int = own[_SEED]
+    return seed
+
+
+def has_used_dice(game: AnyGame) -> bool:
+    """Whether a replay of the game so far needs its seed."""
+    return "rng" in vars(game)
+
+
+def chosen_so_far(game: AnyGame) -> Mapping[int, Any]:
+    """The actions that are held in a step in which seats move at once. They are secret."""
+    chosen: Mapping[int, Any] = vars(game).get(_CHOSEN, {})
+    return chosen
+
+
+def _choose(game: AnyGame, seat: int, action: object) -> Sequence[object] | None:
+    assert isinstance(game.turn, tuple)
+    if seat not in game.turn:
+        raise NotYourTurn
+    if seat in (earlier := chosen_so_far(game)):
+        raise NotYourTurn("you have chosen already; wait for the others")
+    if action not in game.legal_actions(game.view(seat)):
+        raise RuleError("that is not one of the legal actions")
+    chosen = {**earlier, seat: action}
+    if len(chosen) < len(game.turn):
+        vars(game)[_CHOSEN] = chosen
+        return None
+    vars(game).pop(_CHOSEN, None)
+    try:
+        return game.play_together(dict(sorted(chosen.items())))
+    except RuleError as error:  # it would be held against whoever happened to choose last
+        raise AssertionError(f"`play_together` refused legal actions: {error}") from error
+
+
+def _check_result(game: AnyGame, seats: int) -> None:
+    result: object = game.result
+    if not isinstance(result, Result) or not (
+        result.winner is None or result.winner in range(seats)
+    ):
+        mistake = f"not Result(SEAT) for a seat from 0 to {seats - 1}, or Result(None)"
+    elif result.scores is not None and (
+        len(result.scores) != seats or not all(map(math.isfinite, result.scores))
+    ):
+        mistake = f"which needs a finite score for each of {seats} seats"
+    else:
+        return
+    raise AssertionError(f"{type(game).__name__}.play set `result` to {result!r}, {mistake}")
 
 
 def parse(data: object, kind: type[T]) -> T:

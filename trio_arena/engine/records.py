@@ -1,6 +1,7 @@
 """The records of a game that pass between whoever runs it and storage."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import attrs
 
@@ -56,12 +57,23 @@ class GameRecord:
     options: RoomOptions
     players: Sequence[Occupant]
     moves: Sequence[Move]
+    #: The game's own options, as JSON values, and the seed of its dice if it needs one.
+    game_options: Mapping[str, Any] = attrs.Factory(dict)
+    seed: int | None = None
     code: str = ""
     started: float | None = None
     ended: float | None = None
     result: Result | None = None
     #: In a recovered game, how much of the present turn had gone when its server stopped.
     seconds_used: float = 0
+
+
+def result_to_json(result: Result) -> dict[str, object]:
+    """A result as commands and the API show it. Scores and forfeits appear only if it has any."""
+    fields = attrs.asdict(result)
+    return {
+        key: value for key, value in fields.items() if value or key not in ("scores", "forfeited")
+    }
 
 
 @attrs.frozen

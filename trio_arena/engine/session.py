@@ -3,13 +3,25 @@
 Rooms, the match referee, replays and recovery all drive a `Session`, so they cannot disagree.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from trio_arena.engine.game import AnyGame, GameFactory, GameOver, Result
+import attrs
 
-#: A game is drawn after this many moves, unless its host chooses another number.
-MOST_MOVES = 1000
+from trio_arena.engine import traits
+from trio_arena.engine.bot import setup_due
+from trio_arena.engine.dice import Dice
+from trio_arena.engine.game import (
+    MOST_SEATS,
+    AnyGame,
+    GameFactory,
+    GameOver,
+    Result,
+    chosen_so_far,
+    seed_of,
+)
+
 MOVE_LIMIT = Result(None, "move limit")
 
 
@@ -19,26 +31,41 @@ class Move(NamedTuple):
     action: Any
 
 
+# A named tuple's own constructor is Python code, and this runs at every move.
+_new_move = tuple.__new__
+_ALONE: dict[object, tuple[int, ...]] = {seat: (seat,) for seat in range(MOST_SEATS)}
+
+
 class Session:
     """One game being played. A mistake in the game's class raises `AssertionError`."""
 
-    __slots__ = ("_most_moves", "game", "moves", "result")
+    __slots__ = ("_most_moves", "forfeits", "game", "moves", "result")
 
     def __init__(self, game: AnyGame, most_moves: int | None = None) -> None:
         self.game = game
         self.moves: list[Move] = []
         #: The game's own result, or one from outside its rules. None until it is over.
         self.result: Result | None = None
-        self._most_moves = most_moves
+        #: Why each seat that has forfeited did so, in the order of forfeiting.
+        self.forfeits: dict[int, str] = {}
+        self._most_moves = most_moves or math.inf
 
-    def due(self) -> int:
-        """The seat that must move, in a game with turns that is not over."""
-        turn = self.game.turn
-        if turn not in (0, 1):
-            raise AssertionError(
-                f"{type(self.game).__name__} has no result, yet `turn` is {turn!r}"
-            )
-        return int(turn)
+    def due(self) -> tuple[int, ...]:
+        """The seats that have yet to move, in a game with turns that is not over."""
+        game = self.game
+        turn, seats = game.turn, game.seats or 0
+        if type(turn) is not tuple:
+            if turn in range(seats):
+                return _ALONE[turn]
+        elif turn and len(set(turn)) == len(turn) and all(seat in range(seats) for seat in turn):
+            chosen = chosen_so_far(game)
+            return tuple(seat for seat in turn if seat not in chosen)
+        raise AssertionError(f"{type(game).__name__} has no result, yet `turn` is {turn!r}")
+
+    @property
+    def mid_step(self) -> bool:
+        """Whether some seats have chosen, and the game waits for others who move at once."""
+        return bool(chosen_so_far(self.game))
 
     def move(self, seat: int, action: Any) -> Sequence[object]:
         """Make a move and return the game's events, or raise `RuleError` and change nothing."""
@@ -46,16 +73,62 @@ class Session:
             raise GameOver
         game = self.game
         outcome = game.apply(seat, action)
-        self.moves.append(Move(seat, action))
+        self.moves.append(_new_move(Move, (seat, action)))
         if game.result is not None:
-            self.result = game.result
-        elif len(self.moves) == self._most_moves:
-            self.result = MOVE_LIMIT
+            self.result = self._with_forfeits(game.result) if self.forfeits else game.result
+        elif len(self.moves) >= self._most_moves and not self.mid_step:
+            self.result = self._with_forfeits(MOVE_LIMIT)
         return outcome
 
+    def random_action(self, seat: int) -> Any:
+        """A legal action for a seat that is due. The seed and the move's number settle it."""
+        game = self.game
+        dice, view = Dice(f"{seed_of(game)}/{len(self.moves)}"), game.view(seat)
+        if (setup := setup_due(game.name, view)) is not None and view == setup.view:
+            return setup.to_action(setup.at_random(dice))
+        return dice.choice(game.legal_actions(view))
+
+    def stand_in(self) -> Move | None:
+        """The move that the driver must make next for a seat that has forfeited, if one is due."""
+        if self.forfeits and self.result is None:
+            for seat in self.due():
+                if seat in self.forfeits:
+                    return Move(seat, self.random_action(seat))
+        return None
+
     def forfeit(self, seat: int, reason: str) -> None:
-        """`seat` has run out of time, left or broken the rules, and loses."""
-        self.end(Result(1 - seat, reason))
+        """`seat` has run out of time, left or broken the rules, and ranks last.
+
+        A game for two ends. Any other goes on, with `stand_in`, while its result is open.
+        """
+        if self.result is not None or seat in self.forfeits:
+            return
+        self.forfeits[seat] = reason
+        seats, worst = self.game.seats or 2, traits.worst_score(self.game)
+        left = [each for each in range(seats) if each not in self.forfeits]
+        if len(left) > 1 or (left and seats > 2 and worst is not None):
+            return
+        # Where scores count, the other player gains what the forfeit costs, and at least a point.
+        scores = (
+            None
+            if worst is None
+            else [max(-worst, worst + 1) if each in left else worst for each in range(seats)]
+        )
+        forfeited = tuple(self.forfeits) if seats > 2 else ()
+        self.result = Result(left[0] if left else None, reason, scores=scores, forfeited=forfeited)
+
+    def _with_forfeits(self, result: Result) -> Result:
+        """Put those who forfeited last, however well the random moves did for them."""
+        if not self.forfeits or result.aborted:
+            return result
+        seats, scores, worst = self.game.seats or 2, result.scores, traits.worst_score(self.game)
+        if worst is not None:
+            scores = tuple(
+                worst if s in self.forfeits else scores[s] if scores else 0 for s in range(seats)
+            )
+        result = attrs.evolve(result, scores=scores, forfeited=tuple(self.forfeits))
+        first = [seat for seat, place in enumerate(result.places(seats)) if place == 1]
+        return attrs.evolve(result, winner=first[0] if len(first) == 1 else None)
 
     def end(self, result: Result) -> None:
         """End the game from outside its rules, unless it is over."""

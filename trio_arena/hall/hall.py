@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from trio_arena.engine.bot import Bot, LocalBot, Think
+from trio_arena.engine.bot import LocalBot, RunningBot, Think
 from trio_arena.engine.game import AnyGame, GameFactory, RuleError
 from trio_arena.engine.records import RESULT_SECONDS, GameRecord, Occupant, RoomOptions
 from trio_arena.engine.session import Session, replay
@@ -225,18 +225,18 @@ class Hall:
                 break
             del self._finished[token_hash], self._seats_by_token[token_hash]
 
-    def _hire(self, new_game: GameFactory, names: Iterable[str]) -> list[Bot]:
-        bots = [create_bot(new_game(), name) for name in names]
+    def _hire(self, new_game: GameFactory, names: Iterable[str]) -> list[RunningBot]:
+        bots = [self._new_bot(new_game(), name) for name in names]
         self.claim_bot_seats(len(bots))
         return bots
 
-    def _seat_bot(self, room: Room, name: str, bot: Bot) -> None:
-        player = self._bot_player(room, name, bot)
+    def _seat_bot(self, room: Room, name: str, bot: RunningBot) -> None:
+        player = BotPlayer(bot, self.ids.seed())
         seat = room.sit(Occupant(f"{name} (bot)", bot=name), player)
         self._nursery.start_soon(self._run_bot, player, seat)
 
-    def _bot_player(self, room: Room, name: str, bot: Bot) -> BotPlayer:
-        return BotPlayer(LocalBot(name, bot, room.game.name, self.think), self.ids.seed())
+    def _new_bot(self, rules: AnyGame, name: str) -> RunningBot:
+        return LocalBot(name, create_bot(rules, name), rules, self.think)
 
     async def _run_bot(self, player: BotPlayer, seat: Seat) -> None:
         try:
@@ -248,7 +248,7 @@ class Hall:
         for record in records:
             try:
                 session = replay(new_game, record.moves, record.options.most_moves)
-                bots = [p.bot and create_bot(new_game(), p.bot) for p in record.players]
+                bots = [self._new_bot(new_game(), p.bot) if p.bot else None for p in record.players]
             except (RuleError, UnknownBot) as error:
                 logger.error("game %s cannot be rebuilt, and stays stored: %s", record.id, error)
                 continue
@@ -264,7 +264,7 @@ class Hall:
             for seat, bot in zip(room.seats, bots, strict=True):
                 if bot:
                     self.bot_seats += 1  # past the cap if need be: the game was promised its bot
-                    player = self._bot_player(room, seat.name, bot)
+                    player = BotPlayer(bot, self.ids.seed())
                     seat.resume(player)
                     self._nursery.start_soon(self._run_bot, player, seat)
 

@@ -19,8 +19,17 @@ from typing import Any, NamedTuple, Protocol
 import attrs
 import trio
 
-from trio_arena.engine.game import AnyGame, GameOver, NotYourTurn, Result, RuleError
+from trio_arena.engine.game import (
+    AnyGame,
+    GameOver,
+    NotYourTurn,
+    Result,
+    RuleError,
+    has_used_dice,
+    seed_of,
+)
 from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
+from trio_arena.engine.rules import options_of
 from trio_arena.engine.session import Move, Session
 from trio_arena.failures import report_failure
 from trio_arena.games.catalog import rules_of
@@ -223,6 +232,8 @@ class Room:
             code=self.code,
             game=self.game.name,
             rules=rules_of(self.game),
+            game_options=options_of(self.game),
+            seed=seed_of(self.game) if self.result is None or has_used_dice(self.game) else None,
             options=self.options,
             players=tuple(seat.occupant for seat in self.seats),
             moves=tuple(self.moves),
@@ -352,7 +363,9 @@ class Room:
     def _run_out(self) -> None:
         self._overdue = False
         if self.clock.deadline() <= trio.current_time():
-            self._finish(CANCELLED if self.phase is WAITING else self.clock.verdict(self.game.turn))
+            self._finish(
+                CANCELLED if self.phase is WAITING else self.clock.verdict(self._first_due())
+            )
 
     def _finish(self, ending: Result | Loss) -> None:
         if self.result is not None:
@@ -367,6 +380,9 @@ class Room:
             self._news.append(events.Ended(result))
             if self._durable or (self.hall.journal is not None and result is not CANCELLED):
                 self._unsaved = self.record()
+
+    def _first_due(self) -> int | None:
+        return None if self.game.seats is None else self.session.due()[0]
 
     def _start_turn(self, seconds_used: float = 0) -> None:
         if self.options.turn_seconds and self.game.turn is not None:

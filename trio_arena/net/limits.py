@@ -5,7 +5,7 @@ import sys
 
 import attrs
 
-from trio_arena.engine.session import MOST_MOVES
+from trio_arena.engine.game import MOST_MOVES
 
 KIB = 1024
 MIB = 1024 * KIB

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable
 from typing import BinaryIO
 
-from trio_arena.engine.bot import Bot, decide
+from trio_arena.engine.bot import Bot, decide, give
 from trio_arena.engine.game import AnyGame, RuleError
+from trio_arena.engine.rules import BadOption, rules_behind, with_options
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs import wire
 from trio_arena.text import BadText, excerpt
@@ -57,23 +58,25 @@ def serve_pipe(
                 continue
             if isinstance(message, wire.Start):
                 name = message.game
-                bot, game = bot_for(name), _rules_of(name, own_game)
+                bot, game = bot_for(name), _rules_of(message, own_game)
             elif bot is None:
                 raise BadText("no game has started")
             elif not isinstance(message, wire.End):
                 view = wire.view_of(game, message)
-        except (BadText, RuleError) as error:
+        except (BadText, BadOption, RuleError) as error:
             raise BadMessage(f"line {number}: {error}: {excerpt(line.strip(), 80)}") from None
         if isinstance(message, wire.Start):
+            give(bot, rules=game)
             bot.start(message.game, message.seat, message.seed)
         elif isinstance(message, wire.End):
             bot.end(message.result)
         else:
+            give(bot, seconds=message.seconds)
             writer.write(wire.answer(decide(bot, name, view)) + b"\n")
             writer.flush()
 
 
-def _rules_of(name: str, own_game: AnyGame | None) -> AnyGame | None:
-    if own_game is not None and own_game.name == name:
-        return own_game
-    return GAMES[name]() if name in GAMES else None
+def _rules_of(start: wire.Start, own_game: AnyGame | None) -> AnyGame | None:
+    if own_game is not None and own_game.name == start.game:
+        return with_options(rules_behind(own_game), start.options)() if start.options else own_game
+    return with_options(GAMES[start.game], start.options)() if start.game in GAMES else None

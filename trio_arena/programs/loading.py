@@ -8,9 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from trio_arena.engine.bot import Bot
-from trio_arena.engine.game import Game, GameFactory
 from trio_arena.failures import describe_failure
-from trio_arena.games.catalog import GAMES
 
 
 class LoadError(Exception):
@@ -31,29 +29,6 @@ def load_class(spec: str) -> type:
     found = getattr(module, name, None)
     if not isinstance(found, type):
         raise LoadError(f"{source!r} has no class {name}")
-    return found
-
-
-def load_game(spec: str) -> GameFactory:
-    """Return what makes new games of a built-in game, or of a developer's own class."""
-    if spec in GAMES:
-        return GAMES[spec]
-    if ":" not in spec:
-        raise LoadError(
-            f"there is no game {spec!r}; choose from {', '.join(GAMES)}, or give FILE.py:CLASS"
-        )
-    found = load_class(spec)
-    if not issubclass(found, Game):
-        raise LoadError(f"{found.__name__} is not a subclass of trio_arena.Game")
-    try:
-        game = found()
-    except Exception as error:
-        raise LoadError(f"cannot make a {found.__name__}: {describe_failure(error)}") from None
-    for needed in ("name", "action_type", "view_type"):
-        if not hasattr(game, needed):
-            raise LoadError(f"{found.__name__} does not set `{needed}`")
-    if game.seats != 2:
-        raise LoadError(f"{found.__name__} is not a game for two")
     return found
 
 

@@ -26,7 +26,9 @@ async def open_spec(
         async with open_piped(spec, game, limits) as bot:
             yield bot
     else:
-        yield LocalBot(spec.name, create_bot(game, spec.name), game.name, think)
+        yield LocalBot(
+            spec.name, create_bot(game, spec.name), game, think, limits.move_seconds or None
+        )
 
 
 @asynccontextmanager

@@ -2,8 +2,9 @@
 
 import logging
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from random import Random
 from typing import Any
 
 import attrs
@@ -118,6 +119,7 @@ class PipedBot:
         self._nursery = nursery
         self._process: _Process | None = None
         self._unsent = b""
+        self._seed = 0
 
     async def launch(self) -> None:
         """Have the program running, or raise `BotFault`."""
@@ -143,7 +145,8 @@ class PipedBot:
         await self.launch()
         assert self._process is not None
         self._process.logged_before = self._process.program.log.total
-        self._unsent = wire.start(self._game.name, seat, seed) + b"\n"
+        self._unsent = wire.start(self._game, seat, seed) + b"\n"
+        self._seed = seed
 
     async def decide(self, view: Any) -> Any:
         process = self._process
@@ -152,7 +155,7 @@ class PipedBot:
         seconds = self._seconds()
         try:
             with trio.move_on_after(seconds):
-                await self._send(process, wire.prompt(self._game, view))
+                await self._send(process, self._prompt(view))
                 action = self._read_action(await process.receive(), view)
                 if process.wrote_more:
                     raise BotFault("wrote more than one line for one answer", Cause.ANSWER)
@@ -167,10 +170,10 @@ class PipedBot:
             self._drop()  # its late answer would pass for the answer to the next question
             raise
 
-    async def end(self, result: str) -> None:
+    async def end(self, result: str, scores: Sequence[float] | None = None) -> None:
         if self._process is not None:
             with trio.move_on_after(self._seconds()):
-                return await self._send(self._process, wire.end(result))
+                return await self._send(self._process, wire.end(result, scores))
             await self.dismiss()
         return None
 
@@ -197,6 +200,10 @@ class PipedBot:
     def _seconds(self) -> float:
         allowed = self._bot_limits
         return (allowed.move_seconds or math.inf) + (0 if self.warm else allowed.start_seconds)
+
+    def _prompt(self, view: object) -> bytes:
+        dice = Random(self._seed) if setup_due(self._game.name, view) else None
+        return wire.prompt(self._game, view, self._bot_limits.move_seconds or None, dice)
 
     async def _send(self, process: _Process, message: bytes) -> None:
         data, self._unsent = self._unsent + message + b"\n", b""

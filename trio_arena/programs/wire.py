@@ -1,6 +1,8 @@
 """The bot pipe's messages, for the referee and then for the bot. Each is one line of JSON."""
 
 import operator
+from collections.abc import Sequence
+from random import Random
 from typing import Any
 
 import attrs
@@ -8,24 +10,45 @@ import msgspec
 
 from trio_arena.engine.bot import SETUPS, setup_due
 from trio_arena.engine.game import AnyGame, RuleError, parse
+from trio_arena.engine.rules import options_of
 from trio_arena.text import BadText, json_object
 
 LONGEST_LINE = 64 * 1024
+#: A longer list of legal actions is left out of a `turn`.
+MOST_LEGAL = 5000
 
 
-def start(game: str, seat: int, seed: int) -> bytes:
-    return msgspec.json.encode({"type": "start", "game": game, "seat": seat, "seed": seed})
+def start(game: AnyGame, seat: int, seed: int, **more: object) -> bytes:
+    about = {
+        "game": game.name,
+        "seat": seat,
+        "seed": seed,
+        "seats": game.seats,
+        "options": options_of(game),
+    }
+    return msgspec.json.encode({"type": "start", **about, **more})
 
 
-def prompt(game: AnyGame, view: object) -> bytes:
-    setup = setup_due(game.name, view)
+def prompt(
+    rules: AnyGame, view: object, seconds: float | None = None, dice: Random | None = None
+) -> bytes:
+    """Ask for a move. With `dice`, a set-up that is due comes with a random one as `legal`."""
+    setup = setup_due(rules.name, view)
+    message: dict[str, object] = {"type": "turn" if setup is None else "place"}
     if setup is not None and view == setup.view:
-        return b'{"type":"place"}'
-    kind = "turn" if setup is None else "place"
-    return msgspec.json.encode({"type": kind, "view": game.view_to_json(view)})
+        if dice is not None:
+            message["legal"] = [setup.to_action(setup.at_random(dice))]
+    else:
+        message["view"] = rules.view_to_json(view)
+        if len(legal := list(rules.legal_actions(view))) <= MOST_LEGAL:
+            message["legal"] = legal
+    message["seconds"] = seconds
+    return msgspec.json.encode(message)
 
 
-def end(result: str, **more: object) -> bytes:
+def end(result: str, scores: Sequence[float] | None = None, **more: object) -> bytes:
+    if scores is not None:
+        more["scores"] = scores
     return msgspec.json.encode({"type": "end", "result": result, **more})
 
 
@@ -45,6 +68,8 @@ class Start:
     game: str
     seat: int
     seed: int
+    seats: int | None = 2
+    options: dict[str, Any] = attrs.Factory(dict)
 
 
 @attrs.frozen
@@ -52,12 +77,14 @@ class Place:
     """The game's set-up is due. It has a view only for a person who has placed part of theirs."""
 
     view: Any = None
+    seconds: float | None = None
 
 
 @attrs.frozen
 class Turn:
     #: Decoded JSON, for `Game.parse_view`.
     view: Any
+    seconds: float | None = None
 
 
 @attrs.frozen

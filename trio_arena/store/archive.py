@@ -7,13 +7,14 @@ from typing import Any
 import attrs
 import msgspec
 
-from trio_arena.engine.game import Result, RuleError
+from trio_arena.engine.game import AnyGame, GameFactory, Result, RuleError
 from trio_arena.engine.records import GameRecord
+from trio_arena.engine.rules import with_options
 from trio_arena.engine.session import Move, replay
 from trio_arena.games.catalog import CATALOG
 from trio_arena.store.database import transaction
 from trio_arena.store.schema import FORMAT_1_GAMES
-from trio_arena.store.structs import to_json
+from trio_arena.store.structs import GameDetails, encode_details, to_json
 
 _HOSTS_OF_ANY_GAME = ("custom", "league")
 _UNKNOWN_RULES = "own:"
@@ -21,7 +22,7 @@ _PRUNED_AT_ONCE = 5000
 _PRUNE_PAUSE_SECONDS = 0.1
 _SUMMARY = (
     "number, id, system, game, private, players, winner, reason, aborted, started, ended,"
-    " move_count, rules"
+    " move_count, details, rules"
 )
 
 
@@ -41,6 +42,16 @@ class StoredGame:
     move_count: int
     #: Whose rules it was played by: a built-in game's name, or "own:" and perhaps a class's.
     rules: str
+    options: dict[str, Any]
+    #: Of its dice, if it used any.
+    seed: int | None
+
+    def new_game(self, factory: GameFactory) -> AnyGame:
+        """The game before its first move, given the class that it was played by.
+
+        Raises `BadOption` if the stored options do not fit that class.
+        """
+        return with_options(factory, self.options)(self.seed)
 
 
 def add(db: sqlite3.Connection, record: GameRecord) -> None:
@@ -48,10 +59,10 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
     assert record.result is not None
     names = [player.name for player in record.players]
     (number,) = db.execute(
-        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
+        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
         " DO UPDATE SET winner = excluded.winner, reason = excluded.reason,"
         " aborted = excluded.aborted, move_count = excluded.move_count,"
-        " moves = excluded.moves RETURNING number",
+        " moves = excluded.moves, details = excluded.details RETURNING number",
         (
             record.id,
             record.options.system,
@@ -66,6 +77,7 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
             len(record.moves),
             to_json(record.moves),
             record.rules,
+            encode_details(record),
         ),
     ).fetchone()
     db.executemany(
@@ -157,8 +169,14 @@ def delete_oldest(
 
 
 def _summary(row: tuple[Any, ...]) -> StoredGame:
-    number, game_id, system, game, private, players, winner, reason, aborted, *rest, rules = row
-    result = Result(winner, reason, aborted=bool(aborted))
+    number, game_id, system, game, private, players, winner, reason, aborted, *rest, more, rules = (
+        row
+    )
+    details = msgspec.json.decode(more or "{}", type=GameDetails)
+    seed = None if details.seed is None else int(details.seed)
+    result = Result(
+        winner, reason, aborted=bool(aborted), scores=details.scores, forfeited=details.forfeited
+    )
     names = msgspec.json.decode(players)
     started, ended, move_count = rest
     rules = rules or (game if game in FORMAT_1_GAMES else _UNKNOWN_RULES)
@@ -174,4 +192,6 @@ def _summary(row: tuple[Any, ...]) -> StoredGame:
         ended,
         move_count,
         rules,
+        details.options,
+        seed,
     )

@@ -76,6 +76,8 @@ _FORMAT_1 = (
 _FORMAT_2 = (
     # Whose rules a game was played by. It is NULL in a game of format 1.
     "ALTER TABLE games ADD COLUMN rules TEXT",
+    # JSON of `structs.GameDetails`: options, seed, scores and forfeits. NULL if it has none.
+    "ALTER TABLE games ADD COLUMN details TEXT",
 )
 
 #: The games that were built in at format 1, whose records have only the name to go by.

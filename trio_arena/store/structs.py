@@ -15,17 +15,44 @@ def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-class StoredResult(msgspec.Struct):
+class StoredResult(msgspec.Struct, omit_defaults=True):
     winner: int | None
     reason: str
     aborted: bool
+    scores: tuple[float, ...] | None = None
+    forfeited: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, result: Result) -> "StoredResult":
-        return cls(result.winner, result.reason, result.aborted)
+        return cls(result.winner, result.reason, result.aborted, result.scores, result.forfeited)
 
     def read(self) -> Result:
-        return Result(self.winner, self.reason, aborted=self.aborted)
+        return Result(
+            self.winner,
+            self.reason,
+            aborted=self.aborted,
+            scores=self.scores,
+            forfeited=self.forfeited,
+        )
+
+
+class GameDetails(msgspec.Struct, omit_defaults=True):
+    """What only some finished games have."""
+
+    options: dict[str, Any] = {}
+    #: In decimal, since it is wider than JSON's numbers.
+    seed: str | None = None
+    scores: tuple[float, ...] | None = None
+    forfeited: tuple[int, ...] = ()
+
+
+def encode_details(record: GameRecord) -> str | None:
+    assert record.result is not None
+    seed = None if record.seed is None else str(record.seed)
+    details = GameDetails(
+        dict(record.game_options), seed, record.result.scores, record.result.forfeited
+    )
+    return None if details == GameDetails() else to_json(details)
 
 
 class _Terms(msgspec.Struct, kw_only=True):
@@ -57,6 +84,8 @@ class _LiveGame(msgspec.Struct, kw_only=True):
     result: StoredResult | None
     #: Format 1 kept only built-in games in play.
     rules: str | None = None
+    options: dict[str, Any] = {}
+    seed: str | None = None
 
 
 def encode_live_game(record: GameRecord) -> str:
@@ -78,6 +107,8 @@ def encode_live_game(record: GameRecord) -> str:
             id=record.id,
             game=record.game,
             rules=record.rules,
+            options=dict(record.game_options),
+            seed=None if record.seed is None else str(record.seed),
             terms=terms,
             players=[_Player(each.name, each.bot, each.token_hash) for each in record.players],
             code=record.code,
@@ -109,6 +140,8 @@ def decode_live_game(text: str) -> GameRecord:
         options=options,
         players=[Occupant(each.name, each.bot, each.ticket) for each in stored.players],
         moves=(),
+        game_options=stored.options,
+        seed=None if stored.seed is None else int(stored.seed),
         code=stored.code,
         started=stored.started,
         ended=stored.ended,

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from trio_arena.engine.records import result_to_json
 from trio_arena.engine.session import Move, Session, replay
 from trio_arena.games.catalog import CATALOG
 from trio_arena.store.archive import StoredGame
@@ -25,7 +26,7 @@ def summary(stored: StoredGame) -> dict[str, Any]:
         "started": stored.started,
         "ended": stored.ended,
         "move_count": stored.move_count,
-        "result": stored.result,
+        "result": result_to_json(stored.result),
     }
 
 
@@ -34,7 +35,7 @@ def whole(stored: StoredGame, moves: Sequence[Move]) -> bytes:
     steps = [{"seat": seat, "action": action} for seat, action in moves]
     document = {**summary(stored), "moves": steps}
     if (entry := CATALOG.get(stored.rules)) is not None:
-        game = entry.new()
+        game = stored.new_game(entry.new)
         frame = entry.frames(game)
         for step, (move, events) in zip(steps, Session(game).replay(moves), strict=True):
             step.update(frame(move.seat, events))

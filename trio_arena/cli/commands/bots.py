@@ -5,7 +5,7 @@ import inspect
 import click
 
 from trio_arena.games.catalog import GAMES, bots_for
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.text import printable
 
 

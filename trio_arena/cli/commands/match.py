@@ -15,7 +15,7 @@ from trio_arena.contest.pool import Series
 from trio_arena.engine.game import AnyGame
 from trio_arena.engine.session import Session
 from trio_arena.games.catalog import whole_game
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import read_spec
 from trio_arena.ranking.scores import Sprt

@@ -11,7 +11,8 @@ from trio_arena.engine.game import AnyGame
 from trio_arena.failures import describe_failure
 from trio_arena.games.catalog import GAMES, bots_for, create_bot
 from trio_arena.programs.bot_side import BadMessage, serve_pipe, take_standard_streams
-from trio_arena.programs.loading import load_bot, load_game
+from trio_arena.programs.game_loading import load_game
+from trio_arena.programs.loading import load_bot
 from trio_arena.text import printable
 
 

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,7 +16,7 @@ from trio_arena.console.screen import Screen
 from trio_arena.engine.game import GameFactory, RuleError
 from trio_arena.engine.session import Move, Session
 from trio_arena.games.catalog import CATALOG, entry_of, whole_game
-from trio_arena.programs.loading import load_game
+from trio_arena.programs.game_loading import load_game
 from trio_arena.store.history import open_archive
 from trio_arena.text import excerpt, printable
 
@@ -48,7 +49,7 @@ def command(game_id: str, data: Path | None, as_json: bool, last: bool, game: st
         return print_json({**game_to_json(stored), "actions": actions})
     entry = CATALOG.get(stored.rules)
     new_game = load_game(game) if game else entry.new if entry else None
-    pictures = _pictures(new_game, stored.players, moves)
+    pictures = _pictures(new_game and partial(stored.new_game, new_game), stored.players, moves)
     pictures[-1] += "\n" + printable(f"Result: {stored.result.describe(stored.players)}")
     if new_game is None:
         click.echo("To see the positions as well, give the rules with --game.", err=True)

@@ -1,0 +1,108 @@
+"""A game's class with its options: what makes new games that are all played by the same rules."""
+
+import inspect
+import typing
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import attrs
+import msgspec
+
+from trio_arena.engine.game import SEED_IN_USE, AnyGame, seed_of
+
+_RULES = "_trio_arena_rules"
+
+
+class BadOption(ValueError):
+    """The options do not fit the game. The message is one line for the user."""
+
+
+@attrs.frozen
+class Option:
+    kind: Any
+    default: Any
+
+
+@attrs.frozen(eq=False)
+class Rules:
+    """A `GameFactory` that can also be given a seed. Made by `with_options`."""
+
+    factory: Callable[..., AnyGame]
+    #: Every option in force, the defaults too, so that a later change to one spoils no replay.
+    options: Mapping[str, Any] = attrs.Factory(dict)
+
+    def __call__(self, seed: int | None = None) -> AnyGame:
+        """Make a game. With no `seed`, its dice have a secret one."""
+        token = SEED_IN_USE.set(seed)
+        try:
+            game = self.factory(**self.options)
+            if seed is not None:
+                seed_of(game)
+        finally:
+            SEED_IN_USE.reset(token)
+        vars(game)[_RULES] = self
+        return game
+
+
+def rules_behind(game: AnyGame) -> Rules:
+    """What makes more games like `game`."""
+    rules: Rules = vars(game).get(_RULES) or Rules(type(game))
+    return rules
+
+
+def options_of(game: AnyGame) -> dict[str, Any]:
+    """The options that `game` was made with, as JSON values."""
+    rules = vars(game).get(_RULES)
+    return msgspec.to_builtins(rules.options, str_keys=True) if rules and rules.options else {}
+
+
+def options_for(factory: Callable[..., AnyGame]) -> dict[str, Option]:
+    """The arguments that have an annotation and a default, both of which fit in JSON."""
+    if isinstance(factory, Rules):
+        factory = factory.factory
+    hints = {}
+    with suppress(NameError, TypeError):
+        function = (
+            inspect.getattr_static(factory, "__init__") if isinstance(factory, type) else factory
+        )
+        hints = typing.get_type_hints(function, include_extras=True)
+    found = {}
+    for name, each in inspect.signature(factory).parameters.items():
+        kind = hints.get(name, each.annotation)
+        by_name = each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+        if by_name and kind is not each.empty and each.default is not each.empty:
+            with suppress(TypeError, ValueError, NameError):
+                if msgspec.convert(msgspec.to_builtins(each.default), kind) == each.default:
+                    found[name] = Option(kind, each.default)
+    return found
+
+
+def with_options(
+    factory: Callable[..., AnyGame], given: Mapping[str, object] | None = None
+) -> Rules:
+    """Check options against their annotations, or raise `BadOption`. A value may be as typed."""
+    known = options_for(factory)
+    options = {name: option.default for name, option in known.items()}
+    if isinstance(factory, Rules):
+        options.update(factory.options)
+        factory = factory.factory
+    for typed, value in (given or {}).items():
+        if (name := typed.strip().replace("-", "_")) not in known:
+            advice = f"choose from {', '.join(known)}" if known else "this game has none"
+            raise BadOption(f"there is no option {typed!r}; {advice}")
+        options[name] = _converted(name, known[name], value)
+    return Rules(factory, options)
+
+
+def _converted(name: str, option: Option, value: object) -> Any:
+    try:
+        return msgspec.convert(value, option.kind, strict=False, str_keys=True)
+    except msgspec.ValidationError as error:
+        if isinstance(value, str):
+            with suppress(msgspec.DecodeError, RecursionError):  # a list or a table, typed as JSON
+                return msgspec.json.decode(value, type=option.kind)
+        example = msgspec.json.encode(option.default).decode()
+        raise BadOption(
+            f"the option {name} cannot be {value!r} ({error}); its default is {example}"
+        ) from None

@@ -1,0 +1,63 @@
+"""Making games of what the user names: a built-in game, or a class of their own."""
+
+from collections.abc import Callable, Mapping
+
+from trio_arena.engine.game import MOST_SEATS, AnyGame, Game
+from trio_arena.engine.rules import BadOption, Rules, with_options
+from trio_arena.failures import describe_failure
+from trio_arena.games.catalog import GAMES
+from trio_arena.programs.loading import LoadError, load_class
+from trio_arena.text import printable
+
+
+def load_game(spec: str, options: Mapping[str, object] | None = None) -> Rules:
+    """Raises `LoadError`. It may run the user's code, so never pass text from the network."""
+    factory = _find(spec)
+    name = getattr(factory, "__name__", spec)
+    try:
+        rules = with_options(factory, options)
+        game = rules()
+    except BadOption as error:
+        raise LoadError(printable(str(error))) from None
+    except Exception as error:
+        raise LoadError(f"cannot make a {name}: {describe_failure(error)}") from None
+    for needed in ("name", "action_type", "view_type"):
+        if spec not in GAMES and not hasattr(game, needed):
+            raise LoadError(f"{name} does not set `{needed}`")
+    if type(game).play is Game.play and type(game).play_together is Game.play_together:
+        raise LoadError(f"{name} has neither `play` nor `play_together`")
+    if game.seats not in range(2, MOST_SEATS + 1):
+        raise LoadError(f"{name} has {game.seats!r} seats, and a game needs 2 to {MOST_SEATS}")
+    return rules
+
+
+def new_game(game: Callable[..., AnyGame] | str, /, seed: int = 0, **options: object) -> AnyGame:
+    """Make a new game, to step through with `apply`.
+
+    Args:
+        game: A game's class, or any name that the commands take.
+        seed: Settles how the game's dice fall.
+        options: The game's options, which are checked against their annotations.
+
+    Raises:
+        ValueError: There is no such game, or the options do not fit it.
+    """
+    try:
+        return (load_game(game, options) if isinstance(game, str) else with_options(game, options))(
+            seed
+        )
+    except LoadError as error:
+        raise ValueError(str(error)) from None
+
+
+def _find(spec: str) -> Callable[..., AnyGame]:
+    if spec in GAMES:
+        return GAMES[spec]
+    if ":" not in spec:
+        raise LoadError(
+            f"there is no game {spec!r}; choose from {', '.join(GAMES)}, or give FILE.py:CLASS"
+        )
+    found = load_class(spec)
+    if not issubclass(found, Game):
+        raise LoadError(f"{found.__name__} is not a subclass of trio_arena.Game")
+    return found
