@@ -1,8 +1,11 @@
-"""Listening and dialling, with failures that a person can act on."""
+"""Telling addresses apart, and listening and dialling with failures that a person can act on."""
 
 import errno
+import ipaddress
 import os
 import socket
+from collections.abc import Iterable
+from functools import lru_cache
 
 import trio
 
@@ -12,6 +15,8 @@ from trio_arena.text import printable
 LOOPBACK = "127.0.0.1"
 
 _DIAL_SECONDS = 10
+# One household or school is given a whole IPv6 network of this many bits.
+_IPV6_NETWORK = 64
 _KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 
 
@@ -26,6 +31,39 @@ def address(host: str, port: int) -> str:
 def reachable(host: str) -> str:
     """The name by which this machine reaches a server that is bound to `host`."""
     return {"0.0.0.0": LOOPBACK, "": LOOPBACK, "::": "::1"}.get(host, host)
+
+
+def parse_ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """`host` as an IP address, or None if it is a name."""
+    try:
+        ip = ipaddress.ip_address(host)
+    except ValueError:
+        return None
+    return getattr(ip, "ipv4_mapped", None) or ip
+
+
+def is_loopback(host: str) -> bool:
+    ip = parse_ip(host)
+    return host == "localhost" if ip is None else ip.is_loopback
+
+
+@lru_cache(maxsize=1024)
+def address_key(host: str) -> str | None:
+    """What limits per address count a client at `host` under. None is exempt: this machine."""
+    ip = parse_ip(host)
+    if ip is None or ip.is_loopback:
+        return None
+    if ip.version == 4:
+        return str(ip)
+    return str(ipaddress.IPv6Network((int(ip), _IPV6_NETWORK), strict=False))
+
+
+def client_host(peer: str, headers: Iterable[tuple[bytes, bytes]]) -> str:
+    """Where an HTTP request comes from. Only a proxy on this machine may speak for its client."""
+    forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for")
+    # A proxy appends the address that it saw. Whatever stands before that, the client wrote.
+    last = forwarded.rpartition(b",")[2].strip().decode("latin-1")
+    return last if last and address_key(peer) is None and parse_ip(last) else peer
 
 
 def port_of(listeners: list[trio.SocketListener]) -> int:

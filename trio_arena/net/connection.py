@@ -47,12 +47,14 @@ class Connection(ABC):
     """Any task may `send` and `close`, and neither ever waits or raises. One task receives."""
 
     __slots__ = (
-        "_burst_ends", "_burst_left", "_logged", "ending", "expires", "limits", "peer", "query",
-        "scope",
+        "_burst_ends", "_burst_left", "_logged", "address_key", "ending", "expires", "limits",
+        "peer", "query", "scope",
     )  # fmt: skip
 
     def __init__(self, peer: str, limits: Limits) -> None:
         self.peer = peer
+        #: What limits per address count this client under, or None if it is exempt from them.
+        self.address_key: str | None = None
         self.limits = limits
         #: The parameters in a WebSocket's URL.
         self.query = _NO_QUERY

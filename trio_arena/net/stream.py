@@ -39,6 +39,7 @@ class DirectStream:
         "at_end",
         "cap",
         "gap",
+        "host",
         "peer",
     )
 
@@ -61,15 +62,16 @@ class DirectStream:
         self.at_end = False
         #: Seconds to leave between one write and the next.
         self.gap = 0.0
-        self.peer = "local"
+        #: The peer's IP address, and that with its port.
+        self.host = self.peer = "local"
         if isinstance(stream, trio.SocketStream):
             # trio's socket has no synchronous send, so borrow its descriptor until `aclose`.
             own = stream.socket
             self._socket = socket.socket(own.family, own.type, own.proto, own.fileno())
             self._socket.setblocking(False)
             with suppress(OSError, ValueError):
-                host, port, *_ = own.getpeername()
-                self.peer = f"{host}:{port}"
+                self.host, port, *_ = own.getpeername()
+                self.peer = f"{self.host}:{port}"
 
     def write(self, data: bytes) -> bool:
         """Send or queue `data`. Return False if that passes the cap: nothing more is then sent.

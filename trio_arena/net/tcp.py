@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from trio_arena.net.addresses import dial
+from trio_arena.net.addresses import address_key, dial
 from trio_arena.net.connection import Closed, Connection, Ending
 from trio_arena.net.framing import Framer, TooLong
 from trio_arena.net.limits import CLIENT_LIMITS, Limits
@@ -24,6 +24,7 @@ class StreamConnection(Connection):
 
     def __init__(self, stream: DirectStream, framer: Framer, limits: Limits) -> None:
         super().__init__(stream.peer, limits)
+        self.address_key = address_key(stream.host)
         self.stream = stream
         self.framer = framer
 

@@ -19,7 +19,7 @@ from wsproto.frame_protocol import CloseReason, FrameProtocol
 from wsproto.handshake import H11Handshake
 from wsproto.utilities import ProtocolError
 
-from trio_arena.net.addresses import NetError, address, dial
+from trio_arena.net.addresses import NetError, address, address_key, client_host, dial
 from trio_arena.net.connection import Closed, Connection, Ending
 from trio_arena.net.limits import CLIENT_LIMITS, Limits
 from trio_arena.net.origins import origin_allowed
@@ -176,6 +176,7 @@ async def _accept(
         await request.reject(HTTPStatus.FORBIDDEN, body=b"This page's origin is not allowed\n")
         return None
     connection = WebSocketConnection(await request.accept(), tap, limits)
+    connection.address_key = address_key(client_host(tap.stream.host, request.headers))
     if url.query:
         connection.query = dict(parse_qsl(url.query))
     return connection
