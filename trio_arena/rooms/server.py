@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+import attrs
 import trio
 
 from trio_arena.engine.game import NotYourTurn, Result
@@ -14,11 +15,13 @@ from trio_arena.games.battleships.rules import ROOMS
 from trio_arena.games.catalog import UnknownBot
 from trio_arena.hall import events
 from trio_arena.hall.ids import hash_token
+from trio_arena.hall.rematch import Answer, Rematches
 from trio_arena.hall.room import WAITING, NoSeat, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.supervisor import Transport
 from trio_arena.net.websocket import over_websocket
 from trio_arena.rooms import wire
+from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
 
 new_game = partial(Battleships, ROOMS)
@@ -44,6 +47,10 @@ class RoomsServer(ProtocolServer):
     url = "ws://{address}" + wire.PATH
     in_browser = lists_waiting = lists_codes = True
 
+    def __init__(self, context: ServerContext) -> None:
+        super().__init__(context)
+        self.rematches = Rematches(context.hall)
+
     def transport(self) -> Transport:
         return over_websocket(wire.PATH, self.context.settings.allowed_origins)
 
@@ -66,13 +73,14 @@ class RoomsServer(ProtocolServer):
 
 
 class _Session:
-    """One connection, which plays at most one game."""
+    """One connection, which plays at most one game, and its rematches if it stays."""
 
     def __init__(self, server: RoomsServer, connection: Connection) -> None:
         self._server = server
         self._hall = server.context.hall
         self._connection = connection
-        self._extras = "extras" in connection.query
+        self._stays = "stay" in connection.query
+        self._extras = self._stays or "extras" in connection.query
         self._token = ""
         self._seat: Seat | None = None
 
@@ -85,10 +93,12 @@ class _Session:
         finally:
             if self._seat is not None:
                 self._seat.drop(self)
+                self._server.rematches.leave(self._seat, self)
 
     async def _register(self, resume: str | None) -> None:
         if resume:
-            self._seat = await self._hall.find_seat(self._server.name, resume, new_game)
+            found = await self._hall.find_seat(self._server.name, resume, new_game)
+            self._seat = found if found and found.room.options.system == self._server.name else None
         self._token = resume if resume and self._seat else self._hall.ids.token()
         self._connection.send(wire.encode_reply("register", "Connected.", {"id": self._token}))
         if self._seat is not None:
@@ -102,7 +112,7 @@ class _Session:
         seat = self._seat
         request: wire.Request | wire.BadRequest
         try:
-            request = wire.decode_request(data)
+            request = wire.decode_request(data, stays=self._stays)
         except wire.BadRequest as error:
             request = error
         if seat is not None:
@@ -127,10 +137,16 @@ class _Session:
                 if seat is not None:
                     seat.leave()
                 self._connection.close()
+            case wire.Resign() if seat is not None and seat.room.full:
+                seat.forfeit("left")
             case wire.CreateRoom() | wire.JoinRoom() if seat is not None:
                 raise NoSeat("you are already in a room")
-            case wire.CreateRoom() | wire.JoinRoom() if store and store.writer.trouble:
+            case wire.CreateRoom() | wire.JoinRoom() | wire.Rematch() if (
+                store and store.writer.trouble
+            ):
                 raise NoSeat("the server cannot store games just now; try again later")
+            case wire.Rematch() if seat is not None:
+                self._server.rematches.ask(seat, self, new_game)
             case wire.CreateRoom():
                 self._seat = self._create_room(request)
             case wire.JoinRoom():
@@ -180,10 +196,16 @@ class _Session:
         )
 
     def _limit_idling(self) -> None:
-        playing = self._seat is not None and self._seat.room.full
+        playing = self._seat is not None and self._seat.room.full and not self._seat.room.result
         self._connection.expire_in(math.inf if playing else self._server.limits.idle_seconds)
 
     # From the room.
+
+    def take_seat(self, seat: Seat) -> None:
+        self._seat = seat
+
+    def tell_answers(self, answers: list[Answer]) -> None:
+        self._send("rematch", "Send rematch to play again.", {"answers": answers})
 
     def tell(self, seat: Seat, event: events.Event) -> None:
         match event:
@@ -206,7 +228,9 @@ class _Session:
                 self._send("wait", "Your opponent is back.")
             case events.Replaced():
                 if self._extras:
-                    self._send("aborted", "This game was resumed from another connection.")
+                    why = {"reason": "replaced"} if self._stays else {}
+                    message = "This game was resumed from another connection."
+                    self._send("aborted", message, None, **why)
                 self._connection.close()
             case events.Ended(result):
                 self._tell_result(seat, result)
@@ -264,7 +288,11 @@ class _Session:
         else:
             last = wire.shot_args(game.boards[seat.index].shots[-1])
             self._send("lose", "Your whole fleet is sunk. You lose.", last, **more)
-        self._connection.close()
+        if self._stays and seat.room.full and self._connection.ending is None:
+            self._limit_idling()
+            self._server.rematches.stay(seat, self)
+        else:
+            self._connection.close()
 
     def _refuse(self, error: Exception) -> None:
         cause = str(error)
@@ -281,6 +309,9 @@ class _Session:
             more["opponent"] = seat.opponent.name
             if self._extras:
                 more.update(game=seat.room.id, away=seat.opponent.index in seat.room.clock.away)
+            if self._stays:
+                tally = attrs.asdict(self._server.rematches.tally(seat.room))
+                more.update(seat=seat.index, tally=tally, seconds=seat.room.seconds_left)
         self._connection.send(wire.encode_reply(action, message, args, **more))
 
 

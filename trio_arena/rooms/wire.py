@@ -66,7 +66,17 @@ class Exit:
     pass
 
 
-Request = ListRooms | CreateRoom | JoinRoom | PlaceShip | Shoot | Exit
+@attrs.frozen
+class Resign:
+    pass
+
+
+@attrs.frozen
+class Rematch:
+    pass
+
+
+Request = ListRooms | CreateRoom | JoinRoom | PlaceShip | Shoot | Exit | Resign | Rematch
 
 
 @attrs.frozen
@@ -140,19 +150,20 @@ _READERS: dict[str, Callable[[Args], Request]] = {
     "shoot": lambda args: Shoot(*read_cell(args)),
     "exit": lambda _: Exit(),
 }
+_STAYING_READERS = {**_READERS, "resign": lambda _: Resign(), "rematch": lambda _: Rematch()}
 
 
-def decode_request(data: bytes) -> Request:
-    """Raises `BadRequest`."""
-    action = None
+def decode_request(data: bytes, *, stays: bool = False) -> Request:
+    """Raises `BadRequest`. A client that `stays` after its game has two more actions."""
+    action, readers = None, _STAYING_READERS if stays else _READERS
     try:
         message = json_object(data)
         action, args = message.get("action"), message.get("args")
-        if not isinstance(action, str) or action not in _READERS:
-            raise BadRequest(f"unknown action; the actions are {', '.join(_READERS)}")
+        if not isinstance(action, str) or action not in readers:
+            raise BadRequest(f"unknown action; the actions are {', '.join(readers)}")
         if not isinstance(args, dict | None):
             raise BadRequest("args must be an object or null")
-        return _READERS[action](args or {})
+        return readers[action](args or {})
     except (BadRequest, BadText) as cause:
         error = BadRequest(str(cause))
         error.is_move = action in ("place", "shoot")

@@ -5,16 +5,21 @@ import math
 from collections.abc import Sequence
 from typing import Any, cast
 
+import attrs
+
 from trio_arena.engine.game import GameOver, NotYourTurn, Result, RuleError
 from trio_arena.engine.records import Occupant
 from trio_arena.games.catalog import UnknownBot
 from trio_arena.games.tictactoe.rules import MARKS, Move, TicTacToe
 from trio_arena.hall import events
+from trio_arena.hall.ids import hash_token
+from trio_arena.hall.rematch import Answer, Rematches
 from trio_arena.hall.room import NoSeat, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.json_framing import JsonObjects
 from trio_arena.net.supervisor import Transport
 from trio_arena.net.tcp import StreamConnection, over_tcp
+from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.wire import BadRequest, ErrorType
@@ -33,6 +38,10 @@ class TicTacToeServer(ProtocolServer):
     name = "tictactoe"
     usual_port = wire.PORT
     in_browser = lists_waiting = True
+
+    def __init__(self, context: ServerContext) -> None:
+        super().__init__(context)
+        self.rematches = Rematches(context.hall)
 
     def transport(self) -> Transport:
         return over_tcp(JsonObjects)
@@ -69,18 +78,23 @@ class _Due(enum.Enum):
 
 
 class _Session:
-    """One connection, which plays one game after another."""
+    """One connection, which plays one game after another.
+
+    If it `stays`, its seat outlasts it, and it meets nobody new after its first opponent.
+    """
 
     __slots__ = (
         "_bot",
         "_connection",
         "_due",
         "_extras",
+        "_finished",
         "_occupant",
         "_old_client",
         "_options",
         "_seat",
         "_server",
+        "_stays",
     )  # fmt: skip
 
     def __init__(
@@ -90,8 +104,11 @@ class _Session:
         self._connection = connection
         self._bot = hello.opponent
         self._old_client = old_client
-        self._extras = "extras" in connection.query
+        self._stays = "stay" in connection.query
+        self._extras = self._stays or "extras" in connection.query
         self._seat: Seat | None = None
+        #: Its seat in the last game, for as long as it could be given a rematch of that.
+        self._finished: Seat | None = None
         self._due: _Due | None = None
         self._occupant = Occupant(hello.my_name)
         self._options = server.context.settings.room_options(
@@ -100,19 +117,42 @@ class _Session:
 
     async def run(self) -> None:
         try:
-            self._enter()
-            self._send(wire.WAITING)
+            if self._stays:
+                await self._resume_or_enter(self._connection.query.get("resume", ""))
+            else:
+                self._enter()
+                self._send(wire.WAITING)
             while True:
                 data = await self._connection.receive()
                 if self._seat is not None and self._seat.room.unanswered:
                     await self._seat.room.settle()  # so that replies keep the order of requests
                 try:
-                    self._answer(wire.decode_request(data))
+                    if self._stays and (wish := wire.decode_wish(data)):
+                        self._grant(wish)
+                    else:
+                        self._answer(wire.decode_request(data))
                 except BadRequest as error:
                     self._send(wire.error(error.kind, error))
         finally:
-            if self._seat is not None:
-                self._seat.leave()
+            if (seat := self._seat) is not None and self._stays and seat.room.full:
+                seat.drop(self)
+            elif seat is not None and seat.player is self:
+                seat.leave()
+            self._forgo_rematch()
+
+    async def _resume_or_enter(self, token: str) -> None:
+        hall = self._server.context.hall
+        seat = await hall.find_seat(self._server.name, token, TicTacToe) if token else None
+        if seat is None or seat.room.options.system != self._server.name:
+            seat, token = None, hall.ids.token()
+        self._occupant = Occupant(self._occupant.name, token_hash=hash_token(token))
+        self._send({**wire.WAITING, "token": token})
+        if seat is None:
+            self._enter()
+        else:
+            self._seat = seat
+            self._connection.expire_in(self._server.limits.idle_seconds)
+            seat.resume(self)
 
     def _enter(self) -> None:
         """Go to the matcher, or else say why not and close."""
@@ -129,6 +169,34 @@ class _Session:
         else:
             if not self._seat.room.full:
                 self._connection.expire_in(self._server.limits.idle_seconds)
+                return
+            for seat in self._seat.room.seats:
+                if isinstance(seat.player, _Session):
+                    seat.player._forgo_rematch()
+
+    def _continue(self) -> None:
+        """Meet the last opponent if they want a rematch, or else whoever comes first."""
+        last, rematches = self._finished, self._server.rematches
+        self._seat = None
+        if last is not None and rematches.is_offered(last.room):
+            rematches.ask(last, self, TicTacToe)
+        if self._seat is None:
+            self._enter()
+
+    def _forgo_rematch(self) -> None:
+        if self._finished is not None:
+            self._server.rematches.leave(self._finished, self)
+            self._finished = None
+
+    def take_seat(self, seat: Seat) -> None:
+        waiting, self._seat, self._finished, self._due = self._seat, seat, None, None
+        if waiting is not None:
+            waiting.leave()
+
+    def tell_answers(self, answers: list[Answer]) -> None:
+        if self._stays and (seat := self._finished) is not None:
+            you, opponent = answers[seat.index], answers[1 - seat.index]
+            self._send({"status": "rematch", "you": you, "opponent": opponent})
 
     def _pause(self, due: _Due) -> None:
         self._seat, self._due = None, due
@@ -145,13 +213,25 @@ class _Session:
         else:
             self._refuse(GameOver() if seat is None else NotYourTurn())
 
+    def _grant(self, wish: wire.Wish) -> None:
+        seat, last = self._seat, self._finished
+        if wish is wire.Wish.RESIGN and seat is not None and seat.room.full:
+            seat.forfeit("left")
+        elif wish is wire.Wish.REMATCH and last is not None:
+            try:
+                self._server.rematches.ask(last, self, TicTacToe)
+            except NoSeat as error:
+                raise BadRequest(ErrorType.INVALID_VALUES, error) from None
+        else:
+            raise BadRequest(ErrorType.NOT_YOUR_TURN, f"there is no game to {wish.value}")
+
     def _answer_other(self, request: wire.Continue) -> None:
-        if self._due is not _Due.CONTINUE:
+        if self._due is not _Due.CONTINUE or self._stays:
             raise BadRequest(ErrorType.INVALID_FORMAT, 'on your turn, send "line" and "column"')
         if request.again is None:
             raise BadRequest(ErrorType.INVALID_FORMAT, 'send "continue" with "y" or "n"')
         if request.again:
-            self._enter()
+            self._continue()
         else:
             self._connection.close()
 
@@ -166,7 +246,10 @@ class _Session:
     # From the room.
 
     def tell(self, seat: Seat, event: events.Event) -> None:
-        if self._connection.ending is not None:
+        if type(event) is events.Replaced:
+            self._send({"status": "replaced"})
+            self._connection.close()
+        if self._connection.ending is not None or seat is not self._seat:
             return  # someone who has gone must not be sent back to the matcher
         if type(event) is events.Moved and seat.room.result is None:
             self._outlast_turn(seat)
@@ -174,14 +257,27 @@ class _Session:
             return
         match event:
             case events.Started():
-                self._outlast_turn(seat)
-                mark, opponent = MARKS[seat.index], seat.opponent.name
-                matched = {"status": "matched", "mark": mark, "opponent_name": opponent}
-                self._connection.send(self._encode(matched, seat), self._prompt(seat))
+                self._tell_game(seat)
+            case events.Resumed(seat.index) if seat.room.full:
+                self._tell_game(seat)
+            case events.Resumed(seat.index) if seat.room.result is not None:
+                self._enter()  # its last connection left the waiting room just now
+            case events.Away() | events.Resumed() if self._stays and seat.room.full:
+                self._connection.send(self._prompt(seat))
             case events.Refused(error):
                 self._refuse(error)
             case events.Ended(result):
                 self._tell_result(seat, result)
+
+    def _tell_game(self, seat: Seat) -> None:
+        self._outlast_turn(seat)
+        mark, opponent = MARKS[seat.index], seat.opponent.name
+        matched = self._encode({"status": "matched", "mark": mark, "opponent_name": opponent}, seat)
+        if (result := seat.room.result) is None:
+            self._connection.send(matched, self._prompt(seat))
+        else:
+            self._connection.send(matched)
+            self._tell_result(seat, result)
 
     def _outlast_turn(self, seat: Seat) -> None:
         """Nobody idles in a game. Most games end long before the idle deadline, and leave it be."""
@@ -196,10 +292,12 @@ class _Session:
         return self._encode(reply, seat)
 
     def _tell_result(self, seat: Seat, result: Result) -> None:
-        if result.aborted:
+        if result.aborted and not self._stays:
             self._connection.close(Ending.FAILED)
-        elif result.reason == "left":
+        elif result.reason in ("left", "absent") and not self._stays:
             self._send(wire.error(ErrorType.OPPONENT_LEFT, "your opponent left"), seat=seat)
+            seat.player = None  # so that a rematch is never offered with this connection
+            self._server.rematches.leave(seat, self)
             if self._old_client and seat.room.game.turn == seat.index:
                 self._pause(_Due.STALE_MOVE)
             else:
@@ -207,8 +305,13 @@ class _Session:
         else:
             board = cast("TicTacToe", seat.room.game).board
             reply = wire.result(result.verdict(seat.index), board, old_client=self._old_client)
+            if result.aborted:
+                reply["status"] = "aborted"
             self._send({**reply, "reason": result.reason} if self._extras else reply, seat=seat)
             self._pause(_Due.CONTINUE)
+            self._finished = seat
+            if self._stays:
+                self._server.rematches.stay(seat, self)
 
     def _send(self, reply: dict[str, Any], seat: Seat | None = None) -> None:
         self._connection.send(self._encode(reply, seat))
@@ -216,6 +319,9 @@ class _Session:
     def _encode(self, reply: dict[str, Any], seat: Seat | None) -> bytes:
         if self._extras and seat is not None:
             reply = {**reply, "game": seat.room.id}
+            if self._stays:
+                reply["away"] = 1 - seat.index in seat.room.clock.away
+                reply["tally"] = attrs.asdict(self._server.rematches.tally(seat.room))
         return wire.encode_reply(reply)
 
 

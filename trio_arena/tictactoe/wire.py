@@ -72,6 +72,21 @@ class Continue:
     again: bool | None
 
 
+class Wish(enum.Enum):
+    """What only a client that stays may ask for, as in `{"wish": "resign"}`."""
+
+    RESIGN = "resign"
+    REMATCH = "rematch"
+
+
+def decode_wish(data: bytes) -> Wish | None:
+    """Return None for any other message."""
+    try:
+        return Wish(json_object(data).get("wish"))
+    except (BadText, ValueError):
+        return None
+
+
 @lru_cache(maxsize=256)  # there are only so many ways to write nine moves
 def decode_request(data: bytes) -> Move | Continue:
     """Read any message after the hello. Raises `BadRequest`."""

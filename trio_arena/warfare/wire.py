@@ -15,6 +15,11 @@ FINISHED = "game finished"
 NO_WINNER = "there is no winner, because nobody was shot for too long"
 HELP = "commands: login NAME (first, and only once), players, shoot NAME"
 
+#: Lines for a client that stays. `SEAT` is followed by its token, and `REMATCH` by JSON.
+SEAT = "seat:"
+REMATCH = "rematch:"
+REPLACED = "this seat was resumed from another connection"
+
 _ROW = re.compile(r"\|(\S+) \| (alive|dead) \| (-?[0-9]{1,18}) \|")
 _DEATH = re.compile(r"(\S+) is dead")
 _WINNER = re.compile(r"winner: (\S+)")
