@@ -5,7 +5,8 @@ the first kill a room is disposable. It is cancelled when it empties, and when m
 of people who have gone, the rest move to a new one without noticing.
 """
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 import trio
 
@@ -34,6 +35,9 @@ class Field:
         self.room: Room | None = None
         #: Set when the only game has ended, and so never on a field that is open `forever`.
         self.closed = trio.Event()
+        #: On the private field of a rematch, the wins in the games before it, by name.
+        self.earlier_wins = Counter[str]()
+        self.private = False
         self._hall = hall
         self._new_game = new_game
         self._idle_seconds = idle_seconds
@@ -57,6 +61,18 @@ class Field:
             if seat.index in game_in(room).fighters:
                 return
             self.leave(player)  # someone was quicker to the name, or the game has just ended
+
+    def rematch(self, wins: Counter[str]) -> "Field":
+        """Make a private field with the same rules."""
+        field = Field(self._hall, self._new_game, idle_seconds=self._idle_seconds, forever=True)
+        field.earlier_wins, field.private = wins, True
+        return field
+
+    def gather(self, players: Iterable[tuple[Occupant, Player]]) -> None:
+        """Open a game with `players`, whose names differ, before any of them can shoot."""
+        room = self._open_room()
+        for occupant, player in players:
+            self._sit(room, occupant, player)
 
     def seat_of(self, player: Player) -> Seat:
         """The player's present seat, which may be another one after any `await`."""
@@ -97,7 +113,7 @@ class Field:
 
     def _open_room(self) -> Room:
         self.room = self._hall.open_room(
-            self._new_game(), RoomOptions(system=Warfare.name, match_key=None)
+            self._new_game(), RoomOptions(system=Warfare.name, match_key=None, private=self.private)
         )
         self.room.watchers.append(self._watch)
         return self.room

@@ -1,10 +1,13 @@
 """The Warfare server: commands become actions on the field, and a room's events become lines."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import trio
 
@@ -14,7 +17,8 @@ from trio_arena.engine.records import Occupant
 from trio_arena.games.warfare import AlreadyDead, Died, Joined, Warfare
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED
-from trio_arena.hall.room import Room, Seat
+from trio_arena.hall.ids import hash_token
+from trio_arena.hall.room import NoSeat, Room, Seat
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
 from trio_arena.net.supervisor import Transport
@@ -25,6 +29,7 @@ from trio_arena.server.settings import Lineup
 from trio_arena.text import BadText
 from trio_arena.warfare import wire
 from trio_arena.warfare.field import Field, game_in
+from trio_arena.warfare.rematch import FieldRematch
 from trio_arena.warfare.server_bots import ServerBot
 
 MIN_PLAYERS = 2
@@ -37,6 +42,7 @@ _SHORT_SCOREBOARD = 100
 # Each shot at the dead is a move to keep, so whoever fires very many is slowed too.
 _SECONDS_PER_MISS = 0.1
 _FREE_MISSES = 1000
+_WINNERS_TOLD = 5
 
 
 class WarfareServer(ProtocolServer):
@@ -62,6 +68,9 @@ class WarfareServer(ProtocolServer):
             forever=forever,
         )
         self._bot_names = map("bot-{}".format, count(1))
+        #: The players who can resume, by the hash of their token.
+        self.staying: dict[str, _Session] = {}
+        self._rematches = WeakKeyDictionary[Room, FieldRematch]()
 
     @classmethod
     def for_lineup(cls, context: ServerContext, lineup: Lineup) -> Self:
@@ -71,7 +80,14 @@ class WarfareServer(ProtocolServer):
         return over_tcp(Lines)
 
     async def talk(self, connection: Connection) -> None:
-        await _Session(self.field, connection).run()
+        token = connection.query.get("resume") if "stay" in connection.query else None
+        if token is None:
+            await _Session(self, connection).run(connection)
+        elif session := self.staying.get(hash_token(token)):
+            session.resume(connection)
+            await session.run(connection)
+        else:
+            connection.send(wire.labelled("seat", None).encode())
 
     def farewell(self, ending: Ending) -> Sequence[bytes]:
         lines = [] if ending is Ending.DONE else [ending.value]
@@ -97,19 +113,42 @@ class WarfareServer(ProtocolServer):
             bot = ServerBot(self.context.hall, self.field, self.limits.idle_seconds)
             nursery.start_soon(bot.play, self._bot_names)
 
+    def rematch_of(self, room: Room, field: Field) -> FieldRematch:
+        """The rematch of the finished game in `room`, which was played on `field`."""
+        if room not in self._rematches:
+            self._rematches[room] = FieldRematch(room, field.earlier_wins, self._start_rematch)
+        return self._rematches[room]
+
+    def _start_rematch(self, rematch: FieldRematch) -> None:
+        hall, field = self.context.hall, self.field.rematch(rematch.wins)
+        players, bots = list(rematch.present.values()), rematch.bots
+        rematch.present, rematch.bots = {}, []
+        for player in players:
+            player.move_to(field)
+        field.gather((Occupant(player.name), player) for player in players)
+        with suppress(NoSeat):  # the people play on without the bots that have no seat
+            for name in bots:
+                hall.claim_bot_seats(1)
+                bot = ServerBot(hall, field, self.limits.idle_seconds)
+                hall.start_task(partial(bot.play, chain([name], self._bot_names)))
+
 
 class _Session:
-    """One connection, which plays at most one game."""
+    """One player. Unless it stays, it has one connection and plays at most one game."""
 
-    def __init__(self, field: Field, connection: Connection) -> None:
-        self._field = field
+    def __init__(self, server: WarfareServer, connection: Connection) -> None:
+        self.name = ""
+        self._server = server
+        self._field = server.field
         self._connection = connection
+        self._token = server.context.hall.ids.token() if "stay" in connection.query else None
         self._logged_in = False
         self._misses = 0
+        self._rematch: FieldRematch | None = None
 
-    async def run(self) -> None:
+    async def run(self, connection: Connection) -> None:
         try:
-            async for line in self._connection:
+            async for line in connection:
                 command = wire.read_command(line)
                 if command.verb and self._logged_in:
                     await self._play(command)
@@ -120,13 +159,47 @@ class _Session:
             if self._logged_in:  # a client that has only stopped sending is still owed answers
                 await self._field.seat_of(self).room.settle()
         finally:
-            self._field.leave(self)
+            if connection is self._connection:
+                self._lose(connection)
+
+    def resume(self, connection: Connection) -> None:
+        self._send(wire.REPLACED)
+        self._connection.close()
+        self._connection = connection
+        room = self._field.seat_of(self).room
+        self._limit_idling(room)
+        if room.result is None:
+            self._welcome(room)
+        else:
+            self._tell_result(room)
+
+    def _lose(self, connection: Connection) -> None:
+        if (rematch := self._rematch) is not None:
+            self._rematch = None
+            rematch.give(self, "gone")
+        if self._token is None or hash_token(self._token) not in self._server.staying:
+            self._leave()
+        else:
+            self._server.context.hall.start_task(partial(self._await_return, connection))
+
+    async def _await_return(self, lost: Connection) -> None:
+        await trio.sleep(self._server.context.settings.grace_seconds)
+        if self._connection is lost:
+            self._leave()
+
+    def _leave(self) -> None:
+        if self._token is not None:
+            self._server.staying.pop(hash_token(self._token), None)
+        self._field.leave(self)
 
     # From the client.
 
     async def _log_in(self, name: str) -> None:
+        if self.name:
+            return self._send(wire.HELP)  # it is on its way into a rematch
         try:
-            await self._field.enter(Occupant(wire.check_player_name(name)), self)
+            self.name = wire.check_player_name(name)
+            await self._field.enter(Occupant(name), self)
         except (BadText, RuleError) as error:
             self._send(str(error))
             self._connection.close()
@@ -140,6 +213,11 @@ class _Session:
                 await trio.sleep(_SECONDS_PER_MISS)
             return
         await room.settle()  # so that answers keep the order of their commands
+        if self._token is not None and command.verb == "leave":
+            self._server.staying.pop(hash_token(self._token), None)
+            return self._connection.close()
+        if self._rematch is not None and command.verb == "rematch":
+            return self._rematch.give(self, "asked")
         if command != wire.Command("players"):
             self._send(wire.HELP)
             return
@@ -150,7 +228,7 @@ class _Session:
 
     def _limit_idling(self, room: Room) -> None:
         # From the first kill on, it is the game that has a deadline.
-        waiting = not game_in(room).kills
+        waiting = not game_in(room).kills or room.result is not None
         self._connection.expire_in(self._connection.limits.idle_seconds if waiting else math.inf)
 
     # From the room.
@@ -168,15 +246,47 @@ class _Session:
         elif isinstance(event, events.Refused):
             self._send(str(event.error))
         elif isinstance(event, events.Ended) and event.result is not CANCELLED:
-            self._send(*_last_lines(seat.room))
+            self._tell_result(seat.room)
+
+    def tell_rematch(self, news: dict[str, object]) -> None:
+        self._send(wire.labelled("rematch", news))
+
+    def move_to(self, field: Field) -> None:
+        self._field.leave(self)
+        self._field, self._logged_in, self._rematch = field, False, None
+
+    def _tell_result(self, room: Room) -> None:
+        self._send(*_last_lines(room))
+        if self._token is None or room.result is FAILED:
             self._connection.close()
+        elif self._connection.ending is None:
+            self._rematch = self._server.rematch_of(room, self._field)
+            self._limit_idling(room)
+            self._tell_seat(room, self._rematch.wins)
+            self._rematch.give(self, "undecided")
+
+    def _welcome(self, room: Room) -> None:
+        self._send(wire.WELCOME, *_scoreboard(room))
+        if self._token is not None:
+            self._server.staying[hash_token(self._token)] = self
+            self._tell_seat(room, self._field.earlier_wins)
+
+    def _tell_seat(self, room: Room, wins: Counter[str]) -> None:
+        seat = {
+            "token": self._token,
+            "name": self.name,
+            "game": room.id,
+            "private": self._field.private,
+            "wins": wins.most_common(_WINNERS_TOLD),
+        }
+        self._send(wire.labelled("seat", seat))
 
     def _tell_own_move(self, seat: Seat, event: events.Moved) -> None:
         match event.outcome:
             case [Joined()] if not self._logged_in:
                 self._logged_in = True
                 self._limit_idling(seat.room)
-                self._send(wire.WELCOME, *_scoreboard(seat.room))
+                self._welcome(seat.room)
             case [AlreadyDead() as miss]:
                 self._misses += 1
                 self._send(wire.describe(miss))

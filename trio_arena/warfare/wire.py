@@ -3,6 +3,7 @@
 import re
 
 import attrs
+import msgspec
 
 from trio_arena.games.warfare import AlreadyDead, Died, Fighter
 from trio_arena.text import BadText, check_name
@@ -15,9 +16,6 @@ FINISHED = "game finished"
 NO_WINNER = "there is no winner, because nobody was shot for too long"
 HELP = "commands: login NAME (first, and only once), players, shoot NAME"
 
-#: Lines for a client that stays. `SEAT` is followed by its token, and `REMATCH` by JSON.
-SEAT = "seat:"
-REMATCH = "rematch:"
 REPLACED = "this seat was resumed from another connection"
 
 _ROW = re.compile(r"\|(\S+) \| (alive|dead) \| (-?[0-9]{1,18}) \|")
@@ -54,6 +52,11 @@ def check_player_name(name: str) -> str:
 
 def describe(outcome: Died | AlreadyDead) -> str:
     return f"{outcome.name} {'is dead' if isinstance(outcome, Died) else 'was already dead'}"
+
+
+def labelled(label: str, value: object) -> str:
+    """A line that only a client that stays is sent, such as `seat: null`."""
+    return f"{label}: {msgspec.json.encode(value).decode()}"
 
 
 def name_winner(name: str | None) -> str:
