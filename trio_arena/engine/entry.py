@@ -24,6 +24,9 @@ class Entry:
 
     #: Makes a new game.
     new: GameFactory
+    #: What the pages call it, if not its name, and a sentence or two for its card there.
+    title: str = ""
+    blurb: str = ""
     #: Its own bots, weakest first. Unless they include `random`, one is added.
     bots: Mapping[str, Callable[[], Bot]] = attrs.Factory(dict)
     #: False for a game that only a protocol of its own can host.

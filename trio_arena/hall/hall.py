@@ -2,9 +2,10 @@
 
 import logging
 from collections import Counter, OrderedDict
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 
+import attrs
 import trio
 
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
@@ -58,11 +59,10 @@ class Hall:
         self._finished: OrderedDict[str, float] = OrderedDict()
         self._tracing = trio.Lock()
 
-    def open_room(self, game: AnyGame, options: RoomOptions) -> Room:
+    def open_room(self, game: AnyGame, options: RoomOptions, code: str = "") -> Room:
         """Open an empty room and start its task. The caller seats someone before it next awaits."""
-        room = Room(
-            self, Session(game, options.most_moves), options, self.ids.game_id(), self._free_code()
-        )
+        session = Session(game, options.most_moves)
+        room = Room(self, session, options, self.ids.game_id(), self._free_code(code))
         self._start(room)
         return room
 
@@ -109,6 +109,28 @@ class Hall:
         for name, bot in zip(bots, hired, strict=True):
             self._seat_bot(room, name, bot)
         return room
+
+    def open_again(
+        self, finished: Room, new_game: GameFactory, seating: Sequence[tuple[int, Player | None]]
+    ) -> Room:
+        """Start a new game for the occupants of `finished`, under its code. Raises `NoSeat`.
+
+        `seating` gives, for each new seat, the old seat of its occupant and its player.
+        """
+        occupants = [finished.seats[index].occupant for index, _ in seating]
+        bots = iter(self._hire(new_game, [each.bot for each in occupants if each.bot]))
+        options = attrs.evolve(finished.options, match_key=None)
+        room = self.open_room(new_game(), options, finished.code)
+        for occupant, (_, player) in zip(occupants, seating, strict=True):
+            if occupant.bot:
+                self._seat_bot(room, occupant.bot, next(bots))
+            else:
+                room.sit(occupant, player)
+        return room
+
+    def start_task(self, task: Callable[[], Awaitable[None]]) -> None:
+        """Run a task that outlasts its caller, at most until the hall closes. It must not raise."""
+        self._nursery.start_soon(task)
 
     def claim_bot_seats(self, count: int) -> None:
         """Count bots against the cap, or raise `NoSeat`. Each is freed by `free_bot_seat`."""

@@ -99,7 +99,8 @@ class Rematches:
         answers = self._answers_in(room)
         others = (answer for at, answer in enumerate(answers.by_seat) if at != seat.index)
         if any(answer != "asked" for answer in others):
-            return answers.give(seat, player, "asked")
+            answers.give(seat, player, "asked")
+            return
         players = {**answers.players, seat.index: player}
         order = [*range(1, len(room.seats)), 0]
         new = self._hall.open_again(room, new_game, [(at, players.get(at)) for at in order])

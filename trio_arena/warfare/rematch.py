@@ -48,7 +48,8 @@ class FieldRematch:
             self.present[player.name] = player
         counts = Counter(self._answers.values())
         if counts["asked"] and not counts["undecided"] and counts["asked"] + len(self.bots) > 1:
-            return self._start(self)
+            self._start(self)
+            return
         names = {
             kind: [name for name, given in self._answers.items() if given == kind][:_NAMES_TOLD]
             for kind in ("asked", "undecided", "gone")

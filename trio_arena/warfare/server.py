@@ -215,16 +215,16 @@ class _Session:
         await room.settle()  # so that answers keep the order of their commands
         if self._token is not None and command.verb == "leave":
             self._server.staying.pop(hash_token(self._token), None)
-            return self._connection.close()
-        if self._rematch is not None and command.verb == "rematch":
-            return self._rematch.give(self, "asked")
-        if command != wire.Command("players"):
+            self._connection.close()
+        elif self._rematch is not None and command.verb == "rematch":
+            self._rematch.give(self, "asked")
+        elif command != wire.Command("players"):
             self._send(wire.HELP)
-            return
-        rows = _scoreboard(room)
-        self._send(*rows)
-        if len(rows) > _SHORT_SCOREBOARD:
-            await trio.sleep(len(rows) * _SECONDS_PER_ROW)
+        else:
+            rows = _scoreboard(room)
+            self._send(*rows)
+            if len(rows) > _SHORT_SCOREBOARD:
+                await trio.sleep(len(rows) * _SECONDS_PER_ROW)
 
     def _limit_idling(self, room: Room) -> None:
         # From the first kill on, it is the game that has a deadline.
