@@ -14,9 +14,11 @@ import trio
 
 from trio_arena.engine.records import JournalError
 from trio_arena.failures import describe_failure
+from trio_arena.net.stalls import StallFreeClock
 from trio_arena.net.tasks import background, leaves
 from trio_arena.programs.faults import BadBot, BotFault
 from trio_arena.programs.loading import LoadError
+from trio_arena.server.output import never_wait_for_readers
 from trio_arena.store.database import BadStore
 from trio_arena.text import printable
 
@@ -42,7 +44,8 @@ class BadInput(click.ClickException):
 def run(main: Callable[[], Awaitable[T]], *, until_stopped: bool = False) -> T:
     """Run `main` under trio, where Ctrl-C and SIGTERM cancel it and end the process.
 
-    The exit code is then 130, or 0 for a command that is meant to run `until_stopped`.
+    The exit code is then 130, or 0 for a command that is meant to run `until_stopped`. That is a
+    server, so its deadlines leave stalls out and its output never waits.
     """
 
     async def supervised() -> T:
@@ -52,7 +55,10 @@ def run(main: Callable[[], Awaitable[T]], *, until_stopped: bool = False) -> T:
                 return await main()
         raise click.exceptions.Exit(0 if until_stopped else INTERRUPTED)
 
-    return trio.run(supervised)
+    if not until_stopped:
+        return trio.run(supervised)
+    never_wait_for_readers()
+    return trio.run(supervised, clock=StallFreeClock())
 
 
 async def _cancel_on_signal(

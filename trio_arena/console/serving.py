@@ -1,8 +1,6 @@
 """What every server command does: take the shared flags, listen and say so."""
 
-import ipaddress
 from collections.abc import Callable
-from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ import trio
 
 from trio_arena.console import options
 from trio_arena.console.running import run
-from trio_arena.net.addresses import address
+from trio_arena.net.addresses import address, is_loopback
 from trio_arena.net.limits import Limits
 from trio_arena.server.context import ServerContext, open_context
 from trio_arena.server.logs import log_directly, set_up_logging
@@ -21,12 +19,6 @@ from trio_arena.server.protocol import ProtocolServer, serve
 from trio_arena.server.settings import Settings
 from trio_arena.server.tuning import tune_for_serving
 from trio_arena.store.database import default_folder
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 def announce(host: str, *ports: int) -> None:
@@ -89,7 +81,7 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
             "allowed_origins",
             multiple=True,
             metavar="URL",
-            help="Let pages from this origin open WebSockets. May be repeated.",
+            help="Let pages from this origin in, and answer to its name. May be repeated.",
         ),
         click.option(
             "--limit",

@@ -28,9 +28,14 @@ class Limits:
     messages_per_second: float = 2000
     #: Bounds the work of input that is no message, or a costly one. The relay has no such limit.
     bytes_per_second: float = 128 * KIB
+    #: An HTTP request's body is read at this rate instead, and must be whole within this time.
+    upload_bytes_per_second: float = 8 * MIB
+    upload_seconds: float = 300
     #: A silent WebSocket is pinged after this long, and dropped after as long again.
     ping_seconds: float = 20
     connections: int = 20_000
+    #: Enough for a lecture hall behind one router. This machine's own clients are exempt.
+    connections_per_address: int = 2000
     bot_seats: int = 200
     custom_moves: int = MOST_MOVES
 

@@ -28,8 +28,6 @@ class DirectStream:
         "_backlog_bytes",
         "_drain_scope",
         "_drained",
-        "_nursery",
-        "_rate",
         "_slice_ends",
         "_slice_left",
         "_socket",
@@ -40,17 +38,20 @@ class DirectStream:
         "cap",
         "gap",
         "host",
+        "nursery",
         "peer",
+        "rate",
     )
 
     def __init__(
         self, stream: trio.abc.Stream, nursery: trio.Nursery, cap: int, rate: float = math.inf
     ) -> None:
         """`cap` bounds the backlog, and `rate` the bytes read in a second."""
-        self._rate = rate
+        self.rate = rate
         self._slice_left, self._slice_ends = 0, -math.inf
         self._stream = stream
-        self._nursery = nursery
+        #: Outlives the stream, and runs the tasks that serve it.
+        self.nursery = nursery
         self.cap = cap
         self._backlog: deque[bytes] | None = None
         self._backlog_bytes = 0
@@ -93,7 +94,7 @@ class DirectStream:
                     return True
             self._backlog = deque()
             self._drain_scope, self._drained = trio.CancelScope(shield=True), trio.Event()
-            self._nursery.start_soon(self._drain, self._backlog, self._drain_scope, self._drained)
+            self.nursery.start_soon(self._drain, self._backlog, self._drain_scope, self._drained)
         self._backlog.append(data)
         self._backlog_bytes += len(data)
         if self._backlog_bytes > self.cap:
@@ -134,8 +135,8 @@ class DirectStream:
     async def _next_slice(self) -> None:
         if trio.current_time() < self._slice_ends:
             await trio.sleep_until(self._slice_ends)
-        self._slice_left = math.ceil(min(self._rate * _SLICE_SECONDS, _READ_BYTES))
-        self._slice_ends = trio.current_time() + self._slice_left / self._rate
+        self._slice_left = math.ceil(min(self.rate * _SLICE_SECONDS, _READ_BYTES))
+        self._slice_ends = trio.current_time() + self._slice_left / self.rate
 
     def unread(self, data: bytes) -> None:
         """Have `data` read again, by the protocol that takes the stream over."""
@@ -166,7 +167,7 @@ class DirectStream:
             self._writable = False
             if isinstance(self._stream, trio.abc.HalfCloseableStream):
                 await self._stream.send_eof()
-                self._rate = math.inf  # what is thrown away costs nothing
+                self.rate = math.inf  # what is thrown away costs nothing
                 while await self.read():
                     pass
 

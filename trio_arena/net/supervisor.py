@@ -10,13 +10,14 @@ from typing import Any, Protocol
 import trio
 
 from trio_arena.failures import report_failure
+from trio_arena.net.addresses import address_key
 from trio_arena.net.connection import Closed, Connection, Ending
 from trio_arena.net.limits import Limits
 from trio_arena.net.stream import DirectStream
 
 logger = logging.getLogger(__name__)
 
-# This many connections past the capacity are told that the server is full. Others are just closed.
+# This many connections past a limit are told that the server is full. Others are just closed.
 _POLITE_REFUSALS = 32
 _ACCEPT_PAUSE_SECONDS = 0.1
 _WARN_EVERY_SECONDS = 60
@@ -52,6 +53,8 @@ class ConnectionSupervisor:
         self.connections = Counter[str]()
         #: Closed connections, by service and cause.
         self.endings = Counter[tuple[str, Ending]]()
+        #: Open connections, by `address_key`.
+        self.addresses = Counter[str]()
         self._next_warning = -math.inf
 
     async def serve(
@@ -63,12 +66,14 @@ class ConnectionSupervisor:
             for listener in listeners:
                 nursery.start_soon(self._accept, listener, nursery, run)
 
-    async def supervise(self, service: Service, link: Callable[[Attend], Awaitable[None]]) -> None:
-        """Count, run and contain one client. `link` sets its connection up and hands it over."""
+    async def supervise(self, service: Service, transport: Transport, stream: DirectStream) -> None:
+        """Count, run and contain one client, whose connection `transport` makes of `stream`."""
         admitted = self.connections.total() < self.capacity
         self.connections[service.name] += 1
         try:
-            await link(partial(self._attend, service, admitted))
+            await transport(
+                stream, service.limits, partial(self._attend, service, stream, admitted)
+            )
         except Exception as error:
             # Faults in the service are caught further in, so this is a peer's broken transport.
             logger.debug("%s: a connection broke: %r", service.name, error)
@@ -100,32 +105,55 @@ class ConnectionSupervisor:
     ) -> None:
         limits = service.limits
         stream = DirectStream(raw, nursery, limits.backlog_bytes, limits.bytes_per_second)
+        key = address_key(stream.host)
         try:
-            await self.supervise(service, partial(transport, stream, limits))
+            if self._count(key, 1) <= limits.connections_per_address + _POLITE_REFUSALS:
+                await self.supervise(service, transport, stream)
+            else:
+                stream.abandon()
         finally:
+            self._count(key, -1)
             await stream.aclose(limits.flush_seconds)
 
-    async def _attend(self, service: Service, admitted: bool, connection: Connection) -> None:
+    async def _attend(
+        self, service: Service, stream: DirectStream, admitted: bool, connection: Connection
+    ) -> None:
         ending = Ending.STOPPING  # unless we get to learn otherwise, we were cancelled
+        key, most = connection.address_key, service.limits.connections_per_address
+        # A proxy's client is known only now. Any other has been counted since it was accepted.
+        proxied = int(key != address_key(stream.host))
         try:
-            if admitted:
+            if self._count(key, proxied) > most:
+                self._warn(f"refusing {key}: it has {most} connections (connections-per-address)")
+                ending = Ending.FULL
+            elif not admitted:
+                self._warn(f"refusing connections: all {self.capacity} are in use")
+                ending = Ending.FULL
+            else:
                 connection.expire_in(service.limits.hello_seconds)
                 with connection.scope:
                     await service.talk(connection)
                 ending = Ending.IDLE if connection.scope.cancelled_caught else Ending.DONE
-            else:
-                self._warn(f"refusing connections: all {self.capacity} are in use")
-                ending = Ending.FULL
         except Closed:
             ending = Ending.GONE
         except Exception as error:
             report_failure(logger, f"{service.name}: the connection of {connection.peer}", error)
             ending = Ending.FAILED
         finally:
+            self._count(key, -proxied)
             ending = connection.ending or ending
             connection.close(ending)
             connection.finish(service.farewell(ending))
             self.endings[service.name, ending] += 1
+
+    def _count(self, key: str | None, change: int) -> int:
+        """Change an address's count of connections, and return it."""
+        if key is None:
+            return 0
+        count = self.addresses[key] = self.addresses[key] + change
+        if not count:
+            del self.addresses[key]
+        return count
 
     def _warn(self, message: str) -> None:
         if trio.current_time() >= self._next_warning:

@@ -10,7 +10,7 @@ from trio_arena.text import printable
 
 def set_up_logging(verbose: bool = False) -> None:
     """Log each game's start and end, or else every message."""
-    handler = logging.StreamHandler()
+    handler = _ToStderr()
     handler.setFormatter(_OneLine())
     logger = logging.getLogger("trio_arena")
     logger.handlers[:] = [handler]
@@ -19,11 +19,22 @@ def set_up_logging(verbose: bool = False) -> None:
 
 def log_directly(message: str) -> None:
     """For what a busy server says of every game: through `logging` it costs as much as a move."""
+    _write(_line(message))
+
+
+def _write(line: str) -> None:
     try:
         if sys.stderr is not None:
-            sys.stderr.write(_line(message) + "\n")
+            sys.stderr.write(line + "\n")
     except (OSError, ValueError):
         return  # a log that nobody reads any more must not end a game
+
+
+class _ToStderr(logging.Handler):
+    """Looks `sys.stderr` up for each line, since a server replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _write(self.format(record))
 
 
 class _OneLine(logging.Formatter):

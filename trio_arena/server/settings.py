@@ -7,8 +7,9 @@ from typing import Any
 import attrs
 
 from trio_arena.engine.records import RoomOptions
-from trio_arena.net.addresses import LOOPBACK
+from trio_arena.net.addresses import LOOPBACK, is_loopback
 from trio_arena.net.limits import Limits
+from trio_arena.net.origins import Origins
 
 
 @attrs.frozen(kw_only=True)
@@ -23,6 +24,10 @@ class Settings:
     limits: Limits = attrs.Factory(Limits)
     #: Takes a line for each game's start and end, in place of `logging`.
     log: Callable[[str], None] | None = None
+
+    @property
+    def origins(self) -> Origins:
+        return Origins(self.allowed_origins, loopback=is_loopback(self.host))
 
     def room_options(self, system: str, **more: Any) -> RoomOptions:
         return RoomOptions(
