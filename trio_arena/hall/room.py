@@ -37,6 +37,7 @@ from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, Clock, Loss
 from trio_arena.hall.inbox import Inbox, Request
 from trio_arena.hall.journal import Journal, insist, offer
+from trio_arena.net.stalls import let_input_in
 
 logger = logging.getLogger(__name__)
 
@@ -287,6 +288,7 @@ class Room:
                     return
                 self._tell()
         self._overdue = True
+        await let_input_in()
         self._post(self._run_out)  # behind the requests that were made in time
 
     def _post(self, request: Request) -> None:

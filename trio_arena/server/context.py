@@ -2,12 +2,15 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 import attrs
 
 from trio_arena.hall.hall import Hall, open_hall
 from trio_arena.net.limits import make_room_for
+from trio_arena.net.stalls import report_stalls
 from trio_arena.net.supervisor import ConnectionSupervisor
+from trio_arena.net.tasks import background
 from trio_arena.server.settings import Settings
 from trio_arena.store.store import Store, open_store
 
@@ -30,6 +33,13 @@ async def open_context(settings: Settings) -> AsyncIterator[ServerContext]:
         hall = await stack.enter_async_context(
             open_hall(settings.limits, journal=store, log=settings.log)
         )
+        nursery = await stack.enter_async_context(background())
+        nursery.start_soon(report_stalls, partial(_postpone_rooms, hall))
         yield ServerContext(
             settings, hall, ConnectionSupervisor(make_room_for(settings.limits.connections)), store
         )
+
+
+def _postpone_rooms(hall: Hall, seconds: float) -> None:
+    for room in hall.rooms.values():
+        room.clock.postpone(seconds)

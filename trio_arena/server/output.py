@@ -64,7 +64,10 @@ class Spooler:
                 self._lines_dropped += data.count(b"\n")
                 return
             if self._lines_dropped:
-                data = b"(%d lines were dropped: nobody read them)\n%b" % (self._lines_dropped, data)
+                data = b"(%d lines were dropped: nobody read them)\n%b" % (
+                    self._lines_dropped,
+                    data,
+                )
                 self._lines_dropped = 0
             if not self._queue or self._queue[-1][0] is not target:
                 self._queue.append((target, bytearray()))

@@ -1,6 +1,7 @@
 """Prometheus metrics. The counts are the hall's and the supervisor's, read at each scrape."""
 
 import logging
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -48,9 +49,9 @@ class Metrics(Collector):
         logger.addHandler(self._errors)
         try:
             while True:
-                due = trio.current_time() + _TICK_SECONDS
-                await trio.sleep_until(due)
-                self._lag.observe(trio.current_time() - due)
+                due = time.perf_counter() + _TICK_SECONDS  # a server's own clock hides stalls
+                await trio.sleep(_TICK_SECONDS)
+                self._lag.observe(max(0, time.perf_counter() - due))
         finally:
             logger.removeHandler(self._errors)
 
