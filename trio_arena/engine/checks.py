@@ -1,55 +1,140 @@
 """Finding the mistakes in a game class that would otherwise show only on a running server."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from random import Random
 from typing import Any
 
 import msgspec
 
-from trio_arena.engine.game import MOST_MOVES, AnyGame, Game, GameFactory, RuleError
+from trio_arena.engine import scenes, traits
+from trio_arena.engine.dice import Dice
+from trio_arena.engine.game import MOST_SEATS, AnyGame, Game, GameFactory, Result, RuleError
+from trio_arena.engine.rules import Rules, with_options
 from trio_arena.engine.session import Move, Session
+from trio_arena.failures import describe_failure
+from trio_arena.text import printable
 
-_SEATS = (0, 1)
 # How many actions that were legal earlier in the game are tried at each turn.
 _STALE_TRIES = 3
+# `copy`, `from_view` and `scene` are tried at this share of the turns, and at the first.
+_SHARE_TRIED = 0.25
+_SHORT_GAMES, _SHORT_MOVES = 2, 80
+_LONGEST_WARNING = 300
 
 
-def check_game(new_game: GameFactory, *, games: int = 20, seed: int = 0) -> None:
+def check_game(
+    new_game: GameFactory,
+    *,
+    games: int = 20,
+    seed: int = 0,
+    options: Mapping[str, object] | None = None,
+) -> None:
     """Play random games, and raise `AssertionError` for the first mistake found in the class.
 
     It finds views that change later, actions and views that do not survive JSON, games that share
-    state or replay differently, legal actions that are refused, other actions that are accepted or
-    leave a trace, and a wrong `turn` or `result`. An exception in the game comes out as itself.
+    state or replay differently, use of the global `random`, legal actions that are refused, other
+    actions that are accepted or leave a trace, a wrong `turn`, `result`, `copy`, `from_view` or
+    `scene`, and scores that do not fit `rank_by_score`. An exception in the game comes out as
+    itself.
 
     Args:
         new_game: The game's class, or anything else that makes a new game when it is called.
         games: How many games to play.
-        seed: Chooses the moves, so the same seed finds the same mistake again.
+        seed: Settles the moves and the dice, so the same seed finds the same mistake again.
+        options: The game's options.
     """
-    dice = Random(seed)
-    opening = _state(new_game())
-    for _ in range(games):
-        moves: list[Move] = []
-        try:
-            game = new_game()
-            _require(
-                _state(game) == opening,
-                "a new game does not start as the first did: games share state, or use chance",
-            )
-            states = _play_through(game, new_game(), moves, dice)
-            _check_replay(new_game(), moves, states)
-        except Exception as error:
-            error.add_note(f"The moves so far, as (seat, action): {list(map(tuple, moves))}")
-            raise
+    _check(with_options(new_game, options), games, seed, None)
+
+
+def warning_about(new_game: GameFactory) -> str | None:
+    """Run a short form of `check_game` on a user's game, and tell of any mistake in one line."""
+    name = "the game"
+    try:
+        kind = type(new_game())
+        name = kind.__name__
+        if not kind.__module__.startswith("trio_arena."):
+            _check(with_options(new_game), _SHORT_GAMES, 0, _SHORT_MOVES)
+    except Exception as error:
+        ours = isinstance(error, _Mistake)
+        mistake = printable(str(error)) if ours else describe_failure(error)
+        if len(mistake) > _LONGEST_WARNING:
+            mistake = f"{mistake[: _LONGEST_WARNING // 2]} … {mistake[-_LONGEST_WARNING // 2 :]}"
+        return f"Warning: check_game finds a mistake in {printable(name)}: {mistake}"
+    return None
+
+
+class _Mistake(AssertionError):
+    pass
 
 
 def _require(holds: object, mistake: str) -> None:
     if not holds:
-        raise AssertionError(mistake)
+        raise _Mistake(mistake)
+
+
+def _check(new_game: Rules, games: int, seed: int, most_moves: int | None) -> None:
+    dice = Random(seed)
+    with _without_global_random():
+        _check_declarations(new_game(seed))
+        opening = _state(new_game(seed))
+    for _ in range(games):
+        moves: list[Move] = []
+        its_seed = dice.getrandbits(31)
+        try:
+            with _without_global_random():
+                _require(
+                    _state(new_game(seed)) == opening,
+                    "a new game does not start as the first did: games share state, or use chance"
+                    " other than `self.rng`",
+                )
+                game = new_game(its_seed)
+                session = Session(game, most_moves or traits.most_moves(game))
+                states = _play_through(session, new_game(seed), moves, dice)
+                _check_replay(new_game(its_seed), moves, states)
+        except Exception as error:
+            error.add_note(f"The moves so far, as (seat, action): {list(map(tuple, moves))}")
+            error.add_note(f"The game's seed, for `new_game`: {its_seed}")
+            raise
+
+
+@contextmanager
+def _without_global_random() -> Iterator[None]:
+    """It is named in place of any other mistake, which it may well have caused."""
+    before = random.getstate()
+    try:
+        yield
+    finally:
+        _require(
+            random.getstate() == before,
+            "it uses the global `random`, so its replays will differ: draw from `self.rng`",
+        )
+
+
+def _check_declarations(game: AnyGame) -> None:
+    _require(
+        game.seats in range(2, MOST_SEATS + 1),
+        f"`seats` is {game.seats!r}, and a game needs 2 to {MOST_SEATS}",
+    )
+    _require(
+        getattr(game, "rank_by_score", None) is not True or traits.ranks_by_score(game),
+        "`rank_by_score` needs `worst_score`, the number that a forfeit scores",
+    )
+
+
+def _check_scores(game: AnyGame, result: Result | None) -> None:
+    if (worst := traits.worst_score(game)) is None or result is None or result.aborted:
+        return
+    _require(result.scores, "`rank_by_score` needs scores: end with `Result.from_scores`")
+    _require(
+        min(result.scores or ()) >= worst,
+        f"a seat did worse than `worst_score`, {worst}, so a forfeit would pay: {result.scores}",
+    )
 
 
 def _state(game: AnyGame) -> object:
-    views = [_sent(game, game.view(seat)) for seat in _SEATS]
+    views = [_sent(game, game.view(seat)) for seat in range(game.seats or 0)]
     return game.turn, game.result, views, _through_json(game.public_view())
 
 
@@ -61,27 +146,29 @@ def _through_json(value: object, plain: Callable[[Any], object] = msgspec.to_bui
     try:
         return msgspec.json.decode(msgspec.json.encode(plain(value)))
     except TypeError as error:
-        raise AssertionError(f"{value!r} does not survive JSON: {error}") from None
+        raise _Mistake(f"{value!r} does not survive JSON: {error}") from None
 
 
 def _parsed(parse: Callable[[object], Any], value: object, sent: object) -> Any:
     try:
         return parse(sent)
     except RuleError as error:
-        raise AssertionError(f"{value!r} does not survive JSON: {error}") from None
+        raise _Mistake(f"{value!r} does not survive JSON: {error}") from None
 
 
-def _play_through(game: AnyGame, rules: AnyGame, moves: list[Move], dice: Random) -> list[object]:
+def _play_through(
+    session: Session, rules: AnyGame, moves: list[Move], dice: Random
+) -> list[object]:
     """Play to the end, checking each turn. Return the state after each move.
 
     `rules` is a game in which nothing is played, as a bot has.
     """
+    game = session.game
     states: list[object] = []
     offered: list[Any] = []
-    session = Session(game, MOST_MOVES)
     while session.result is None:
-        seat = session.due()[0]
-        views = [game.view(each) for each in _SEATS]
+        seat = dice.choice(session.due())
+        views = [game.view(each) for each in range(game.seats or 0)]
         as_sent = [_sent(game, view) for view in views]
         legal = _legal_actions(game, rules, views[seat])
         for stale in dice.sample(offered, min(len(offered), _STALE_TRIES)):
@@ -89,16 +176,31 @@ def _play_through(game: AnyGame, rules: AnyGame, moves: list[Move], dice: Random
                 _check_refusal(game, seat, stale)
         offered += dice.sample(legal, min(len(legal), _STALE_TRIES))
         action = dice.choice(legal)
+        twin = None
+        if not moves or dice.random() < _SHARE_TRIED:
+            _check_scenes(game, rules, seat, legal)
+            _check_from_view(rules, seat, views[seat], dice.getrandbits(31))
+            twin = None if session.mid_step else _copy(game)
+        before = None if twin is None else _state(twin)
         moves.append(Move(seat, action))
         try:
             session.move(seat, _received(game, action))
         except RuleError as error:
-            raise AssertionError(f"`legal_actions` has {action!r}, but {error}") from None
+            raise _Mistake(f"`legal_actions` has {action!r}, but {error}") from None
         _require(
             [_sent(game, view) for view in views] == as_sent,
             "a view changed after it was handed out: `view` must copy what `play` changes",
         )
         states.append(_state(game))
+        if twin is not None:
+            _require(_state(twin) == before, "a move changed a copy: `copy` must share nothing")
+            twin.apply(seat, action)
+            _require(
+                _state(twin) == states[-1],
+                "the same move takes a copy elsewhere: `copy` must copy all state, and `rng` too",
+            )
+    _check_scores(game, game.result)
+    _check_scenes(game, rules, None, ())
     return states
 
 
@@ -126,19 +228,79 @@ def _received(game: AnyGame, action: object) -> Any:
 
 
 def _check_refusal(game: AnyGame, seat: int, action: object) -> None:
-    before = _state(game)
+    before, dice = _state(game), _dice_of(game)
     try:
         game.apply(seat, action)
     except RuleError:
         _require(_state(game) == before, f"{action!r} was refused, yet changed the game")
+        _require(_dice_of(game) == dice, f"{action!r} was refused, yet drew from `rng`")
     else:
-        raise AssertionError(f"{action!r} is not in `legal_actions`, yet raised no RuleError")
+        raise _Mistake(f"{action!r} is not in `legal_actions`, yet raised no RuleError")
+
+
+def _dice_of(game: AnyGame) -> object:
+    dice = vars(game).get("rng")
+    return dice.draws if isinstance(dice, Dice) else 0
+
+
+def _copy(game: AnyGame) -> AnyGame | None:
+    """A copy by the game's own `copy`, if it has one that is meant as ours."""
+    if not traits.has_own_copy(game):
+        return None
+    twin = game.copy()
+    if not isinstance(twin, Game) and traits.from_view(game) is None:
+        return None
+    _require(isinstance(twin, Game) and twin is not game, "`copy` must return a new game")
+    _require(_state(twin) == _state(game), "`copy` gives a game in another state")
+    return twin
+
+
+def _check_from_view(rules: AnyGame, seat: int, view: object, seed: int) -> None:
+    if (from_view := traits.from_view(rules)) is None:
+        return
+    sent, opening = _sent(rules, view), _state(rules)
+    made, again = (from_view(rules.parse_view(sent), Random(seed)) for _ in range(2))
+    _require(
+        isinstance(made, Game) and made is not again and _state(rules) == opening,
+        "`from_view` must return a new game, and leave the one that it is called on alone",
+    )
+    _require(
+        made.seats == rules.seats and made.result is None and seat in Session(made).due(),
+        f"`from_view` gives a game in which seat {seat}, whose view it was, is not to move",
+    )
+    _require(
+        _sent(rules, made.view(seat)) == sent,
+        f"`from_view` must agree with its view, yet {view!r} becomes {made.view(seat)!r}",
+    )
+    _require(
+        _state(made) == _state(again),
+        "`from_view` gives two games for one `rng`: draw all that is hidden from that argument",
+    )
+
+
+def _check_scenes(game: AnyGame, rules: AnyGame, due: int | None, legal: Any) -> None:
+    views = [game.view(seat) for seat in range(game.seats or 0)]
+    if isinstance(public := game.public_view(), getattr(game, "view_type", ())):
+        views.append(public)
+    for seat, view in enumerate(views):
+        if (scene := scenes.own_scene(rules, view)) is None:
+            return
+        try:
+            msgspec.convert(_through_json(scene), scenes.Scene)
+        except msgspec.ValidationError as error:
+            raise _Mistake(f"`scene` has a part that cannot be drawn: {error}") from None
+        if seat == due:
+            for action in scenes.actions_in(scene):
+                _require(action in legal, f"`scene` offers {action!r}, which is not legal")
 
 
 def _check_replay(game: AnyGame, moves: list[Move], states: list[object]) -> None:
-    mistake = "a replay of the same moves differs: games share state, or use chance or the time"
+    mistake = (
+        "a replay of the same moves differs: games share state, use the time or chance other than"
+        " `self.rng`, or draw from `self.rng` outside `__init__` and `play`"
+    )
     stored = [(seat, _through_json(action)) for seat, action in moves]
     try:
         _require([_state(game) for _ in Session(game).replay(stored)] == states, mistake)
     except RuleError:
-        raise AssertionError(mistake) from None
+        raise _Mistake(mistake) from None

@@ -20,6 +20,11 @@ class Dice(Random):
         self._key, self._count = hashlib.blake2s(str(a).encode()).digest(), 0
         self.gauss_next = None
 
+    @property
+    def draws(self) -> int:
+        """How often bits have been drawn."""
+        return self._count
+
     def getstate(self) -> tuple[Any, ...]:
         return self._key, self._count, self.gauss_next
 

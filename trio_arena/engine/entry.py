@@ -6,16 +6,11 @@ from typing import Any
 import attrs
 
 from trio_arena.engine.bot import Bot, Setup
-from trio_arena.engine.game import AnyGame, GameFactory
-from trio_arena.text import printable
+from trio_arena.engine.game import GameFactory
+from trio_arena.engine.scene_text import draw_game
 
 #: Given the mover's seat and the game's events, says what a replay shows of the move just made.
 Framer = Callable[[int, Sequence[Any]], Mapping[str, object]]
-
-
-def _draw_plainly(game: AnyGame, names: Sequence[str]) -> str:
-    text = repr(game.view(0)) if type(game).__str__ is object.__str__ else str(game)
-    return "\n".join(map(printable, text.splitlines()))
 
 
 @attrs.frozen(kw_only=True)
@@ -36,7 +31,7 @@ class Entry:
     solo: GameFactory | None = None
 
     #: Draws a game for a terminal with nothing hidden, given each seat's name.
-    draw: Callable[[Any, Sequence[str]], str] = _draw_plainly
+    draw: Callable[[Any, Sequence[str]], str] = draw_game
     #: Says in a few words what a move did, given the game and the move's events.
     describe_move: Callable[[Any, Sequence[Any]], str] | None = None
     #: Given a new game that is about to be replayed, makes its `Framer`.

@@ -69,7 +69,7 @@ class Result:
         reason: A few words for the players, such as "checkmate".
         aborted: True for a game that was given up, and counts for nobody.
         scores: Each seat's score, in a game that has scores. `from_scores` sets the winner too.
-        forfeited: The seats that forfeited a game of more than two. A game never sets it.
+        forfeited: The seats that forfeited, unless it was just one of two. A game never sets it.
     """
 
     winner: int | None = attrs.field(converter=_seat_number)
@@ -193,7 +193,13 @@ class Game(ABC, Generic[ActionT, ViewT]):
 
     def copy(self) -> Self:
         """Return an independent game in the same state, whose dice will fall the same way."""
-        return deepcopy(self)
+        seed_of(self)
+        copied: dict[int, Any] = {}
+        twin = deepcopy(self, copied)
+        # An attrs class with slots copies only its fields.
+        for name in vars(self).keys() - vars(twin).keys():
+            vars(twin)[name] = deepcopy(vars(self)[name], copied)
+        return twin
 
     @abstractmethod
     def view(self, seat: int) -> ViewT:

@@ -44,6 +44,9 @@ class Rules:
         vars(game)[_RULES] = self
         return game
 
+    def __deepcopy__(self, memo: object) -> "Rules":
+        return self  # the copies of a game share their rules
+
 
 def rules_behind(game: AnyGame) -> Rules:
     """What makes more games like `game`."""

@@ -5,6 +5,7 @@ and a field that has its default is left out. An `action` is what a click on the
 """
 
 from collections.abc import Iterator, Sequence
+from types import ModuleType
 from typing import Any, Literal
 
 import msgspec
@@ -111,11 +112,27 @@ def public_scene(game: AnyGame, rules: AnyGame) -> Scene:
 
 
 def own_scene(rules: AnyGame, view: object) -> Scene | None:
-    """The scene that the game itself gives, if it gives one."""
-    draw = traits.scene(rules)
-    parts = None if draw is None else draw(view)
-    fits = isinstance(parts, list | tuple) and all(isinstance(p, Grid | Row | Text) for p in parts)
-    return list(parts) if fits else None  # type: ignore[call-overload]
+    """The scene that the game itself gives, if it gives one. A wrong one is an `AssertionError`."""
+    if (draw := traits.scene(rules)) is None:
+        return None
+    try:
+        parts = draw(view)
+        if isinstance(parts, list | tuple) and all(isinstance(p, Grid | Row | Text) for p in parts):
+            return list(parts)
+        raise AssertionError(f"`scene` must return a list of Grid, Row and Text, not {parts!r}")
+    except Exception:
+        if _knows_scenes(draw):
+            raise
+    return None  # the game uses the name for something of its own
+
+
+def _knows_scenes(function: object) -> bool:
+    """Whether the module that defines `function` has imported the parts of scenes."""
+    return any(
+        (isinstance(value, type) and issubclass(value, _Value))
+        or (isinstance(value, ModuleType) and vars(value).get("Grid") is Grid)
+        for value in list(getattr(function, "__globals__", {}).values())
+    )
 
 
 def actions_in(scene: Scene) -> Iterator[Any]:
@@ -130,18 +147,19 @@ def actions_in(scene: Scene) -> Iterator[Any]:
 
 def spell(action: object) -> str:
     """An action in words: its own `__str__` if it has one, or else its fields."""
-    if _has_picture(action):
+    if has_picture(action):
         return str(action)
     return ", ".join(_fields(msgspec.to_builtins(action))) or type(action).__name__
 
 
 def _plain_scene(view: object, plain: object) -> Scene:
-    if _has_picture(view):
+    if has_picture(view):
         return [Text(str(view), fixed_width=True)]
     return [Text(line) for line in _fields(plain)]
 
 
-def _has_picture(value: object) -> bool:
+def has_picture(value: object) -> bool:
+    """Whether its class has a `__str__` of its own."""
     return type(value).__str__ is not object.__str__
 
 

@@ -101,9 +101,14 @@ class Session:
 
         A game for two ends. Any other goes on, with `stand_in`, while its result is open.
         """
-        if self.result is not None or seat in self.forfeits:
+        self.forfeit_together((seat,), reason)
+
+    def forfeit_together(self, losers: Iterable[int], reason: str) -> None:
+        """Like `forfeit`, for seats that miss one deadline, so that none wins by another's loss."""
+        new = {seat: reason for seat in losers if seat not in self.forfeits}
+        if self.result is not None or not new:
             return
-        self.forfeits[seat] = reason
+        self.forfeits.update(new)
         seats, worst = self.game.seats or 2, traits.worst_score(self.game)
         left = [each for each in range(seats) if each not in self.forfeits]
         if len(left) > 1 or (left and seats > 2 and worst is not None):
@@ -114,7 +119,7 @@ class Session:
             if worst is None
             else [max(-worst, worst + 1) if each in left else worst for each in range(seats)]
         )
-        forfeited = tuple(self.forfeits) if seats > 2 else ()
+        forfeited = tuple(self.forfeits) if seats > 2 or not left else ()
         self.result = Result(left[0] if left else None, reason, scores=scores, forfeited=forfeited)
 
     def _with_forfeits(self, result: Result) -> Result:

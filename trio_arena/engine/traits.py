@@ -6,6 +6,7 @@ meaning here. So nothing reads them but this module, which takes only what fits.
 
 import dis
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from random import Random
@@ -13,6 +14,8 @@ from types import CodeType
 from typing import Any
 
 from trio_arena.engine.game import MOST_MOVES, AnyGame, Game
+
+_DICE_NAME = re.compile(r"rng|rnd|rand|dice|chance|gen|args|^[r_] ", re.IGNORECASE)
 
 
 def most_moves(game: AnyGame, usual: int = MOST_MOVES) -> int:
@@ -44,7 +47,12 @@ def ranks_by_score(game: AnyGame) -> bool:
 
 
 def from_view(game: AnyGame) -> Callable[[Any, Random], AnyGame] | None:
-    return _method(game, "from_view", arguments=2)
+    method = _method(game, "from_view", arguments=2)
+    return method if method is not None and _takes_dice(type(game)) else None
+
+
+def has_own_copy(game: AnyGame) -> bool:
+    return _method(game, "copy", arguments=0) is not None and type(game).copy is not Game.copy
 
 
 def scene(game: AnyGame) -> Callable[[Any], object] | None:
@@ -64,6 +72,14 @@ def _takes(kind: type, name: str, arguments: int) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+@cache
+def _takes_dice(kind: type) -> bool:
+    """False for such as `from_view(view, seat)`."""
+    method = kind.from_view  # type: ignore[attr-defined]
+    parameters = list(inspect.signature(method).parameters.values())
+    return any(_DICE_NAME.search(f"{each.name} {each.annotation}") for each in parameters[1:])
 
 
 @cache
