@@ -1,6 +1,8 @@
 """Text that comes from outside: names, JSON, and anything shown in a terminal or a table."""
 
+import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -10,6 +12,14 @@ NAME_LENGTH = 32
 
 # Persian, Indic scripts and emoji sequences cannot be written without these two.
 _JOINERS = "\u200c\u200d"
+# Unicode counts these as printable, but they show as a gap or as nothing.
+_BLANKS = re.compile("[\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0\U0001d159]")
+# These show nothing themselves, but choose the shape of their neighbours.
+_SHAPERS = re.compile(f"[{_JOINERS}\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# No composed character stands for more than this many.
+_MOST_PARTS = 4
+# In lower case, where "i" stands for the capital, which looks like "l".
+_ASCII_LOOK_ALIKES = str.maketrans({"0": "o", "1": "l", "i": "l", "|": "l", "m": "rn", "`": "'"})
 
 
 class BadText(ValueError):
@@ -26,12 +36,68 @@ def check_name(name: object, longest: int = NAME_LENGTH) -> str:
     """Return `name` if a player may be called that, or raise `BadText`."""
     if not (
         isinstance(name, str)
-        and len(name) <= longest
-        and name.strip().strip(_JOINERS)
+        and len(name) <= longest * _MOST_PARTS
+        and min(len(name), len(unicodedata.normalize("NFC", name))) <= longest
         and all(map(_is_printable, name))
+        and not _BLANKS.search(name)
+        and any(unicodedata.category(character)[0] in "LNPS" for character in name)
     ):
         raise BadText(f"a name is 1 to {longest} printable characters")
     return name
+
+
+def canonical_name(name: str) -> str:
+    """One spelling for all that are the same name: composed, and with nothing invisible in it.
+
+    Compare players by this, and show each name as it was given.
+    """
+    return name if name.isascii() else unicodedata.normalize("NFC", _SHAPERS.sub("", name))
+
+
+def name_key(name: str) -> str:
+    """One key for names that a reader could take for each other.
+
+    It ignores case, spacing, compatibility forms and invisible characters, and joins the letters
+    that Unicode lists as confusable. Accents count. Where a Greek letter's two cases look like
+    different Latin letters, looks come before case. Keys may change with Unicode's data, so
+    work them out afresh and do not store them.
+    """
+    visible = filter(str.isprintable, _BLANKS.sub("", _SHAPERS.sub("", name)))
+    letters = map(_look_alike, unicodedata.normalize("NFD", "".join(visible)))
+    key = unicodedata.normalize("NFKD", "".join(letters)).casefold()
+    return "".join(key.split()).translate(_ASCII_LOOK_ALIKES)
+
+
+@lru_cache(maxsize=4096)
+def _look_alike(character: str) -> str:
+    """What stands for `character` in a key: ASCII, if either of its cases looks like that."""
+    if character.isascii():
+        return character
+    plain = unicodedata.normalize("NFKD", character)
+    if plain.isascii():
+        return plain
+    for form in (character, character.upper(), character.lower()):
+        if len(form) == 1 and (prototype := _prototype(form)).isascii():
+            return prototype
+    if plain != character:
+        return "".join(map(_look_alike, plain))
+    return "".join(map(_prototype, character.casefold()))
+
+
+def _prototype(character: str) -> str:
+    """The one that Unicode chose to stand for all that are confusable with `character`."""
+    from confusable_homoglyphs.confusables import is_confusable  # loads a megabyte of tables
+
+    def listed_with(one: str) -> list[str]:
+        found = is_confusable(one) if len(one) == 1 else None
+        # The tables put marks of direction around right-to-left letters.
+        return [each["c"].strip("\u200e") for each in found[0]["homoglyphs"]] if found else []
+
+    # A prototype is listed with all of its kind, and each of those with the prototype alone.
+    others = listed_with(character)
+    if len(others) != 1:
+        return character
+    return min(character, others[0]) if len(listed_with(others[0])) == 1 else others[0]
 
 
 def printable(text: str) -> str:

@@ -8,7 +8,7 @@ import trio
 from trio_arena.engine.game import Result
 from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
 from trio_arena.games.tictactoe.rules import Move
-from trio_arena.store import archive, writer
+from trio_arena.store import archive, pruning, writer
 from trio_arena.store.database import FILE_NAME, StoreError, connect, transaction
 from trio_arena.store.store import open_store
 
@@ -52,13 +52,14 @@ def test_games_are_filtered_and_paged(db):
 
 
 def test_pruning_deletes_the_oldest_and_shrinks_the_file(db, data_folder, monkeypatch):
-    monkeypatch.setattr(archive, "_PRUNED_AT_ONCE", 200)
+    monkeypatch.setattr(pruning, "_STEP_BYTES", 400_000)
+    path = data_folder / FILE_NAME
     with transaction(db):
         for number in range(500):
             archive.add(db, finished(number, moves=100))
-    assert archive.prune(db, keep=None, before=100) == 100
+    assert pruning.prune(path, keep=None, before=100) == 100
     full = (data_folder / FILE_NAME).stat().st_size
-    assert archive.prune(db, keep=2, before=None) == 398
+    assert pruning.prune(path, keep=2, before=None) == 398
     assert ids(db) == ids(db, player="ann") == ["game499", "game498"]
     assert db.execute("SELECT count(*) FROM game_players").fetchone() == (4,)
     assert (data_folder / FILE_NAME).stat().st_size < full / 5
@@ -133,16 +134,19 @@ async def test_a_blocked_write_is_reported_and_stored_once_it_can_be(
     assert ids(db) == ["game2", "game1"]
 
 
-async def test_what_is_queued_is_stored_on_the_way_out_or_owned_up_to(data_folder, db, caplog):
-    for number, locked in enumerate([False, True]):
+async def test_what_is_queued_is_stored_on_the_way_out_or_owned_up_to(data_folder, db):
+    async def stop_with_a_write_queued(number, *, locked):
         async with open_store(data_folder) as store:
             if locked:
                 db.execute("BEGIN IMMEDIATE")
             with trio.CancelScope() as scope:
                 scope.cancel()
                 await store.commit(finished(number))
+
+    await stop_with_a_write_queued(0, locked=False)
+    with pytest.raises(StoreError, match=r"1 write went unstored.*has it locked"):
+        await stop_with_a_write_queued(1, locked=True)
     assert ids(db) == ["game0"]
-    assert "1 of the latest writes" in caplog.text
 
 
 async def test_two_programs_can_make_the_file_at_once(data_folder):

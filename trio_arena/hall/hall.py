@@ -10,7 +10,13 @@ import trio
 
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
 from trio_arena.engine.game import AnyGame, GameFactory, RuleError
-from trio_arena.engine.records import RESULT_SECONDS, GameRecord, Occupant, RoomOptions
+from trio_arena.engine.records import (
+    RESULT_SECONDS,
+    GameRecord,
+    JournalError,
+    Occupant,
+    RoomOptions,
+)
 from trio_arena.engine.session import Session, replay
 from trio_arena.failures import report_failure
 from trio_arena.games.catalog import UnknownBot, create_bot
@@ -68,10 +74,11 @@ class Hall:
 
     def longest_waiting(self, system: str, match_key: str = "") -> Room | None:
         """The oldest room that waits for a stranger with `match_key`, and has its player."""
-        if waiting := self._waiting.get((system, match_key)):
-            for room in waiting.values():
-                if not room.clock.away:
-                    return room
+        while waiting := self._waiting.get((system, match_key)):
+            room = next(iter(waiting.values()))
+            if not room.clock.away:
+                return room
+            self._stop_waiting(room)  # until its player is back, so that it is passed over once
         return None
 
     def find_opponent(
@@ -147,16 +154,21 @@ class Hall:
             self._reopen(await self.journal.recover(system, port), new_game)
 
     async def find_seat(self, system: str, token: str, new_game: GameFactory) -> Seat | None:
-        """The seat that `token` takes back, in a game that goes on or has just ended."""
+        """The seat that `token` takes back, in a game that goes on or has just ended.
+
+        Raises `JournalError` if storage cannot say just now.
+        """
         token_hash = hash_token(token)
         self._forget_old_results()
         if token_hash not in self._seats_by_token and self.journal is not None:
             async with self._tracing:
-                done = trio.Event()
+                done, refusals = trio.Event(), list[JournalError]()
                 self._nursery.start_soon(
-                    self._trace, self.journal, system, token_hash, new_game, done
+                    self._trace, self.journal, system, token_hash, new_game, done, refusals
                 )
                 await done.wait()
+            if refusals:
+                raise refusals[0]
         return self._seats_by_token.get(token_hash)
 
     async def _trace(
@@ -166,6 +178,7 @@ class Hall:
         token_hash: str,
         new_game: GameFactory,
         done: trio.Event,
+        refusals: list[JournalError],
     ) -> None:
         """A task of its own, so that games handed over are reopened even if the asker has left."""
         try:
@@ -173,6 +186,8 @@ class Hall:
                 records = await journal.trace(system, token_hash)
                 if token_hash not in self._seats_by_token:
                     self._reopen(records, new_game)
+        except JournalError as error:
+            refusals.append(error)
         except Exception as error:
             report_failure(logger, f"{system}: looking for a stored game", error)
         done.set()
@@ -186,11 +201,8 @@ class Hall:
             self._finished.pop(seat.occupant.token_hash, None)
         if room.full:
             self._stop_waiting(room)
-        elif room.options.match_key is not None and room.game.seats is not None:
-            queue = self._waiting.setdefault(
-                (room.options.system, room.options.match_key), OrderedDict()
-            )
-            queue[room.code] = room
+        else:
+            self._start_waiting(room)
 
     def unlist(self, room: Room) -> None:
         if self.rooms.get(room.code) is room:
@@ -199,6 +211,8 @@ class Hall:
             self._keep_result(room)
 
     def publish(self, room: Room, event: events.Event) -> None:
+        if type(event) is events.Resumed and not room.full and room.code in self.rooms:
+            self._start_waiting(room)
         if type(event) is not events.Moved and (line := _describe(room, event)):
             try:
                 self._log(f"{room.options.system}: game {room.id} {line}")
@@ -223,6 +237,11 @@ class Hall:
         while code in self.rooms:
             code = self.ids.room_code()
         return code
+
+    def _start_waiting(self, room: Room) -> None:
+        if room.options.match_key is not None and room.game.seats is not None:
+            key = (room.options.system, room.options.match_key)
+            self._waiting.setdefault(key, OrderedDict())[room.code] = room
 
     def _stop_waiting(self, room: Room) -> None:
         key = (room.options.system, room.options.match_key)

@@ -50,11 +50,11 @@ async def offer(journal: Journal, entry: GameRecord | Played, game_id: str) -> N
 async def insist(
     journal: Journal, entry: GameRecord | Played, stalled: Callable[[], None]
 ) -> float:
-    """Wait for `entry` to be stored. If that is slow, call `stalled` and return the delay."""
+    """Wait for `entry` to be stored, and return how long that took. If it is slow, say so."""
     began = trio.current_time()
     with trio.move_on_after(_STALL_SECONDS):
         await journal.commit(entry)
-        return 0
+        return trio.current_time() - began
     stalled()
     with trio.move_on_after(_LONGEST_STALL_SECONDS):
         await journal.caught_up()

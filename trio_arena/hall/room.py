@@ -97,6 +97,8 @@ class Seat:
     occupant: Occupant
     #: None while the player is away, and once the game is over.
     player: Player | None
+    #: The latest player to ask for the seat back, until the room has got to that request.
+    returning: Player | None = None
 
     @property
     def name(self) -> str:
@@ -138,6 +140,9 @@ class Seat:
 
     def resume(self, player: Player) -> None:
         """Give the seat to `player`, in place of whoever has it."""
+        self.returning = player
+        if self.room.stalled:
+            player.tell(self, events.Stalled())
         self.room._post(partial(self.room._resume, self, player))
 
 
@@ -162,6 +167,8 @@ class Room:
     closed: trio.Event = attrs.Factory(trio.Event)
     #: How many requests have been made and not yet answered.
     unanswered: int = 0
+    #: Whether its players have been told that it is paused for storage.
+    stalled: bool = False
     _seats: Sequence[Seat] = ()
     _occupants: Sequence[Occupant] = ()
     _inbox: Inbox = attrs.Factory(Inbox)
@@ -348,6 +355,8 @@ class Room:
             self._news.append(events.Away(seat.index))
 
     def _resume(self, seat: Seat, player: Player) -> None:
+        if seat.returning is player:
+            seat.returning = None
         if (
             self.phase is PLAYING
             and self.clock.away.get(seat.index, math.inf) < trio.current_time()
@@ -403,12 +412,17 @@ class Room:
             return
         if not self._durable or self.result is FAILED:
             await offer(journal, entry, self.id)
-        elif stall := await insist(journal, entry, self._tell_of_stall):
-            self.clock.postpone(stall)
+            return
+        try:
+            self.clock.postpone(await insist(journal, entry, self._tell_of_stall))
+        finally:
+            self.stalled = False
 
     def _tell_of_stall(self) -> None:
+        self.stalled = True
         for seat in self.seats:
             self._tell_one(seat, seat.player, events.Stalled())
+            self._tell_one(seat, seat.returning, events.Stalled())
 
     def _tell(self) -> None:
         news, self._news = self._news, []

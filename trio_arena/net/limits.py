@@ -36,6 +36,9 @@ class Limits:
     connections: int = 20_000
     #: Enough for a lecture hall behind one router. This machine's own clients are exempt.
     connections_per_address: int = 2000
+    #: Of the rooms server, which also never has more rooms than `connections`.
+    rooms: int = 20_000
+    rooms_per_address: int = 500
     bot_seats: int = 200
     custom_moves: int = MOST_MOVES
 

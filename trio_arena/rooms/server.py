@@ -8,7 +8,7 @@ import attrs
 import trio
 
 from trio_arena.engine.game import NotYourTurn, Result
-from trio_arena.engine.records import Occupant
+from trio_arena.engine.records import JournalError, Occupant
 from trio_arena.games.battleships.board import Shot
 from trio_arena.games.battleships.game import Battleships, Place, Shoot
 from trio_arena.games.battleships.rules import ROOMS
@@ -21,14 +21,20 @@ from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.supervisor import Transport
 from trio_arena.net.websocket import over_websocket
 from trio_arena.rooms import wire
+from trio_arena.rooms.occupancy import Occupancy
 from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
+from trio_arena.text import BadText
 
 new_game = partial(Battleships, ROOMS)
 
 # A long list of rooms is work for the server, so whoever asks for one is slowed in proportion.
 _SECONDS_PER_LISTED_ROOM = 10e-6
 _SHORT_LIST = 100
+
+_CANNOT_STORE = "the server cannot store games just now; try again later"
+# The address that recovered rooms count under, since theirs is not stored.
+_RECOVERED = "recovered"
 
 _WINS = {
     "timeout": "Your opponent ran out of time. You win!",
@@ -50,6 +56,7 @@ class RoomsServer(ProtocolServer):
     def __init__(self, context: ServerContext) -> None:
         super().__init__(context)
         self.rematches = Rematches(context.hall)
+        self.occupancy = Occupancy(self.limits)
 
     def transport(self) -> Transport:
         return over_websocket(wire.PATH, self.context.settings.allowed_origins)
@@ -70,6 +77,13 @@ class RoomsServer(ProtocolServer):
 
     async def recover(self, port: int) -> None:
         await self.context.hall.recover(self.name, port, new_game)
+        self.count_recovered()
+
+    def count_recovered(self) -> None:
+        """Bring the rooms that were taken over from a stopped server under the bounds."""
+        for room in list(self.context.hall.rooms.values()):
+            if room.options.system == self.name:
+                self.occupancy.add(room, _RECOVERED)
 
 
 class _Session:
@@ -90,6 +104,9 @@ class _Session:
             self._limit_idling()
             async for data in self._connection:
                 await self._answer(data)
+        except JournalError:
+            message = "The server cannot look for that game just now; try again later."
+            self._connection.send(wire.encode_reply("aborted", message, resumable=True))
         finally:
             if self._seat is not None:
                 self._seat.drop(self)
@@ -99,6 +116,8 @@ class _Session:
         if resume:
             found = await self._hall.find_seat(self._server.name, resume, new_game)
             self._seat = found if found and found.room.options.system == self._server.name else None
+        if self._seat is not None and self._server.occupancy.overlooks(self._seat.room):
+            self._server.count_recovered()
         self._token = resume if resume and self._seat else self._hall.ids.token()
         self._connection.send(wire.encode_reply("register", "Connected.", {"id": self._token}))
         if self._seat is not None:
@@ -122,7 +141,7 @@ class _Session:
         self._limit_idling()
         try:
             await self._carry_out(request)
-        except (wire.BadRequest, NoSeat, UnknownBot) as error:
+        except (wire.BadRequest, BadText, NoSeat, UnknownBot) as error:
             self._refuse(error)
 
     async def _carry_out(self, request: wire.Request | wire.BadRequest) -> None:
@@ -144,11 +163,11 @@ class _Session:
             case wire.CreateRoom() | wire.JoinRoom() | wire.Rematch() if (
                 store and store.writer.trouble
             ):
-                raise NoSeat("the server cannot store games just now; try again later")
+                raise NoSeat(_CANNOT_STORE)
             case wire.Rematch() if seat is not None:
                 self._server.rematches.ask(seat, self, new_game)
             case wire.CreateRoom():
-                self._seat = self._create_room(request)
+                self.take_seat(self._create_room(request))
             case wire.JoinRoom():
                 self._seat = self._join_room(request)
             case wire.PlaceShip() if seat is not None:
@@ -177,7 +196,8 @@ class _Session:
             private=request.private,
             match_key=None if request.private else "",
         )
-        first = Occupant(request.name or "First", token_hash=hash_token(self._token))
+        first = self._occupant(request.name or "First")
+        self._server.occupancy.make_space(self._connection.address_key)
         if request.bot is not None:
             return self._hall.against_bot(new_game, options, first, self, request.bot)
         return self._hall.open_room(new_game(), options).sit(first, self)
@@ -191,9 +211,12 @@ class _Session:
             raise NoSeat(
                 "there is no free room" if request.code is None else "there is no such room"
             )
-        return room.sit(
-            Occupant(request.name or "Second", token_hash=hash_token(self._token)), self
-        )
+        if room.stalled:
+            raise NoSeat(_CANNOT_STORE)
+        return room.sit(self._occupant(request.name or "Second"), self)
+
+    def _occupant(self, name: str) -> Occupant:
+        return Occupant(self._server.context.admit_name(name), token_hash=hash_token(self._token))
 
     def _limit_idling(self) -> None:
         playing = self._seat is not None and self._seat.room.full and not self._seat.room.result
@@ -203,6 +226,7 @@ class _Session:
 
     def take_seat(self, seat: Seat) -> None:
         self._seat = seat
+        self._server.occupancy.add(seat.room, self._connection.address_key)
 
     def tell_answers(self, answers: list[Answer]) -> None:
         self._send("rematch", "Send rematch to play again.", {"answers": answers})

@@ -32,6 +32,7 @@ class Tracker:
             case "wait" if "id" in args:
                 self.room = str(args["id"])
             case "state":
+                self.room = str(args.get("id", self.room))
                 self.ships = [wire.read_ship(each) for each in _objects(args, "ships")]
                 self.shots = [wire.read_shot(each) for each in _objects(args, "shots")]
                 self.incoming = [wire.read_shot(each) for each in _objects(args, "incoming")]

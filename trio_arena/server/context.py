@@ -13,6 +13,9 @@ from trio_arena.net.supervisor import ConnectionSupervisor
 from trio_arena.net.tasks import background
 from trio_arena.server.settings import Settings
 from trio_arena.store.store import Store, open_store
+from trio_arena.text import BadText, check_name, name_key
+
+_BOT_MARK = "(bot)"
 
 
 @attrs.frozen
@@ -21,6 +24,15 @@ class ServerContext:
     hall: Hall
     supervisor: ConnectionSupervisor
     store: Store | None = None
+
+    def admit_name(self, name: object) -> str:
+        """Return `name` if a client may play under it here, or raise `BadText`.
+
+        Every server asks this, after whatever its own wire format demands of a name.
+        """
+        if name_key(checked := check_name(name)).endswith(_BOT_MARK):
+            raise BadText(f"only the server's own bots have a name that ends in {_BOT_MARK}")
+        return checked
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
-"""Finished games: adding, listing, opening and pruning them."""
+"""Finished games: adding, listing, opening and deleting them."""
 
 import sqlite3
-import time
+from collections.abc import Iterable
 from typing import Any
 
 import attrs
@@ -12,14 +12,12 @@ from trio_arena.engine.records import GameRecord
 from trio_arena.engine.rules import with_options
 from trio_arena.engine.session import Move, replay
 from trio_arena.games.catalog import CATALOG
-from trio_arena.store.database import transaction
 from trio_arena.store.schema import FORMAT_1_GAMES
 from trio_arena.store.structs import GameDetails, encode_details, to_json
+from trio_arena.text import canonical_name
 
 _HOSTS_OF_ANY_GAME = ("custom", "league")
 _UNKNOWN_RULES = "own:"
-_PRUNED_AT_ONCE = 5000
-_PRUNE_PAUSE_SECONDS = 0.1
 _SUMMARY = (
     "number, id, system, game, private, players, winner, reason, aborted, started, ended,"
     " move_count, details, rules"
@@ -58,11 +56,11 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
     """Archive a finished game. A second record of one game replaces the first."""
     assert record.result is not None
     names = [player.name for player in record.players]
-    (number,) = db.execute(
+    db.execute(
         "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
         " DO UPDATE SET winner = excluded.winner, reason = excluded.reason,"
         " aborted = excluded.aborted, move_count = excluded.move_count,"
-        " moves = excluded.moves, details = excluded.details RETURNING number",
+        " moves = excluded.moves, details = excluded.details",
         (
             record.id,
             record.options.system,
@@ -79,9 +77,10 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
             record.rules,
             encode_details(record),
         ),
-    ).fetchone()
+    )
     db.executemany(
-        "INSERT OR IGNORE INTO game_players VALUES (?, ?)", [(name, number) for name in names]
+        "INSERT OR IGNORE INTO game_players SELECT ?, number FROM games WHERE id = ?",
+        [(canonical_name(name), record.id) for name in names],
     )
 
 
@@ -100,7 +99,7 @@ def latest(
         "number < ?": before,
         "system = ?": system,
         "game = ?": game,
-        "name = ?": player,
+        "name = ?": player and canonical_name(player),
         "private = ?": None if with_private else False,
     }
     given = {clause: value for clause, value in filters.items() if value is not None}
@@ -130,42 +129,28 @@ def load(db: sqlite3.Connection, game_id: str | int) -> tuple[StoredGame, list[M
     return stored, moves
 
 
-def prune(db: sqlite3.Connection, *, keep: int | None, before: float | None) -> int:
-    """Delete all but the newest `keep` games, and those that ended `before`. Return how many.
+def newest_beyond(db: sqlite3.Connection, keep: int) -> int | None:
+    """The number of the newest game that is not among the newest `keep`."""
+    query = "SELECT number FROM games ORDER BY number DESC LIMIT 1 OFFSET ?"
+    number: int | None = (db.execute(query, (keep,)).fetchone() or (None,))[0]
+    return number
 
-    It works in short transactions of its own, so that a running server gets its turns.
-    """
+
+def delete(db: sqlite3.Connection, numbers: Iterable[int]) -> int:
+    """Delete the games with these numbers, and return how many there were."""
     deleted = 0
-    while True:
-        with transaction(db):
-            count = delete_oldest(db, keep=keep, before=before, most=_PRUNED_AT_ONCE)
-        db.executescript("PRAGMA incremental_vacuum")
-        deleted += count
-        if count < _PRUNED_AT_ONCE:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return deleted
-        time.sleep(_PRUNE_PAUSE_SECONDS)
+    for number in numbers:
+        if row := db.execute("SELECT players FROM games WHERE number = ?", (number,)).fetchone():
+            db.executemany(
+                "DELETE FROM game_players WHERE name = ? AND number = ?",
+                [(canonical_name(name), number) for name in msgspec.json.decode(row[0])],
+            )
+            deleted += db.execute("DELETE FROM games WHERE number = ?", (number,)).rowcount
+    return deleted
 
 
-def delete_oldest(
-    db: sqlite3.Connection, *, keep: int | None, before: float | None, most: int
-) -> int:
-    """One step of `prune`, which deletes up to `most` games."""
-    newest_to_go = None
-    if keep is not None:
-        query = "SELECT number FROM games ORDER BY number DESC LIMIT 1 OFFSET ?"
-        (newest_to_go,) = db.execute(query, (keep,)).fetchone() or (None,)
-    gone = db.execute(
-        "DELETE FROM games WHERE number IN"
-        " (SELECT number FROM games WHERE number <= ? OR ended < ? ORDER BY number LIMIT ?)"
-        " RETURNING number, players",
-        (newest_to_go, before, most),
-    ).fetchall()
-    db.executemany(
-        "DELETE FROM game_players WHERE name = ? AND number = ?",
-        [(name, number) for number, players in gone for name in msgspec.json.decode(players)],
-    )
-    return len(gone)
+def delete_oldest(db: sqlite3.Connection) -> None:
+    delete(db, db.execute("SELECT min(number) FROM games").fetchone())
 
 
 def _summary(row: tuple[Any, ...]) -> StoredGame:

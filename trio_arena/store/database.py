@@ -1,9 +1,12 @@
 """Opening the SQLite file: its format, its migrations, and refusing one that we must not touch."""
 
+import os
+import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -11,6 +14,7 @@ import platformdirs
 
 from trio_arena.engine.records import JournalError
 from trio_arena.store.schema import MIGRATIONS
+from trio_arena.text import canonical_name
 
 FILE_NAME = "arena.sqlite3"
 
@@ -18,6 +22,8 @@ _APPLICATION_ID = int.from_bytes(b"TrAr")
 # Checking every page of a larger file would slow the start. Damage there shows when it is read.
 _CHECK_WHOLE_BELOW = 8 * 1024 * 1024
 _OPEN_SECONDS = 5.0
+# The first with `ON CONFLICT … DO UPDATE`. No statement in this package may need a later one.
+_OLDEST_SQLITE = (3, 24)
 
 
 class StoreError(JournalError):
@@ -25,7 +31,30 @@ class StoreError(JournalError):
 
 
 class BadStore(StoreError):
-    """The file is damaged, foreign or too new, so trying again is no use."""
+    """The file is damaged, foreign, too new or gone, so trying again is no use."""
+
+
+class OpenFile:
+    """Which file a connection has open, with its log.
+
+    The system lets a program go on writing to a deleted file, and SQLite does not notice.
+    """
+
+    def __init__(self, path: Path) -> None:
+        parts = (path, _log_of(path))
+        self._opened = {str(part): part.stat() for part in parts if part.exists()}
+
+    def check(self) -> None:
+        """Raise `BadStore` if a name no longer leads to what was opened."""
+        for name, opened in self._opened.items():
+            try:
+                if os.path.samestat(os.stat(name), opened):
+                    continue
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+            except OSError:
+                continue  # it may well be there, and a write will tell
+            raise BadStore(f"{name} was deleted, moved or replaced while in use; start again")
 
 
 def default_folder() -> Path:
@@ -42,7 +71,9 @@ def explained(path: Path) -> Iterator[None]:
     except OSError as error:
         raise StoreError(f"cannot use {path}: {(error.strerror or str(error)).lower()}") from None
     except sqlite3.Error as error:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        match code_of(error):
+            case 0 if isinstance(error, sqlite3.OperationalError):  # Python could not decode it
+                raise _damaged(path, "it holds text that is not UTF-8") from None
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 raise _damaged(path, str(error)) from None
             case sqlite3.SQLITE_FULL:
@@ -51,9 +82,16 @@ def explained(path: Path) -> Iterator[None]:
                 cause = "the disk is full or failing"
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 cause = "another program has it locked"
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN if _is_read_only(path):
+                cause = "it or its folder is read-only"
             case _:
                 cause = str(error)
         raise StoreError(f"cannot use {path}: {cause}") from None
+
+
+def code_of(error: sqlite3.Error) -> int:
+    """SQLite's primary code for `error`, or 0 if it was Python that raised it."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 @contextmanager
@@ -70,10 +108,18 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 def connect(path: Path) -> sqlite3.Connection:
     """Open the file, making or upgrading it as needed. Raises `StoreError`."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        oldest = ".".join(map(str, _OLDEST_SQLITE))
+        raise BadStore(
+            f"storing games takes SQLite {oldest} or later, and this Python has "
+            f"{sqlite3.sqlite_version}; use another Python, or --no-store"
+        )
     with explained(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists():
-            _inspect(path)
+            if _is_read_only(path):
+                raise StoreError(f"cannot use {path}: it or its folder is read-only")
+            _open_to_read(path).close()  # which cannot change a file that we then refuse
         db = sqlite3.connect(
             path, timeout=_OPEN_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -88,6 +134,22 @@ def connect(path: Path) -> sqlite3.Connection:
             db.close()
             raise
         return db
+
+
+@contextmanager
+def connect_to_read(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a file that exists, even where nothing can be written. Raises `StoreError`.
+
+    If it would have to be changed first and cannot be, a temporary copy is read in its place.
+    """
+    with explained(path), ExitStack() as stack:
+        try:
+            db = stack.enter_context(closing(connect(path)))
+        except BadStore:
+            raise
+        except StoreError:
+            db = _without_writing(path, stack)
+        yield db
 
 
 def connect_in_memory() -> sqlite3.Connection:
@@ -119,15 +181,49 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def _inspect(path: Path) -> None:
-    """Look through a read-only connection, which cannot change a file that we then refuse."""
-    uri = f"{path.resolve().as_uri()}?mode=ro"
-    with closing(sqlite3.connect(uri, timeout=_OPEN_SECONDS, uri=True)) as db:
+def _log_of(path: Path) -> Path:
+    return Path(f"{path.resolve()}-wal")
+
+
+def _is_read_only(path: Path) -> bool:
+    return any(part.exists() and not os.access(part, os.W_OK) for part in (path, path.parent))
+
+
+def _without_writing(path: Path, stack: ExitStack) -> sqlite3.Connection:
+    log = _log_of(path)
+    try:
+        # With no log, no program has the file open, and SQLite need not make one to read it.
+        db = stack.enter_context(closing(_open_to_read(path, immutable=not log.exists())))
+    except sqlite3.OperationalError as error:
+        if code_of(error) == sqlite3.SQLITE_BUSY:
+            raise
+        # A log was left by a crash or a plain copy, and reading it takes writing its index.
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), path.name)
+        shutil.copyfile(path, copy)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(log, _log_of(copy))
+        db = stack.enter_context(closing(sqlite3.connect(copy, isolation_level=None)))
+    if _version(db, path) == len(MIGRATIONS):
+        return db
+    upgraded = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+    db.backup(upgraded)
+    _migrate(upgraded, path)
+    return upgraded
+
+
+def _open_to_read(path: Path, *, immutable: bool = False) -> sqlite3.Connection:
+    """A read-only connection, once the file is found to be ours and, if it is small, whole."""
+    uri = f"{path.resolve().as_uri()}?mode=ro&immutable={immutable:d}"
+    with ExitStack() as on_failure:
+        db = sqlite3.connect(uri, timeout=_OPEN_SECONDS, uri=True)
+        on_failure.callback(db.close)
         _version(db, path)
         if path.stat().st_size < _CHECK_WHOLE_BELOW:
             (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
                 raise _damaged(path, verdict.splitlines()[-1])
+        on_failure.pop_all()
+    return db
 
 
 def _use_wal(db: sqlite3.Connection) -> None:
@@ -138,7 +234,7 @@ def _use_wal(db: sqlite3.Connection) -> None:
             db.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
 
@@ -146,6 +242,7 @@ def _use_wal(db: sqlite3.Connection) -> None:
 def _migrate(db: sqlite3.Connection, path: Path) -> None:
     if _version(db, path) == len(MIGRATIONS):
         return
+    db.create_function("canonical_name", 1, canonical_name)
     with transaction(db):
         for statements in MIGRATIONS[_version(db, path) :]:
             for statement in statements:

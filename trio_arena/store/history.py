@@ -13,9 +13,9 @@ import trio
 from trio_arena.engine.records import GameRecord
 from trio_arena.engine.session import Move
 from trio_arena.net.limits import MIB
-from trio_arena.store import archive, contests
+from trio_arena.store import archive, contests, pruning
 from trio_arena.store.archive import StoredGame
-from trio_arena.store.database import connect, connect_in_memory, explained
+from trio_arena.store.database import connect_in_memory, connect_to_read, explained
 from trio_arena.store.writer import Job, T
 
 GAMES_KEPT = 200
@@ -59,9 +59,10 @@ class RecentGames(History):
 
     def add(self, record: GameRecord) -> None:
         archive.add(self._db, record)
-        archive.delete_oldest(self._db, keep=GAMES_KEPT, before=None, most=1)
+        if archive.newest_beyond(self._db, GAMES_KEPT) is not None:
+            archive.delete_oldest(self._db)
         while self._db.execute(_BYTES_USED).fetchone()[0] > _BYTES_KEPT:
-            archive.delete_oldest(self._db, keep=0, before=None, most=1)
+            archive.delete_oldest(self._db)
 
     def close(self) -> None:
         self._db.close()
@@ -70,14 +71,17 @@ class RecentGames(History):
 class ArchiveFile:
     """The finished games, for a command that has no event loop. Made by `open_archive`."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
         self.latest = partial(archive.latest, db)
         self.load = partial(archive.load, db)
-        self.prune = partial(archive.prune, db)
+        self.prune = partial(pruning.prune, path)
 
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[ArchiveFile]:
     """Where there is no file, it reads as empty and is not made. Raises `StoreError`."""
-    with explained(path), closing(connect(path) if path.exists() else connect_in_memory()) as db:
-        yield ArchiveFile(db)
+    with (
+        explained(path),
+        connect_to_read(path) if path.exists() else closing(connect_in_memory()) as db,
+    ):
+        yield ArchiveFile(db, path)

@@ -34,7 +34,7 @@ def save(db: sqlite3.Connection, record: GameRecord, owner: str, now: float) -> 
         return
     header = encode_live_game(record)
     db.execute(
-        "INSERT INTO live_games VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+        "INSERT INTO live_games VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
         " SET record = excluded.record, turn_began = excluded.turn_began, ended = excluded.ended",
         (record.id, record.options.system, owner, header, now, record.ended),
     )

@@ -78,6 +78,8 @@ _FORMAT_2 = (
     "ALTER TABLE games ADD COLUMN rules TEXT",
     # JSON of `structs.GameDetails`: options, seed, scores and forfeits. NULL if it has none.
     "ALTER TABLE games ADD COLUMN details TEXT",
+    # Games are found by `text.canonical_name`, which changes no name that is all ASCII.
+    "UPDATE OR REPLACE game_players SET name = canonical_name(name) WHERE name GLOB '*[^ -~]*'",
 )
 
 #: The games that were built in at format 1, whose records have only the name to go by.

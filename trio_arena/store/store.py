@@ -1,5 +1,6 @@
 """The store as the rest of the program uses it: a journal for the hall, and reads and writes."""
 
+import logging
 import secrets
 import sqlite3
 import time
@@ -12,13 +13,15 @@ from typing import Any
 import trio
 
 from trio_arena.engine.records import GameRecord, Played
-from trio_arena.net.tasks import background
+from trio_arena.net.tasks import background, leaves
 from trio_arena.store import contests, live
 from trio_arena.store.claims import Claims
 from trio_arena.store.contests import Contest
-from trio_arena.store.database import FILE_NAME, StoreError, connect, explained
+from trio_arena.store.database import FILE_NAME, BadStore, StoreError, connect, explained
 from trio_arena.store.history import History
 from trio_arena.store.writer import Job, T, Writer
+
+logger = logging.getLogger(__name__)
 
 # After a crash, a turn clock is right to within this, in the player's favour.
 _HEARTBEAT_SECONDS = 1.0
@@ -38,21 +41,25 @@ class Store(History):
         self._live_games: set[str] = set()
 
     async def read(self, job: Job[T]) -> T:
-        with explained(self.path):
-            return await trio.to_thread.run_sync(job, self._reading, limiter=self._read_limiter)
+        try:
+            with explained(self.path):
+                return await trio.to_thread.run_sync(job, self._reading, limiter=self._read_limiter)
+        except BadStore as error:
+            self.writer.stop_writing(error)
+            raise
 
     async def commit(self, entry: GameRecord | Played) -> None:
-        now = time.time()
+        # The next turn begins once this is stored, so each job reads the time as it runs.
         if isinstance(entry, Played):
-            return await self.write(partial(live.add_move, played=entry, now=now))
+            return await self.write(lambda db: live.add_move(db, entry, time.time()))
         if entry.result is None:
             self._live_games.add(entry.id)
         else:
             self._live_games.discard(entry.id)
-        return await self.write(partial(live.save, record=entry, owner=self._owner, now=now))
+        return await self.write(lambda db: live.save(db, entry, self._owner, time.time()))
 
     async def caught_up(self) -> None:
-        await self.write(lambda db: None)
+        await self.write(lambda db: None, expendable=True)
 
     async def recover(self, system: str, port: int) -> Sequence[GameRecord]:
         def job(db: sqlite3.Connection) -> list[GameRecord]:
@@ -132,18 +139,19 @@ class Store(History):
     async def _beat(self) -> None:
         while True:
             await trio.sleep(_HEARTBEAT_SECONDS)
+            self.writer.check_file()
             if self._live_games and self.writer.trouble is None:
                 with suppress(StoreError):  # the writer has told the host
-                    await self.write(
-                        partial(live.still_running, owner=self._owner, now=time.time())
-                    )
+                    beat = partial(live.still_running, owner=self._owner, now=time.time())
+                    await self.write(beat, expendable=True)
 
 
 @asynccontextmanager
 async def open_store(folder: Path) -> AsyncIterator[Store]:
     """Open the file in `folder` for the length of the block, or raise `StoreError`.
 
-    Leaving the block, even by cancellation, first stores whatever is still queued.
+    Leaving the block, even by cancellation, first stores whatever is still queued. If any
+    write was lost by then, or the file was found damaged or gone, that raises `StoreError` too.
     """
     path = folder / FILE_NAME
     async with AsyncExitStack() as stack:
@@ -153,11 +161,19 @@ async def open_store(folder: Path) -> AsyncIterator[Store]:
             stack.callback(connections[-1].close)
         store = Store(path, *connections)
         stack.callback(store.claims.release_all)
+        failing = False
         try:
             async with background() as nursery:
                 nursery.start_soon(store.writer.run)
                 nursery.start_soon(store._beat)
                 yield store
+        except BaseException as error:
+            failing = any(isinstance(leaf, Exception) for leaf in leaves(error))
+            raise
         finally:
             with trio.CancelScope(shield=True):
-                await store.writer.flush()
+                loss = await store.writer.flush()
+            if loss is not None:
+                if not failing:
+                    raise loss
+                logger.error("%s", loss)  # so as not to hide the error that ended the block

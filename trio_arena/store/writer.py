@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
+import msgspec
 import trio
 
-from trio_arena.store.database import BadStore, StoreError, explained, transaction
+from trio_arena.store.database import BadStore, OpenFile, StoreError, explained, transaction
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,6 @@ _MOST_QUEUED = 20_000
 _LOCK_WAIT_MS = 500
 _RETRY_SECONDS = 0.25
 
-# A job raises these by a fault of its own, which must not hold up the jobs beside it.
 _OWN_FAULTS = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.DataError)
 
 
@@ -32,6 +32,8 @@ class _Write:
     error: Exception | None = None
     #: Whether to give up when the file cannot be written, instead of staying queued.
     impatient: bool = False
+    #: Whether nothing is lost if it is never stored.
+    expendable: bool = False
 
 
 class Writer:
@@ -41,21 +43,25 @@ class Writer:
         db.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MS}")
         self._db = db
         self._path = path
+        self._file = OpenFile(path)
+        self._lost = 0
         self._queue: list[_Write] = []
         self._wanted = trio.Event()
         self._limiter = trio.CapacityLimiter(1)
         #: Why the last batch failed, while writes are failing.
         self.trouble: StoreError | None = None
 
-    async def write(self, job: Job[T], *, impatient: bool = False) -> T:
+    async def write(self, job: Job[T], *, impatient: bool = False, expendable: bool = False) -> T:
         """Run `job` in a transaction, and return its value once that is committed.
 
         While the disk is full or the file is locked, jobs wait their turn and are run again, even
-        if their caller is cancelled. An `impatient` one raises `StoreError` instead.
+        if their caller is cancelled. An `impatient` one raises `StoreError` instead. Any
+        other that is never stored counts as lost, unless it is `expendable`.
         """
         if len(self._queue) >= _MOST_QUEUED or isinstance(self.trouble, BadStore):
+            self._lost += not (impatient or expendable)
             raise self.trouble or StoreError(f"too many writes are waiting for {self._path}")
-        write = _Write(job, impatient=impatient)
+        write = _Write(job, impatient=impatient, expendable=impatient or expendable)
         self._queue.append(write)
         self._wanted.set()
         await write.done.wait()
@@ -73,12 +79,28 @@ class Writer:
                 await trio.sleep(_RETRY_SECONDS)
                 self._wanted.set()
 
-    async def flush(self) -> None:
-        """Make a last try at what is queued, after `run` has ended, and own up to what is lost."""
-        if self._queue and not await self._commit():
-            logger.error(
-                "%d of the latest writes went unstored: %s", len(self._queue), self.trouble
-            )
+    async def flush(self) -> StoreError | None:
+        """Make a last try at what is queued, after `run` has ended. Return what is lost, if any."""
+        if self._queue:
+            await self._commit()
+        self.check_file()
+        if lost := self._lost + sum(not write.expendable for write in self._queue):
+            cause = self.trouble or f"{self._path} did not take them"
+            return StoreError(f"{lost} {'write' if lost == 1 else 'writes'} went unstored: {cause}")
+        return StoreError(str(self.trouble)) if isinstance(self.trouble, BadStore) else None
+
+    def check_file(self) -> None:
+        """Notice a file that has been deleted, without waiting for the next write to do so."""
+        try:
+            self._file.check()
+        except BadStore as error:
+            self.stop_writing(error)
+
+    def stop_writing(self, error: BadStore) -> None:
+        """Refuse every write from now on, and tell the host why."""
+        if not isinstance(self.trouble, BadStore):
+            logger.error("%s. Nothing more is being stored.", error)
+            self.trouble = error
 
     async def _commit(self) -> bool:
         batch = self._queue.copy()
@@ -87,7 +109,7 @@ class Writer:
         except StoreError as error:
             self._give_up(error)
             return False
-        if self.trouble is not None:
+        if self.trouble is not None and not isinstance(self.trouble, BadStore):
             logger.warning("%s can be written again, and what waited is now stored", self._path)
             self.trouble = None
         del self._queue[: len(batch)]
@@ -96,18 +118,26 @@ class Writer:
         return True
 
     def _give_up(self, error: StoreError) -> None:
-        hopeless = isinstance(error, BadStore)
-        if self.trouble is None and not all(write.impatient for write in self._queue):
-            logger.error("%s. Nothing is being stored until that is put right.", error)
-        self.trouble = error
+        if isinstance(error, BadStore):
+            self.stop_writing(error)
+        hopeless = isinstance(self.trouble, BadStore)
+        # Only a write that stays queued is tried again, and so can end the trouble.
+        if not (hopeless or all(write.impatient for write in self._queue)):
+            if self.trouble is None:
+                logger.error("%s. Nothing is being stored until that is put right.", error)
+            self.trouble = error
         for write in self._queue:
             if hopeless or write.impatient:
+                self._lost += not write.expendable
                 write.error = error
                 write.done.set()
         self._queue = [write for write in self._queue if not write.done.is_set()]
 
     def _run_batch(self, batch: list[_Write]) -> None:
         """Commit the batch. A job that fails by its own fault is left out, and the rest rerun."""
+        if isinstance(self.trouble, BadStore):
+            raise self.trouble
+        self._file.check()
         with explained(self._path):
             while True:
                 write = None
@@ -119,9 +149,17 @@ class Writer:
                         write = None
                     return
                 except Exception as error:
-                    file_fault = isinstance(error, sqlite3.Error | OSError)
-                    if write is None or (file_fault and not isinstance(error, _OWN_FAULTS)):
+                    if write is None or _is_the_files_fault(error):
                         raise
-                    write.error = (
-                        StoreError(f"a write was refused: {error}") if file_fault else error
-                    )
+                    write.error = error
+                    if isinstance(error, sqlite3.Error):
+                        write.error = StoreError(f"a write was refused: {error}")
+                        self._lost += not write.expendable
+
+
+def _is_the_files_fault(error: Exception) -> bool:
+    """Any other error is a job's own, and must not hold up the jobs beside it."""
+    if isinstance(error, sqlite3.Error):
+        bad_statement = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+        return not (bad_statement or isinstance(error, _OWN_FAULTS))
+    return isinstance(error, OSError | msgspec.DecodeError)

@@ -3,24 +3,26 @@
 import enum
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 import attrs
 
 from trio_arena.engine.game import GameOver, NotYourTurn, Result, RuleError
-from trio_arena.engine.records import Occupant
+from trio_arena.engine.records import JournalError, Occupant
 from trio_arena.games.catalog import UnknownBot
 from trio_arena.games.tictactoe.rules import MARKS, Move, TicTacToe
 from trio_arena.hall import events
 from trio_arena.hall.ids import hash_token
 from trio_arena.hall.rematch import Answer, Rematches
 from trio_arena.hall.room import NoSeat, Seat
-from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.connection import Closed, Connection, Ending
 from trio_arena.net.json_framing import JsonObjects
 from trio_arena.net.supervisor import Transport
 from trio_arena.net.tcp import StreamConnection, over_tcp
 from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
+from trio_arena.text import canonical_name
 from trio_arena.tictactoe import wire
 from trio_arena.tictactoe.wire import BadRequest, ErrorType
 
@@ -55,7 +57,7 @@ class TicTacToeServer(ProtocolServer):
             old_client, gone = True, connection.stream.at_end
             connection.reframe(wire.PaddedObjects(self.limits.message_bytes))
         try:
-            hello = wire.read_hello(fields)
+            hello = wire.read_hello(fields, self.context.admit_name)
         except BadRequest as error:
             connection.send(wire.encode_reply(wire.error(error.kind, error)))
             return
@@ -75,6 +77,8 @@ class _Due(enum.Enum):
     CONTINUE = enum.auto()
     #: An old client reads nothing while it asks its user for a move, even if the game is over.
     STALE_MOVE = enum.auto()
+    #: Its input has ended, so it never gets back.
+    NOTHING = enum.auto()
 
 
 class _Session:
@@ -112,7 +116,7 @@ class _Session:
         self._due: _Due | None = None
         self._occupant = Occupant(hello.my_name)
         self._options = server.context.settings.room_options(
-            server.name, match_key=hello.room or "", private=hello.room is not None
+            server.name, match_key=canonical_name(hello.room or ""), private=hello.room is not None
         )
 
     async def run(self) -> None:
@@ -133,6 +137,12 @@ class _Session:
                         self._answer(wire.decode_request(data))
                 except BadRequest as error:
                     self._send(wire.error(error.kind, error))
+        except Closed:
+            # A client that has closed only its own side still reads the answer to its last move.
+            self._due = _Due.NOTHING
+            if self._seat is not None:
+                await self._seat.room.settle()
+            raise
         finally:
             if (seat := self._seat) is not None and self._stays and seat.room.full:
                 seat.drop(self)
@@ -142,7 +152,9 @@ class _Session:
 
     async def _resume_or_enter(self, token: str) -> None:
         hall = self._server.context.hall
-        seat = await hall.find_seat(self._server.name, token, TicTacToe) if token else None
+        seat = None
+        with suppress(JournalError):  # no game of tic-tac-toe in play is stored
+            seat = await hall.find_seat(self._server.name, token, TicTacToe) if token else None
         if seat is None or seat.room.options.system != self._server.name:
             seat, token = None, hall.ids.token()
         self._occupant = Occupant(self._occupant.name, token_hash=hash_token(token))
@@ -156,6 +168,8 @@ class _Session:
 
     def _enter(self) -> None:
         """Go to the matcher, or else say why not and close."""
+        if self._due is _Due.NOTHING:
+            return
         hall, bot = self._server.context.hall, self._bot
         self._seat = self._due = None
         try:

@@ -1,6 +1,7 @@
 """The messages of JSON tic-tac-toe, in both directions."""
 
 import enum
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -110,10 +111,11 @@ def decode_hello(data: bytes) -> dict[str, Any] | None:
     return fields if "my_name" in fields else None
 
 
-def read_hello(fields: dict[str, Any]) -> Hello:
+def read_hello(fields: dict[str, Any], admit_name: Callable[[str], str] = check_name) -> Hello:
+    """Raises `BadRequest`, also for a name at which `admit_name` raises `BadText`."""
     opponent, room = fields.get("opponent"), fields.get("room")
     try:
-        name = check_name(fields["my_name"])
+        name = admit_name(fields["my_name"])
     except BadText as error:
         raise BadRequest(ErrorType.INVALID_NAME, error) from None
     try:

@@ -198,7 +198,7 @@ class _Session:
         if self.name:
             return self._send(wire.HELP)  # it is on its way into a rematch
         try:
-            self.name = wire.check_player_name(name)
+            self.name = self._server.context.admit_name(wire.check_player_name(name))
             await self._field.enter(Occupant(name), self)
         except (BadText, RuleError) as error:
             self._send(str(error))
