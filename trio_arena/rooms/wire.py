@@ -1,6 +1,7 @@
 """The rooms protocol's messages, to and from bytes. `x` is the row and `y` the column."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -15,6 +16,11 @@ PORT = 8080
 PATH = "/ws"
 
 Args = dict[str, Any]
+
+# All games make the same few moves. Sharing them saves time, and work for the garbage collector.
+_MOVES_KEPT = 4096
+_line = lru_cache(_MOVES_KEPT)(line)
+_shoot = lru_cache(_MOVES_KEPT)(Shoot)
 
 
 class BadRequest(Exception):
@@ -49,14 +55,14 @@ class PlaceShip:
     direction: str
 
     def ship(self, length: int) -> Ship:
-        return line(self.start, self.direction, length)
+        return _line(self.start, self.direction, length)
 
     @classmethod
     def of(cls, ship: Ship) -> "PlaceShip":
         """The request for a straight ship, from its first cell if that is one of its ends."""
         for start in (ship[0], min(ship)):
             for direction in DIRECTIONS:
-                if set(line(start, direction, len(ship))) == set(ship):
+                if set(_line(start, direction, len(ship))) == set(ship):
                     return cls(start, direction)
         raise ValueError("the ship is not straight")
 
@@ -147,7 +153,7 @@ _READERS: dict[str, Callable[[Args], Request]] = {
     "join-room": _join_room,
     "join-random": lambda args: JoinRoom(None, _name(args)),
     "place": read_place,
-    "shoot": lambda args: Shoot(*read_cell(args)),
+    "shoot": lambda args: _shoot(*read_cell(args)),
     "exit": lambda _: Exit(),
 }
 _STAYING_READERS = {**_READERS, "resign": lambda _: Resign(), "rematch": lambda _: Rematch()}

@@ -1,12 +1,13 @@
 """One player's waters: the ships, and the shots that have fallen there."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal
 
 import attrs
 
 from trio_arena.engine.game import RuleError
-from trio_arena.games.battleships.grid import Cell, Ship
+from trio_arena.games.battleships.grid import CELLS, Cell, Ship
 from trio_arena.games.battleships.rules import RuleSet
 
 Outcome = Literal["miss", "hit", "sunk"]
@@ -24,6 +25,11 @@ class Shot:
     @property
     def cell(self) -> Cell:
         return Cell(self.row, self.column)
+
+
+# A server holds a million shots, of few kinds. Sharing them keeps the collector's pauses short.
+_CELLS = {cell: cell for cell in CELLS}
+_shot = cache(Shot)
 
 
 class Board:
@@ -61,16 +67,17 @@ class Board:
 
     def shoot(self, cell: Cell) -> Shot:
         """Answer a shot by the board as it then stands, so that a repeat does no new damage."""
-        if not cell.on_board:
+        if cell not in _CELLS:
             raise RuleError("that shot is off the board")
+        cell = _CELLS[cell]
         self._shot_at.add(cell)
         ship = self._ship_at.get(cell)
         if ship is None:
-            shot = Shot(*cell, "miss")
+            shot = _shot(*cell, "miss")
         elif self._shot_at.issuperset(ship):
-            shot = Shot(*cell, "sunk", len(ship) if self.rules.sinking_tells_length else None)
+            shot = _shot(*cell, "sunk", len(ship) if self.rules.sinking_tells_length else None)
         else:
-            shot = Shot(*cell, "hit")
+            shot = _shot(*cell, "hit")
         self.shots.append(shot)
         return shot
 
