@@ -28,8 +28,11 @@ GET = b"GET / HTTP/1.1\r\nHost: arena\r\n\r\n"
 
 
 @asynccontextmanager
-async def memory_port(*routes, **limits):
-    async with memory_context(limits=Limits(**limits)) as context, background() as nursery:
+async def memory_port(*routes, host="127.0.0.1", **limits):
+    async with (
+        memory_context(host=host, limits=Limits(**limits)) as context,
+        background() as nursery,
+    ):
         spectators = HandOver(Spectators(context.hall, context.settings.limits))
         app = create_app([WebSocketRoute("/ws/watch", spectators), *routes])
         yield context, serve_in_memory(nursery, context, WebPort(app, context), over_tcp(Lines))
