@@ -40,8 +40,8 @@ def linux():
 
 
 @asynccontextmanager
-async def stopped(pid):
-    """Stop the process now, and have it go on later. The block's moves wait in its sockets."""
+async def stopped(pid, moves):
+    """Stop the process for a while. The block's moves are made "during" or "after" that."""
 
     async def go_on():
         try:
@@ -52,13 +52,16 @@ async def stopped(pid):
     os.kill(pid, signal.SIGSTOP)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(go_on)
+        if moves == "after":
+            await trio.sleep(STALL_SECONDS + 0.3)
         yield
 
 
-async def test_a_stopped_server_charges_no_turn_and_no_ping(processes, data_folder):
+@pytest.mark.parametrize("moves", ["during", "after"])
+async def test_a_stopped_server_charges_no_turn_and_no_ping(processes, data_folder, moves):
     arena = Arena(processes, data_folder, "--turn-seconds", TURN_SECONDS, "--limit=ping-seconds=2")
-    ordeal = await play_through(arena, lambda arena: stopped(arena.pid))
-    assert ordeal.seconds[-1] > TURN_SECONDS
+    ordeal = await play_through(arena, lambda arena: stopped(arena.pid, moves))
+    assert len(ordeal.seconds) > 100
     assert not arena.failures
 
 
@@ -74,7 +77,7 @@ async def test_a_stopped_tournament_in_a_program_of_its_own_charges_no_turn(proc
     async def move():
         moves.append(None)
         if len(moves) == 3:
-            async with stopped(server.popen.pid):
+            async with stopped(server.popen.pid, "after"):
                 yield
         else:
             yield

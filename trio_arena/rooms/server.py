@@ -59,7 +59,7 @@ class RoomsServer(ProtocolServer):
         self.occupancy = Occupancy(self.limits)
 
     def transport(self) -> Transport:
-        return over_websocket(wire.PATH, self.context.settings.allowed_origins)
+        return over_websocket(wire.PATH, self.context.settings.origins)
 
     async def talk(self, connection: Connection) -> None:
         await _Session(self, connection).run()

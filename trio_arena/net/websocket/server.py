@@ -131,11 +131,9 @@ class _Pinger:
                         socket.ping()
 
 
-def over_websocket(path: str, origins: Origins | tuple[str, ...] = _OWN_ORIGIN) -> Transport:
+def over_websocket(path: str, origins: Origins = _OWN_ORIGIN) -> Transport:
     """The transport for one server at `path`, which pages of `origins` may connect to."""
     pinger = _Pinger()
-    if isinstance(origins, tuple):
-        origins = Origins(origins, loopback=False)
 
     async def transport(stream: DirectStream, limits: Limits, attend: Attend) -> None:
         if (socket := await _open(stream, limits, path, origins)) is not None:
