@@ -142,7 +142,7 @@ def test_a_bug_in_the_game_stops_the_match_and_names_its_line(tmp_path):
     ("arguments", "complaint"),
     [
         ("match chess best best", "there is no game 'chess'"),
-        ("match tictactoe best hunter", "choose from random, greedy, best"),
+        ("match tictactoe best hunter", "choose from random, greedy, mcts, best"),
         ("match tictactoe best cmd:./missing -j 1", "cannot start './missing'"),
         ("match tictactoe best best --sprt 5", "give two Elo differences"),
         ("match tictactoe best best --sprt 5,0", "ELO0 must be below ELO1"),

@@ -29,7 +29,7 @@ def test_every_form_gives_a_name_that_a_player_may_have(tmp_path, text, name):
 @pytest.mark.parametrize(
     ("text", "source", "complaint"),
     [
-        ("hunter", "", "choose from random, greedy, best, or give FILE.py:CLASS"),
+        ("hunter", "", "choose from random, greedy, mcts, best, or give FILE.py:CLASS"),
         ("cmd:", "", "must be followed by a command"),
         ("cmd:python 'open", "", "no closing quotation"),
         ("cmd:./missing", "", "cannot start './missing': no such file"),

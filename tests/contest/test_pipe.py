@@ -73,4 +73,4 @@ def test_the_command_answers_until_its_input_ends(arena):
 def test_the_command_names_the_bots_that_can_play_the_game(arena):
     done = arena("pipe", "hunter", typed=f"{START}\n")
     assert done.code == 2
-    assert "choose from random, greedy, best" in done.stderr
+    assert "choose from random, greedy, mcts, best" in done.stderr

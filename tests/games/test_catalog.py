@@ -1,22 +1,37 @@
 import pytest
 
+from trio_arena import new_game
 from trio_arena.engine.bot import decide
-from trio_arena.games.catalog import GAMES, UnknownBot, bots_for, create_bot, strongest
+from trio_arena.engine.session import Session
+from trio_arena.games.catalog import (
+    GAMES,
+    UnknownBot,
+    bots_for,
+    create_bot,
+    create_typed_bot,
+    learns,
+    strongest,
+)
 
-PAIRINGS = [(game, name) for game, make in GAMES.items() for name in bots_for(make())]
+PAIRINGS = [
+    (game, "mcts-5" if name == "mcts" else name)
+    for game, make in GAMES.items()
+    for name in bots_for(make())
+    if not learns(make(), name)
+]
 
 
 def play(game_name, bots, seed):
-    game, actions = GAMES[game_name](), []
+    session = Session(new_game(game_name, seed))
     for seat, bot in enumerate(bots):
         bot.start(game_name, seat, seed + seat)
-    while game.result is None:
-        actions.append(decide(bots[game.turn], game.name, game.view(game.turn)))
-        game.apply(game.turn, actions[-1])
-    return actions
+    while session.result is None:
+        seat = session.due()[0]
+        session.move(seat, decide(bots[seat], game_name, session.game.view(seat)))
+    return session.moves, session.game.view(0)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [name for name in GAMES if name.startswith(("tic", "battle"))])
 def test_best_is_the_default(game):
     assert strongest(GAMES[game]()) == "best"
     assert type(create_bot(game)) is type(create_bot(game, "best"))
@@ -24,10 +39,10 @@ def test_best_is_the_default(game):
 
 @pytest.mark.parametrize(("game", "name"), PAIRINGS)
 def test_a_seeded_game_repeats_whatever_the_bots_played_before(game, name):
-    used = [create_bot(game, name), create_bot(game, "random")]
+    used = [create_typed_bot(game, name), create_bot(game, "random")]
     earlier = play(game, used, seed=1)
     again = play(game, used, seed=5)
-    assert again == play(game, [create_bot(game, name), create_bot(game, "random")], seed=5)
+    assert again == play(game, [create_typed_bot(game, name), create_bot(game, "random")], seed=5)
     assert again != earlier
 
 

@@ -109,5 +109,5 @@ async def test_a_refused_move_or_hello_ends_the_bot_with_the_reason(autojump_clo
     async with open_arena() as arena:
         with pytest.raises(BotFault, match="already taken"):
             await run_bot(arena, Slow(lambda view: Move(1, 1)), 1, opponent="random")
-        with pytest.raises(NetError, match="choose from random, greedy, best"):
+        with pytest.raises(NetError, match="choose from random, greedy, mcts, best"):
             await run_bot(arena, Slow(), 1, opponent="deep-blue")

@@ -24,6 +24,10 @@ class Entry:
     blurb: str = ""
     #: Its own bots, weakest first. Unless they include `random`, one is added.
     bots: Mapping[str, Callable[[], Bot]] = attrs.Factory(dict)
+    #: The bot that plays when none is named.
+    default_bot: str = "random"
+    #: Those of its bots that remember earlier games, so that the order of a series matters.
+    learning_bots: frozenset[str] = frozenset()
     #: False for a game that only a protocol of its own can host.
     for_bots: bool = True
     setup: Setup | None = None

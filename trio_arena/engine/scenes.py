@@ -101,7 +101,13 @@ def scene_for(rules: AnyGame, view: object, legal: Sequence[object] = ()) -> Sce
 
 
 def public_scene(game: AnyGame, rules: AnyGame) -> Scene:
-    """What to draw for a spectator. The game's own scene needs a public view of its view type."""
+    """What to draw for a spectator.
+
+    The game's `scene` draws a public view of its view type. A game whose public view is of another
+    kind may define `public_scene()`.
+    """
+    if (draw := traits.public_scene(game)) is not None and _knows_scenes(draw):
+        return list(draw())
     if (view := game.public_view()) is None:
         return []
     return (

@@ -59,6 +59,10 @@ def scene(game: AnyGame) -> Callable[[Any], object] | None:
     return _method(game, "scene", arguments=1)
 
 
+def public_scene(game: AnyGame) -> Callable[[], Any] | None:
+    return _method(game, "public_scene", arguments=0)
+
+
 def _method(game: AnyGame, name: str, arguments: int) -> Callable[..., Any] | None:
     return getattr(game, name) if _takes(type(game), name, arguments) else None
 

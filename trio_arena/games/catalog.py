@@ -3,19 +3,26 @@
 These names are the only ones that may come from the network.
 """
 
+import inspect
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from trio_arena.engine.bot import SETUPS, Bot, RandomBot
+from trio_arena.engine import traits
+from trio_arena.engine.bot import SETUPS, Bot, RandomBot, give
 from trio_arena.engine.entry import Entry
 from trio_arena.engine.game import AnyGame, GameFactory
-from trio_arena.games import relay, warfare
+from trio_arena.engine.mcts import MOST_PLAYOUTS, Mcts
+from trio_arena.games import leduc_poker, light_cycles, othello, relay, warfare
 from trio_arena.games.battleships import entry as battleships
 from trio_arena.games.tictactoe import entry as tictactoe
 
 _ENTRIES = (
     tictactoe.ENTRY,
     *battleships.ENTRIES,
+    othello.ENTRY,
+    leduc_poker.ENTRY,
+    light_cycles.ENTRY,
     warfare.ENTRY,
     relay.ENTRY,
 )
@@ -45,7 +52,24 @@ def rules_of(game: AnyGame) -> str:
 def entry_of(game: AnyGame) -> Entry:
     """A game that extends a built-in one shares its entry. Any other gets the defaults."""
     extends = isinstance(game, _CLASSES.get(game.name, ()))
-    return CATALOG[game.name] if extends else Entry(new=type(game))
+    return CATALOG[game.name] if extends else _default_entry(game)
+
+
+def _default_entry(game: AnyGame) -> Entry:
+    first_paragraph = inspect.cleandoc(type(game).__doc__ or "").partition("\n\n")[0]
+    return Entry(
+        new=type(game),
+        blurb=" ".join(first_paragraph.split()),
+        bots={"mcts": Mcts} if traits.from_view(game) else {},
+    )
+
+
+def entry_for_rules(rules: str) -> Entry | None:
+    """The entry that rebuilds a stored game, given its `rules`. It never runs a user's code.
+
+    There is none for a game of the user's own.
+    """
+    return CATALOG.get(rules)
 
 
 def whole_game(game: AnyGame, names: Sequence[str]) -> str:
@@ -59,15 +83,23 @@ def bots_for(game: AnyGame) -> dict[str, Callable[[], Bot]]:
 
 
 def strongest(game: AnyGame) -> str:
-    return list(bots_for(game))[-1]
+    """The name of the bot that plays when none is named."""
+    return entry_of(game).default_bot
 
 
-def create_bot(game: AnyGame | str, name: str | None = None) -> Bot:
+def learns(game: AnyGame, bot: str) -> bool:
+    """Whether `bot` names a built-in bot whose play depends on the games that it has seen."""
+    return bot in entry_of(game).learning_bots
+
+
+def create_bot(game: AnyGame | str, name: str | None = None, *, playouts: int | None = None) -> Bot:
     """Make a built-in bot, to play against or to build on.
 
     Args:
         game: A built-in game's name, or a new instance of any game, which the bot may keep.
         name: One of those that `trio-arena bots` lists. None gives the game's default.
+        playouts: Holds `mcts` to so many for each move, whatever time they take, so that one
+            seed gives one game.
 
     Raises:
         ValueError: There is no such game or bot.
@@ -80,5 +112,25 @@ def create_bot(game: AnyGame | str, name: str | None = None) -> Bot:
     if name is None:
         name = strongest(game)
     if name not in bots:
-        raise UnknownBot(f"there is no such bot for {game.name}; choose from {', '.join(bots)}")
-    return bots[name]()
+        why = " (mcts needs a game with `from_view`)" if name == "mcts" else ""
+        raise UnknownBot(
+            f"there is no such bot for {game.name}{why}; choose from {', '.join(bots)}"
+        )
+    bot = bots[name]()
+    if playouts is not None:
+        if not isinstance(bot, Mcts):
+            raise UnknownBot(f"only mcts takes a count of playouts, and this is {name}")
+        if not 1 <= playouts <= MOST_PLAYOUTS:
+            raise UnknownBot(f"mcts takes from 1 to {MOST_PLAYOUTS:,} playouts")
+        bot = Mcts(playouts)
+    give(bot, rules=game)
+    return bot
+
+
+def create_typed_bot(game: AnyGame | str, text: str | None) -> Bot:
+    """Like `create_bot`, and it also takes a count of playouts, as in "mcts-500".
+
+    Such a bot heeds no clock, so never pass text from the network.
+    """
+    counted = re.fullmatch(r"mcts-([0-9]{1,12})", text or "")
+    return create_bot(game, "mcts", playouts=int(counted[1])) if counted else create_bot(game, text)

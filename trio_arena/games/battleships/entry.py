@@ -52,6 +52,7 @@ def _entry(rules: RuleSet) -> Entry:
     return Entry(
         new=partial(Battleships, rules),
         bots={"random": Scatter, "hunter": Hunter, "density": Density, "best": Best},
+        default_bot="best",
         setup=Setup(
             view=View(placing=True),
             is_due=lambda view: isinstance(view, View) and view.placing,

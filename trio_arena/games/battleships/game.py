@@ -1,12 +1,13 @@
 """A refereed game of Battleships: both boards, the two phases and the turns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 
 from trio_arena.engine.game import Game, Result, RuleError, parse
+from trio_arena.engine.scenes import Colour, Grid, Piece, Scene, Square, Text
 from trio_arena.games.battleships.board import Board, Shot
-from trio_arena.games.battleships.grid import CELLS, Cell, Ship
+from trio_arena.games.battleships.grid import CELLS, SIZE, Cell, Ship
 from trio_arena.games.battleships.placements import open_placements
 from trio_arena.games.battleships.rules import RuleSet
 
@@ -49,6 +50,32 @@ def shot_to_json(shot: Shot) -> dict[str, object]:
     if shot.length is not None:
         fields["length"] = shot.length
     return fields
+
+
+_MARKS: dict[str, tuple[Piece, Colour]] = {
+    "miss": ("dot", "white"),
+    "hit": ("cross", "red"),
+    "sunk": ("cross", "black"),
+}
+
+
+def _waters(
+    rules: RuleSet, title: str, ships: Iterable[Ship], shots: Sequence[Shot], *, aim: bool = False
+) -> Grid:
+    """One board. With `aim`, a click on an untried square shoots at it."""
+    hulls, fallen = {cell for ship in ships for cell in ship}, {shot.cell: shot for shot in shots}
+
+    def square(cell: Cell) -> Square:
+        if (shot := fallen.get(cell)) is None:
+            return Square(
+                fill="grey" if cell in hulls else None, action=Shoot(*cell) if aim else None
+            )
+        piece, colour = _MARKS[shot.result]
+        fill: Colour | None = None if shot.result == "miss" else "grey"
+        return Square(piece, colour, fill=fill, highlight=shot == shots[-1])
+
+    rows = [[square(Cell(row, column)) for column in range(SIZE)] for row in range(SIZE)]
+    return Grid(rows, *rules.labels(), fill="blue", title=title)
 
 
 class Battleships(Game[Action, View]):
@@ -109,6 +136,18 @@ class Battleships(Game[Action, View]):
             "placing": self.placing,
             "boards": [{"shots": list(map(shot_to_json, board.shots))} for board in self.boards],
         }
+
+    def scene(self, view: View) -> Scene:
+        own = _waters(self.rules, "Your fleet", view.ships, view.incoming)
+        if not view.placing:
+            return [_waters(self.rules, "Opponent", (), view.shots, aim=True), own]
+        left = self.rules.fleet[len(view.ships) :]
+        return [own, Text(f"Ships to place, by length: {', '.join(map(str, left)) or 'none'}")]
+
+    def public_scene(self) -> Scene:
+        titles = ("First player's waters", "Second player's waters")
+        boards = zip(titles, self.boards, strict=True)
+        return [_waters(self.rules, title, (), board.shots) for title, board in boards]
 
     def parse_action(self, data: object) -> Action:
         if isinstance(data, dict) and "row" not in data:

@@ -1,13 +1,15 @@
 """Tic-tac-toe in the catalogue."""
 
 from trio_arena.engine.entry import Entry
+from trio_arena.engine.mcts import Mcts
 from trio_arena.games.tictactoe.bots import Best, Greedy
 from trio_arena.games.tictactoe.drawing import noughts_and_crosses
 from trio_arena.games.tictactoe.rules import TicTacToe
 
 ENTRY = Entry(
     new=TicTacToe,
-    bots={"greedy": Greedy, "best": Best},
+    bots={"greedy": Greedy, "mcts": Mcts, "best": Best},
+    default_bot="best",
     draw=lambda game, names: noughts_and_crosses(game.board),
     frames=lambda game: lambda seat, events: {"board": game.board},
 )

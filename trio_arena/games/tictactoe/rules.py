@@ -1,10 +1,14 @@
 """Tic-tac-toe. Seat 0 is X and moves first."""
 
+from copy import copy
 from functools import cache, lru_cache
+from random import Random
+from typing import Self
 
 import attrs
 
 from trio_arena.engine.game import Game, Result, RuleError
+from trio_arena.engine.scenes import Grid, Scene, Square, Text
 
 MARKS = ("X", "O")
 
@@ -63,6 +67,9 @@ class _Position:
     views: tuple[View, ...]
     result: Result | None
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # a copy would be a new key in the cache of `_after`
+
 
 @cache
 def _position(board: Board) -> _Position:
@@ -86,6 +93,13 @@ def _open_moves(board: Board) -> tuple[Move, ...]:
     return tuple(free_cells(board))
 
 
+_PIECES = {"X": Square("cross", "red"), "O": Square("ring", "blue")}
+
+
+def _seat_to_move(board: Board) -> int:
+    return (9 - len(_open_moves(board))) % 2
+
+
 class TicTacToe(Game[Move, View]):
     name = "tictactoe"
     action_type = Move
@@ -107,3 +121,27 @@ class TicTacToe(Game[Move, View]):
 
     def public_view(self) -> object:
         return {"board": self.board}
+
+    def from_view(self, view: View, rng: Random) -> Self:
+        game = copy(self)
+        game._position = _position(view.board)
+        game.board, game.turn = view.board, _seat_to_move(view.board)
+        return game
+
+    def scene(self, view: View) -> Scene:
+        board = view.board
+        over = any(has_won(board, mark) for mark in MARKS)
+        to_move = not over and view.mark == MARKS[_seat_to_move(board)]
+        rows = [
+            [
+                _PIECES.get(mark, Square(action=move if to_move else None))
+                for move, mark in zip(moves, row, strict=True)
+            ]
+            for moves, row in zip(_MOVES, board, strict=True)
+        ]
+        grid = Grid(rows, ["1", "2", "3"], ["1", "2", "3"])
+        own = _PIECES.get(view.mark)
+        return [grid, Text(f"You are {view.mark}.", own.colour)] if own else [grid]
+
+    def public_scene(self) -> Scene:
+        return self.scene(View("", self.board))
