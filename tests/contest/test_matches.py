@@ -211,7 +211,7 @@ def test_a_class_that_dies_while_loading_is_refused_with_its_last_words(tmp_path
 
 
 def test_bots_lists_each_games_bots_weakest_first():
-    assert [line.split()[0] for line in invoke("bots", "tictactoe").stdout.splitlines()[:4]] == [
-        "tictactoe", "random", "greedy", "best",
+    assert [line.split()[0] for line in invoke("bots", "tictactoe").stdout.splitlines()[:5]] == [
+        "tictactoe", "random", "greedy", "mcts", "best",
     ]  # fmt: skip
     assert invoke("bots").stdout.count("  density") == 3

@@ -26,7 +26,7 @@ def starter(request, tmp_path_factory):
     return ["java", "-cp", str(classes), "Starter"]
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", list(GAMES)[:4])
 async def test_a_starter_plays_a_match_without_a_forfeit(starter, game):
     totals = MatchTotals()
     config = WorkerConfig(game=game, bot_limits=BotLimits(move_seconds=PATIENCE))

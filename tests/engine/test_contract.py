@@ -30,6 +30,7 @@ from trio_arena.web import replays
 
 FILE = Path(awkward.__file__)
 AWKWARD = [f"{FILE}:{name}" for name in ("NumberedKeys", "BooleanWinner", "Namesake", "Endless")]
+WITHOUT_DICE_IN_TURNS = [name for name in GAMES if name not in ("leduc-poker", "light-cycles")]
 OPTIONS = RoomOptions(system="custom", most_moves=MOST_MOVES)
 RANDOM = ("random", "random")
 
@@ -55,7 +56,7 @@ async def by_the_referee(new_game):
 
 
 @pytest.mark.parametrize(
-    "spec", [*GAMES, *AWKWARD, f"{FILE}:GivenUp"], ids=lambda s: s.split(":")[-1]
+    "spec", [*WITHOUT_DICE_IN_TURNS, *AWKWARD, f"{FILE}:GivenUp"], ids=lambda s: s.split(":")[-1]
 )
 async def test_every_driver_gives_the_same_game(spec, data_folder):
     new_game = load_game(spec)

@@ -70,4 +70,9 @@ class Relay(Game[Send, View]):
         return f"File {view.files}, from {COLOURS[view.sender]}:\n{view.text.rstrip()}"
 
 
-ENTRY = Entry(new=Relay, for_bots=False)
+ENTRY = Entry(
+    new=Relay,
+    title="Tournament game",
+    blurb="Two programs play a game of their own by passing files, until one gives the result.",
+    for_bots=False,
+)

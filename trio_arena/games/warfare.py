@@ -184,6 +184,9 @@ def _frames(game: Warfare) -> Framer:
 
 ENTRY = Entry(
     new=Warfare,
+    title="Warfare",
+    blurb="There are no turns: shoot the other players by name, before they shoot you. "
+    "The last one alive wins.",
     for_bots=False,
     frames=_frames,
     # Its seats include those who came and went before the first shot.

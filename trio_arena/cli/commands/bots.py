@@ -21,5 +21,5 @@ def command(game: str | None) -> None:
             click.echo(f"  {name:<10}{summary}{' [default]' * (name == strongest(rules))}")
     click.echo(
         "\nmcts-N, such as mcts-500, makes just N playouts for each move, so that a seed repeats."
-        "\nYour own bot is FILE.py:CLASS, cmd:COMMAND or dir:FOLDER. `trio-arena new bot` starts one."
+        "\nYour own bot is FILE.py:CLASS, cmd:COMMAND or dir:FOLDER."
     )

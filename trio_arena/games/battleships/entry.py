@@ -13,10 +13,15 @@ from trio_arena.games.battleships.drawing import both_fleets
 from trio_arena.games.battleships.game import Battleships, Fleet, View, shot_to_json
 from trio_arena.games.battleships.grid import SIZE, Cell
 from trio_arena.games.battleships.placements import random_fleet
-from trio_arena.games.battleships.rules import RULE_SETS, RuleSet
+from trio_arena.games.battleships.rules import CLASSIC, P2P, ROOMS, RULE_SETS, RuleSet
 from trio_arena.games.battleships.solo import Solo
 
 _HEAT_MAPS_KEPT = 1024
+_WORDS = {
+    P2P: ("Battleships, peer-to-peer rules", "ten ships that may bend but not touch"),
+    ROOMS: ("Battleships", "ten straight ships"),
+    CLASSIC: ("Battleships, classic rules", "five straight ships"),
+}
 
 
 def _as_fleet(ships: Iterable[Iterable[tuple[int, int]]]) -> Fleet:
@@ -43,6 +48,7 @@ def _heat_rows(rules: RuleSet, shots: tuple[Shot, ...]) -> list[list[float]]:
 
 def _entry(rules: RuleSet) -> Entry:
     rows, columns = rules.labels()
+    title, fleet = _WORDS[rules]
     facts = {
         "fleet": rules.fleet,
         "rows": rows,
@@ -51,6 +57,8 @@ def _entry(rules: RuleSet) -> Entry:
     }
     return Entry(
         new=partial(Battleships, rules),
+        title=title,
+        blurb=f"Hide {fleet}, then take turns to shoot. The first to sink the other's fleet wins.",
         bots={"random": Scatter, "hunter": Hunter, "density": Density, "best": Best},
         default_bot="best",
         setup=Setup(

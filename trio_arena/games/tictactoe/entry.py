@@ -8,6 +8,8 @@ from trio_arena.games.tictactoe.rules import TicTacToe
 
 ENTRY = Entry(
     new=TicTacToe,
+    title="Tic-tac-toe",
+    blurb="Take turns to mark a square of a three by three grid. Three in a line wins.",
     bots={"greedy": Greedy, "mcts": Mcts, "best": Best},
     default_bot="best",
     draw=lambda game, names: noughts_and_crosses(game.board),
