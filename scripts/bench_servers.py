@@ -1,6 +1,6 @@
 """Measure our servers beside their peers, in one run. Needs Linux, Node 20 and npm.
 
-    .venv/bin/python scripts/bench_servers.py [cpu] [memory] [moves] [joins] [crowd]
+    .venv/bin/python scripts/bench_servers.py [cpu] [memory] [moves] [joins] [crowd] [pauses]
 
 Each figure is a median over rounds, and in each round the servers take turns. A machine's speed
 drifts, so many short turns compare more steadily than a few long ones.
@@ -9,6 +9,7 @@ drifts, so many short turns compare more steadily than a few long ones.
 import json
 import os
 import re
+import socket
 import statistics
 import subprocess
 import sys
@@ -16,12 +17,14 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 import attrs
 import click
+from wsproto import ConnectionType, WSConnection, events
 
 from trio_arena.net.limits import make_room_for
 
@@ -29,6 +32,7 @@ PEERS = Path(__file__).resolve().parent / "peers"
 WARM_UP_SECONDS = 2
 WARM_UP_GAMES = 50
 FEW_AND_MANY_GAMES = (200, 2000)
+PROBE_SECONDS = 0.005
 
 
 @attrs.frozen
@@ -188,6 +192,35 @@ def crowd(subject: Subject, seconds: float) -> Figures:
     return {"moves a second": load["moves_per_second"], **latency, "errors": load["errors"]}
 
 
+@afresh
+def pauses(subject: Subject, seconds: float) -> Figures:
+    """While 10,000 WebSockets play, one more times pings, and so feels each pause of the server."""
+    with (
+        running(subject) as server,
+        seated(subject, server, 5000) as play,
+        ThreadPoolExecutor() as threads,
+    ):
+        playing, longest = threads.submit(play, seconds, 1000), 0.0
+        with socket.create_connection(("127.0.0.1", int(server.port))) as probe:
+            websocket = WSConnection(ConnectionType.CLIENT)
+
+            def time_until(answer: type[events.Event], question: events.Event) -> float:
+                began = time.perf_counter()
+                probe.sendall(websocket.send(question))
+                while not any(isinstance(event, answer) for event in websocket.events()):
+                    websocket.receive_data(probe.recv(4096) or None)
+                    if websocket.state.name == "CLOSED":
+                        raise click.ClickException(f"{subject.title} closed the probe")
+                return time.perf_counter() - began
+
+            time_until(events.TextMessage, events.Request("localhost", "/ws"))
+            while not playing.done():
+                longest = max(longest, time_until(events.Pong, events.Ping()))
+                time.sleep(PROBE_SECONDS)
+        playing.result()
+    return {"longest pause, ms": longest * 1000}
+
+
 @attrs.frozen
 class Part:
     prepare: Prepare
@@ -206,6 +239,7 @@ PARTS = {
     "moves": Part(moves, OURS, rounds=5, turns=5),
     "joins": Part(joins, OURS, rounds=11),
     "crowd": Part(crowd, OURS, rounds=3, seconds=60),
+    "pauses": Part(pauses, STORING[1:], rounds=1, seconds=600),
 }
 
 
@@ -225,7 +259,8 @@ def print_medians(results: dict[str, list[Figures]]) -> None:
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--rounds", type=click.IntRange(1), help="In place of each part's own number.")
 @click.option("--only", default="", metavar="REGEX", help="Only servers whose titles match.")
-def main(parts: tuple[str, ...], rounds: int | None, only: str) -> None:
+@click.option("--seconds", type=click.FloatRange(0.1), help="In place of each part's own turn.")
+def main(parts: tuple[str, ...], rounds: int | None, only: str, seconds: float | None) -> None:
     make_room_for(12_000)
     if not (PEERS / "node_modules").exists():
         install = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
@@ -240,7 +275,7 @@ def main(parts: tuple[str, ...], rounds: int | None, only: str) -> None:
             }
             for _ in range(rounds or part.rounds):
                 turns = [
-                    {title: measure(part.seconds) for title, measure in measures.items()}
+                    {title: measure(seconds or part.seconds) for title, measure in measures.items()}
                     for _ in range(part.turns)
                 ]
                 for title in measures:

@@ -1,23 +1,11 @@
+import gc
 import subprocess
 import sys
 
-from trio_arena.server.tuning import next_threshold
+import trio
 
-
-def test_futile_collections_grow_rare():
-    thresholds = [10_000]
-    for _ in range(3):
-        thresholds.append(next_threshold(thresholds[-1], freed=0, kept=500_000))
-    assert thresholds == [10_000, 40_000, 160_000, 640_000]
-
-
-def test_collections_on_request_cannot_turn_the_collector_off():
-    assert next_threshold(1_000_000, freed=0, kept=500_000) == 1_000_000
-
-
-def test_a_collection_that_finds_garbage_brings_the_next_one_near():
-    assert next_threshold(500_000, freed=100_000, kept=500_000) == 25_000
-    assert next_threshold(10_000, freed=5_000, kept=100) == 10_000
+from tests.net.test_websocket import FINAL, TEXT, frame, serving, upgraded
+from trio_arena.net.websocket.server import ServerWebSocket
 
 
 def test_a_tuned_interpreter_still_frees_cycles():
@@ -35,3 +23,22 @@ for number in range(500_000):
 print(most - before)
 """
     assert int(subprocess.check_output([sys.executable, "-c", program])) < 50_000
+
+
+async def test_a_closed_websocket_is_freed_without_the_collector(autojump_clock):
+    def alive():
+        return sum(type(each) is ServerWebSocket for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        async with serving() as (listener, _):
+            before, stream = alive(), await upgraded(listener)
+            await stream.send_all(frame(FINAL | TEXT, b"hi"))
+            await trio.sleep(25)
+            assert alive() == before + 1
+            await stream.aclose()
+            await trio.sleep(1)
+            assert alive() == before
+    finally:
+        gc.enable()
