@@ -12,7 +12,7 @@ from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE, ROOT
 from trio_arena.contest import referee
 from trio_arena.contest.referee import Timing, seeds_for
-from trio_arena.engine.game import MOST_MOVES, Game, Result
+from trio_arena.engine.game import MOST_MOVES, Game
 from trio_arena.engine.session import MOVE_LIMIT, Session
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs.faults import Cause
@@ -88,7 +88,7 @@ async def test_a_bot_that_never_answers_loses_on_time(rogues, vice):
     assert (result.winner, forfeit.cause) == (1, Cause.TIME)
     assert forfeit.reason.startswith("gave no first answer within 0.3 s")
     if vice == "deaf" and sys.platform == "linux":
-        assert forfeit.reason.endswith("had not read its input")
+        assert "had not read its input" in forfeit.reason
     assert_all_end(rogues.pids)
 
 
@@ -213,7 +213,8 @@ async def test_a_class_that_hangs_loses_on_time(tmp_path):
     [(result, _, forfeit)] = await play(
         "tictactoe", [f"{tmp_path}/mine.py:Mine", "best"], bot_limits
     )
-    assert result == Result(1, "forfeit: gave no answer within 0.2 s")
+    assert result.winner == 1
+    assert forfeit.reason.startswith("gave no answer within 0.2 s")
     assert forfeit.cause is Cause.TIME
 
 

@@ -10,7 +10,8 @@ import trio
 from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE, ROOT
 from trio_arena.net.limits import MIB
-from trio_arena.programs.process import CannotStart, Log, open_program
+from trio_arena.programs.logs import Log
+from trio_arena.programs.process import CannotStart, open_program
 
 WITH_A_CHILD = ["sh", "-c", "sleep 600 & echo $$ $!; wait"]
 DAEMON = [
@@ -152,7 +153,8 @@ async def test_memory_counts_the_children_too():
     child = f"{sys.executable} -c 'x = b\"x\" * 50_000_000; print(1, flush=True); input()'"
     async with open_program(["sh", "-c", f"{child}; true"]) as program:
         await pids_from(program)
-        assert 45 * MIB < program.peak_memory() < 150 * MIB
+        program.tree.refresh()
+        assert 45 * MIB < program.tree.memory() < 150 * MIB
 
 
 @pytest.mark.parametrize(

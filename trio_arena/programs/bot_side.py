@@ -3,12 +3,14 @@
 import io
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from typing import BinaryIO
 
 from trio_arena.engine.bot import Bot, decide, give
 from trio_arena.engine.game import AnyGame, RuleError
 from trio_arena.engine.rules import BadOption, rules_behind, with_options
+from trio_arena.failures import is_library
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs import wire
 from trio_arena.text import BadText, excerpt
@@ -43,6 +45,14 @@ def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
     return reader, writer
+
+
+def print_traceback(error: BaseException) -> None:
+    """Write a bot's exception to its log, from the first frame that is the bot's own."""
+    frames = error.__traceback__
+    while frames is not None and is_library(frames.tb_frame.f_code.co_filename):
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
 
 
 def serve_pipe(

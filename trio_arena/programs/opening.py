@@ -9,12 +9,13 @@ import trio
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
 from trio_arena.engine.game import AnyGame
 from trio_arena.games.catalog import create_bot, strongest
+from trio_arena.programs.builds import prepare
 from trio_arena.programs.faults import BadBot, BotFault
 from trio_arena.programs.referee_side import BotLimits, PipedBot, open_piped
 from trio_arena.programs.specs import Spec, read_spec
 
 #: A server has a clock of its own, so a client only needs to notice a bot that will never answer.
-_IN_A_CLIENT = BotLimits(move_seconds=30, memory_mb=0)
+_IN_A_CLIENT = BotLimits(move_seconds=30, memory_mb=0, ponder=True)
 
 
 @asynccontextmanager
@@ -38,6 +39,7 @@ async def open_bot(text: str | None, game: AnyGame) -> AsyncIterator[RunningBot]
     Never pass text from the network.
     """
     spec = read_spec(strongest(game) if text is None else text, game)
+    await prepare(spec, _IN_A_CLIENT)
     in_thread = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
     async with open_spec(spec, game, _IN_A_CLIENT, in_thread) as bot:
         try:

@@ -1,32 +1,38 @@
 """Outside programs, each in a process group of its own that ends on every way out.
 
-This keeps accidents in bounds. It is no security sandbox: a program has all of the user's rights.
+This keeps accidents in bounds. Without a `Sandbox`, a program has all of the user's rights.
 """
 
-import logging
+import errno
 import os
 import re
 import secrets
 import signal
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
 import trio
 
 from trio_arena.net.limits import KIB
 from trio_arena.net.tasks import background
-from trio_arena.text import excerpt, printable
+from trio_arena.programs.bubblewrap import Confined, Sandbox, confine, search_path
+from trio_arena.programs.commands import find_program
+from trio_arena.programs.hints import hint_for_start, with_hint
+from trio_arena.programs.logs import Echo, Log
+from trio_arena.programs.process_tree import ProcessTree
+from trio_arena.programs.windows_job import CREATE_SUSPENDED, job_around
+from trio_arena.text import printable
 
-logger = logging.getLogger(__name__)
-
-_LOG_BYTES = 16 * KIB
 # A child can keep a pipe open after its parent has gone, so the end of one is never awaited long.
 _LAST_WORDS_SECONDS = 0.25
 _STRAY_SECONDS = 5
+_PIPE_BYTES = 64 * KIB
 # Leads the group, and kills it and the strays when its stdin closes. The system closes that however
 # we die, even by `kill -9`. While it lives, the group's id cannot pass to a stranger either.
 _GUARD = """
@@ -40,75 +46,88 @@ kill -s KILL 0
 """
 # Every descendant inherits this variable, so one that has left the group can still be found.
 _MARK = "TRIO_ARENA_PROGRAM"
-_PEAK_MEMORY = re.compile(rb"VmHWM:\s*(\d+) kB")
+_JAVA_OPTIONS = "JAVA_TOOL_OPTIONS"
+_JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=.*\n", re.MULTILINE)
+# bubblewrap, like a shell, reports the signal that ended a program as this much more.
+_SIGNAL_CODES = 128
 
 
 class CannotStart(OSError):
     """The program could not be started. The message is one line for the user."""
 
 
-class Log:
-    """The end of what a program has written, however much that was."""
-
-    def __init__(self) -> None:
-        #: How many bytes were written in all.
-        self.total = 0
-        self._kept = b""
-
-    def add(self, data: bytes) -> None:
-        self.total += len(data)
-        self._kept = (self._kept + data)[-_LOG_BYTES:]
-
-    def tail(self, count: int = 10) -> list[str]:
-        """The last lines that are not blank, each short and safe in a terminal."""
-        lines = [line.expandtabs(4) for line in self._kept.splitlines() if line.strip()]
-        return [excerpt(line) for line in lines[-count:]]
+def java_options(memory_mb: int) -> dict[str, str]:
+    """Variables that have Java size its heap by our limit. By itself it goes by the machine."""
+    options = f"-XX:MaxRAM={memory_mb}m -XX:MaxRAMPercentage=70 -XX:-UsePerfData"
+    return {_JAVA_OPTIONS: options} if memory_mb else {}
 
 
 class Program:
-    """Made by `open_program`. `process` has the pipes, the id and the exit code."""
+    """Made by `open_program`. `process` has the pipes and the id."""
 
-    def __init__(self, process: trio.Process, group: int) -> None:
+    def __init__(
+        self,
+        process: trio.Process,
+        group: int,
+        tree: ProcessTree,
+        confined: Confined | None,
+        on_log: Callable[[bytes], None],
+    ) -> None:
         self.process = process
+        self.tree = tree
         self.log = Log()
         self._group = group
+        self._confined = confined
+        self._on_log = on_log
         self._drained = trio.Event()
+
+    @property
+    def exit_code(self) -> int | None:
+        """None while it runs, and negative if a signal ended it."""
+        code = self.process.returncode
+        if code is not None and self._confined and _SIGNAL_CODES < code < _SIGNAL_CODES + 32:
+            return _SIGNAL_CODES - code
+        return code
 
     async def wait(self) -> int:
         """Return the exit code once the program has ended, and its last words are in the log."""
-        code = await self.process.wait()
+        await self.process.wait()
         with trio.move_on_after(_LAST_WORDS_SECONDS):
             await self._drained.wait()
-        return code
+        assert self.exit_code is not None
+        return self.exit_code
 
     def describe_exit(self) -> str:
         """Say how a program that has ended did so, as in "exited with code 1"."""
-        code = self.process.returncode
+        code = self.exit_code
         assert code is not None
         if code >= 0:
             return f"exited with code {code}"
         return f"was ended by signal {-code} ({signal.strsignal(-code)})"
 
-    def peak_memory(self) -> int:
-        """The most bytes that each living process of the group has held, summed. Linux only."""
-        if sys.platform != "linux":
-            return 0
-        total = 0
-        for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
-            with suppress(OSError):  # it has just ended
-                if pid != self._group and os.getpgid(pid) in (self._group, self.process.pid):
-                    found = _PEAK_MEMORY.search(Path(f"/proc/{pid}/status").read_bytes())
-                    total += int(found[1]) * KIB if found else 0
-        return total
+    def is_over_memory(self, most_bytes: int) -> bool:
+        """Whether `tree`, as last refreshed, holds more than that, or was ended for trying to."""
+        group = self._confined and self._confined.control_group
+        if group and group.ran_out_of_memory():
+            return True
+        return self.tree.memory(exact_above=most_bytes) > most_bytes
 
-    def has_unread_input(self) -> bool:
-        """Whether anything sent to the program is still in the pipe. Linux only."""
+    def unread_input(self) -> int | None:
+        """How many bytes sent to the program are still in the pipe. Only Linux can tell."""
         if sys.platform != "linux" or not isinstance(self.process.stdin, trio.lowlevel.FdStream):
-            return False
+            return None
         import fcntl
         import termios
 
-        return any(fcntl.ioctl(self.process.stdin, termios.FIONREAD, bytes(4)))
+        count = fcntl.ioctl(self.process.stdin, termios.FIONREAD, bytes(4))
+        return int.from_bytes(count, sys.byteorder)
+
+    def collect_log(self) -> bool:
+        """Take in what is waiting on stderr, and say if there was any. Not on Windows."""
+        data = read_now(self.process.stderr)
+        if data:
+            self._add_to_log(data)
+        return bool(data)
 
     def signal(self, number: int) -> None:
         """Send a signal to the whole group. Windows has no groups, and ends the one process."""
@@ -121,23 +140,35 @@ class Program:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
 
+    def _add_to_log(self, data: bytes) -> None:
+        if data := _JAVA_NOTICE.sub(b"", data) if b"Picked up" in data else data:
+            self.log.add(data)
+            self._on_log(data)
+
     async def _drain(self, stream: trio.abc.ReceiveStream) -> None:
         with suppress(trio.ClosedResourceError):
             async for data in stream:
-                self.log.add(bytes(data))
-                if logger.isEnabledFor(logging.DEBUG):
-                    for line in data.splitlines():
-                        logger.debug("[%d] %s", self.process.pid, excerpt(bytes(line)))
+                self._add_to_log(bytes(data))
         self._drained.set()
 
     async def _end(self, grace_seconds: float) -> None:
         with trio.CancelScope(shield=True):
             if grace_seconds and self.process.returncode is None:
+                self.tree.refresh()
                 self.signal(signal.SIGTERM)
                 with trio.move_on_after(grace_seconds):
                     await self.process.wait()
+            self.tree.kill()
             self.signal(getattr(signal, "SIGKILL", signal.SIGTERM))
             await _reap(self.process)
+
+
+def read_now(pipe: trio.abc.ReceiveStream | None) -> bytes:
+    """What is waiting in a program's pipe, without waiting or yielding. Nothing on Windows."""
+    if sys.platform != "win32" and isinstance(pipe, trio.lowlevel.FdStream):
+        with suppress(OSError):
+            return os.read(pipe.fileno(), _PIPE_BYTES)
+    return b""
 
 
 @asynccontextmanager
@@ -148,32 +179,82 @@ async def open_program(
     env: Mapping[str, str] | None = None,
     log_stdout: bool = False,
     grace_seconds: float = 0,
+    sandbox: Sandbox | None = None,
+    label: str | None = None,
+    on_log: Callable[[bytes], None] | None = None,
 ) -> AsyncIterator[Program]:
-    """Run `command` for the length of the block, or raise `CannotStart`.
+    """Run `command` for the length of the block. Its stdin and stdout are pipes for the caller.
 
-    Its stdin and stdout are pipes for the caller to use. Its stderr is drained into the log, and
-    with `log_stdout` its stdout is too. Leaving the block kills the program and all that it has
-    started, after a SIGTERM and `grace_seconds` if any are given.
+    Leaving the block kills the program and all that it has started.
+
+    Args:
+        command: Its first word is looked up as `find_program` says.
+        cwd: The folder to run in.
+        env: Its variables, in place of ours. A sandbox has its own instead.
+        log_stdout: Whether stdout goes to the log too, as stderr always does.
+        grace_seconds: If any, it gets SIGTERM and this long before it is killed.
+        sandbox: What to confine it to.
+        label: Goes before each line of its log under --verbose. By default it is its id.
+        on_log: Is given its log as it comes, in place of that.
+
+    Raises:
+        CannotStart: With the likely cause.
+        NoSandbox: This machine cannot make one.
     """
+    if not command:
+        raise CannotStart("the command is empty")
+    name, folder = command[0], Path(cwd or "")
+    env = os.environ if env is None else env
+    words = [_locate(name, folder, search_path() if sandbox else env.get("PATH")), *command[1:]]
     async with AsyncExitStack() as stack:
+        options: dict[str, Any] = {"cwd": cwd}
+        confined = None
+        if sandbox is not None:
+            confined = stack.enter_context(confine(words, folder, sandbox))
+            words, env, options["pass_fds"] = confined.command, confined.env, confined.pass_fds
         mark = secrets.token_hex(8)
-        marked = {**(os.environ if env is None else env), _MARK: mark}
-        options: dict[str, Any] = {"cwd": cwd, "env": marked}
+        options["env"] = {**env, _MARK: mark}
         group = 0
-        if sys.platform != "win32":
+        if sys.platform == "win32":
+            options["creationflags"] = CREATE_SUSPENDED
+        else:
             guard = await _start_guard(mark)
             stack.push_async_callback(_reap, guard)
             group = options["process_group"] = guard.pid
         nursery = await stack.enter_async_context(background())
+        older = frozenset(psutil.pids())
         stderr = subprocess.STDOUT if log_stdout else subprocess.PIPE
-        process = await _start(command, subprocess.PIPE, stderr, **options)
-        program = Program(process, group)
-        stack.push_async_callback(_end_strays, mark)
+        try:
+            process = await _start(words, subprocess.PIPE, stderr, **options)
+        except (OSError, ValueError) as error:
+            raise _refusal(name, folder, getattr(error, "strerror", None) or str(error)) from None
+        stack.enter_context(job_around(process.pid))
+        if sys.platform == "win32":
+            psutil.Process(process.pid).resume()
+        echo, shown = Echo(), str(process.pid) if label is None else label
+        stack.callback(echo.finish)
+        tree = ProcessTree(process.pid, group, older)
+        program = Program(process, group, tree, confined, on_log or partial(echo.add, shown))
+        stack.push_async_callback(_end_strays, mark, older)
         stack.push_async_callback(program._end, grace_seconds)
         logged = process.stdout if log_stdout else process.stderr
         assert logged is not None
         nursery.start_soon(program._drain, logged)
         yield program
+
+
+def _locate(name: str, folder: Path, path: str | None) -> str:
+    if not os.path.isdir(folder):
+        raise CannotStart(printable(f"cannot start {name!r}: there is no folder {str(folder)!r}"))
+    if (found := find_program(name, folder, path)) is None:
+        cause = errno.EACCES if os.path.exists(folder / name) else errno.ENOENT
+        raise _refusal(name, folder, os.strerror(cause))
+    return found
+
+
+def _refusal(name: str, folder: Path, cause: str) -> CannotStart:
+    reason = f"cannot start {name!r}: {cause.lower()}"
+    return CannotStart(printable(with_hint(reason, hint_for_start(name, folder))))
 
 
 async def _start_guard(mark: str) -> trio.Process:
@@ -184,15 +265,9 @@ async def _start_guard(mark: str) -> trio.Process:
 
 
 async def _start(command: Sequence[str], stdout: int, stderr: int, **options: Any) -> trio.Process:
-    if not command:
-        raise CannotStart("the command is empty")
-    try:
-        return await trio.lowlevel.open_process(
-            list(command), stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, **options
-        )
-    except (OSError, ValueError) as error:
-        cause = (getattr(error, "strerror", None) or str(error)).lower()
-        raise CannotStart(printable(f"cannot start {command[0]!r}: {cause}")) from None
+    return await trio.lowlevel.open_process(
+        list(command), stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, **options
+    )
 
 
 async def _reap(process: trio.Process) -> None:
@@ -204,20 +279,19 @@ async def _reap(process: trio.Process) -> None:
                 await pipe.aclose()
 
 
-async def _end_strays(mark: str) -> None:
-    """Kill the descendants that have left the group, as a daemon does. Linux only."""
-    if sys.platform == "linux":
-        variable = f"{_MARK}={mark}".encode()
+async def _end_strays(mark: str, older: frozenset[int]) -> None:
+    """Kill the descendants that have left both the group and the tree, as a daemon does."""
+    if sys.platform != "win32":
         with trio.move_on_after(_STRAY_SECONDS, shield=True):
-            while await trio.to_thread.run_sync(_kill_marked, variable):  # noqa: ASYNC110
+            while await trio.to_thread.run_sync(_kill_marked, mark, older):  # noqa: ASYNC110
                 await trio.sleep(0.01)
 
 
-def _kill_marked(variable: bytes) -> bool:
+def _kill_marked(mark: str, older: frozenset[int]) -> bool:
     found = False
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
-            if variable in environment.read():
-                os.kill(int(pid), signal.SIGKILL)
+    for pid in set(psutil.pids()) - older:
+        with suppress(psutil.Error, OSError):
+            if (process := psutil.Process(pid)).environ().get(_MARK) == mark:
+                process.kill()
                 found = True
     return found

@@ -1,17 +1,23 @@
-"""The three ways to name a bot: a built-in name, FILE.py:CLASS and cmd:COMMAND."""
+"""The four ways to name a bot: a built-in name, FILE.py:CLASS, cmd:COMMAND and dir:FOLDER."""
 
-import inspect
+import hashlib
 import os
-import shlex
-import sys
 from pathlib import Path
 
 import attrs
 
 from trio_arena.engine.game import AnyGame
 from trio_arena.games.catalog import GAMES, UnknownBot, create_bot, is_built_in
+from trio_arena.programs.bot_folder import BotFolder, read_bot_folder
+from trio_arena.programs.commands import python_module as python_module
+from trio_arena.programs.commands import split_command
 from trio_arena.programs.faults import BadBot
+from trio_arena.programs.folders import version_of
+from trio_arena.programs.hints import hint_for_name
+from trio_arena.programs.loading import origin_of
 from trio_arena.text import NAME_LENGTH, printable
+
+_SHELL_WORDS = ("&&", "||", "|", "<", ">", ">>", "2>", "2>&1")
 
 
 @attrs.frozen
@@ -26,27 +32,52 @@ class Spec:
     hosted: bool = False
     #: The files that hold the bot's code, as far as its name tells.
     files: tuple[Path, ...] = ()
+    #: Where it runs, unless it runs in a built copy.
+    cwd: Path = Path()
+    #: The folder that counts as the bot's, and that it sees in the sandbox.
+    own_folder: Path | None = None
+    #: What a dir: bot's folder holds.
+    bot_folder: BotFolder | None = None
+    #: The files of a game of the user's own, which a class bot's process loads too.
+    game_files: tuple[Path, ...] = ()
+
+    @property
+    def version(self) -> str:
+        """A hash of the bot's files, or "" if none is known."""
+        if self.bot_folder is not None:
+            return self.bot_folder.version
+        each = [version_of(file.parent, [file.name]) for file in self.files if file.is_file()]
+        return hashlib.sha256("".join(each).encode()).hexdigest()[:32] if each else ""
+
+    @property
+    def uses_shell_words(self) -> bool:
+        """Whether the command seems to have been written for a shell."""
+        return any(word in _SHELL_WORDS for word in self.command)
 
 
-def python_module(name: str, *arguments: str) -> tuple[str, ...]:
-    """The command that runs one of our modules in a new process."""
-    # -P keeps the user's folder off the front of the path, where a random.py would break Python.
-    return (sys.executable, "-P", "-m", name, *arguments)
+def read_spec(
+    text: str, game: AnyGame, folder: Path = Path(), directory: Path | str | None = None
+) -> Spec:
+    """Read the name of a bot, or raise `BadBot`. Runs no bot code.
 
-
-def read_spec(text: str, game: AnyGame, folder: Path = Path()) -> Spec:
-    """Read the name of a bot that is to run in `folder`, or raise `BadBot`. Runs no bot code."""
+    The bot runs in `folder`, or in `directory` if there is one, which is taken from `folder`.
+    The paths in `text` are taken from where it runs.
+    """
+    if directory is not None:
+        folder = folder / os.path.expanduser(directory)
+        if not os.path.isdir(folder):
+            raise BadBot(printable(f"there is no folder {str(directory)!r}"))
+    if text.startswith("dir:"):
+        return _folder(text.removeprefix("dir:").strip(), game, folder)
     if text.startswith("cmd:"):
-        return _program(text.removeprefix("cmd:"), folder)
-    if ":" in text:
-        return _class(text, game, folder)
-    try:
-        create_bot(game, text)
-    except UnknownBot as error:
-        raise BadBot(
-            printable(f"{text!r}: {error}, or give FILE.py:CLASS or cmd:COMMAND")
-        ) from None
-    return Spec(text)
+        spec = _program(text.removeprefix("cmd:"), folder)
+    elif ":" in text:
+        spec = _class(text, game, folder)
+    else:
+        return _built_in(text, game, folder)
+    script_folder = spec.files[-1].parent if spec.files else None
+    own = folder if directory is not None or script_folder is None else script_folder
+    return attrs.evolve(spec, cwd=folder, own_folder=own.resolve())
 
 
 def source_file(source: str) -> str:
@@ -54,9 +85,22 @@ def source_file(source: str) -> str:
     return source if source.endswith(".py") else source.replace(".", "/") + ".py"
 
 
+def _built_in(name: str, game: AnyGame, folder: Path) -> Spec:
+    try:
+        create_bot(game, name)
+    except UnknownBot as error:
+        forms = hint_for_name(name, folder) or "or give FILE.py:CLASS, cmd:COMMAND or dir:FOLDER"
+        raise BadBot(printable(f"{name!r}: {error}, {forms}")) from None
+    return Spec(name)
+
+
+def _short(name: str) -> str:
+    return printable(name).strip()[:NAME_LENGTH] or "program"
+
+
 def _program(line: str, folder: Path) -> Spec:
     try:
-        words = [os.path.expanduser(word) for word in shlex.split(line, posix=os.name == "posix")]
+        words = [os.path.expanduser(word) for word in split_command(line)]
     except ValueError as error:
         raise BadBot(f"cannot read the command {line!r}: {str(error).lower()}") from None
     if not words:
@@ -64,22 +108,43 @@ def _program(line: str, folder: Path) -> Spec:
     program = [words[0]] if os.path.dirname(words[0]) else []
     # Only the first: a later one is as likely to be a file that the bot writes.
     script = [word for word in words[1:] if os.path.isfile(folder / word)][:1]
-    name = printable(Path((script or words)[0]).stem).strip()[:NAME_LENGTH] or "program"
+    name = _short(Path((script or words)[0]).stem)
     return Spec(name, tuple(words), files=tuple(folder / word for word in program + script))
 
 
 def _class(text: str, game: AnyGame, folder: Path) -> Spec:
     source, _, name = text.rpartition(":")
     if not source or not name.isidentifier():
-        raise BadBot(f"{text!r} is not FILE.py:CLASS or cmd:COMMAND")
-    command = python_module("trio_arena.programs.class_host", text, *_own_game(game))
-    return Spec(name[:NAME_LENGTH], command, hosted=True, files=(folder / source_file(source),))
-
-
-def _own_game(game: AnyGame) -> list[str]:
-    """How another process can load `game`, if it cannot do so by the game's name."""
+        raise BadBot(f"{text!r} is not FILE.py:CLASS, cmd:COMMAND or dir:FOLDER")
+    arguments = [text]
+    game_files: tuple[Path, ...] = ()
     kind = type(game)
-    if (is_built_in(game) and game.name in GAMES) or "." in kind.__qualname__:
-        return []
-    importable = not kind.__module__.startswith("_")
-    return [f"{kind.__module__ if importable else inspect.getfile(kind)}:{kind.__name__}"]
+    if not ((is_built_in(game) and game.name in GAMES) or "." in kind.__qualname__):
+        origin = origin_of(kind)
+        arguments += [origin.spec, str(origin.folder or "")]
+        game_files = origin.files
+    return Spec(
+        name[:NAME_LENGTH],
+        python_module("trio_arena.programs.class_host", *arguments),
+        hosted=True,
+        files=(folder / source_file(source),),
+        game_files=game_files,
+    )
+
+
+def _folder(text: str, game: AnyGame, folder: Path) -> Spec:
+    if not text:
+        raise BadBot("dir: must be followed by a folder")
+    bot = read_bot_folder(folder / os.path.expanduser(text))
+    if bot.recipe.bot_class is None:
+        spec = Spec("", bot.recipe.run)
+    else:
+        spec = _class(bot.recipe.bot_class, game, bot.path)
+    return attrs.evolve(
+        spec,
+        name=_short(bot.path.name),
+        files=tuple(bot.path / name for name in bot.files),
+        cwd=bot.path,
+        own_folder=bot.path,
+        bot_folder=bot,
+    )

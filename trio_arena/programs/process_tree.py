@@ -1,0 +1,115 @@
+"""A program and all that it has started: what they use, and pausing them."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+
+class ProcessTree:
+    """Follows the descendants of one process, also those whose parents have gone."""
+
+    def __init__(self, pid: int, group: int, older: frozenset[int]) -> None:
+        """`group` is its process group, whose leader is no member. `older` ran before it."""
+        self._groups = (group, pid)
+        self._seen = older | {pid, group}
+        self._members: dict[int, psutil.Process] = {}
+        self._paused: dict[int, psutil.Process] = {}
+        with suppress(psutil.Error):
+            self._members[pid] = psutil.Process(pid)
+
+    def refresh(self) -> None:
+        """Find the processes that have begun or ended. Only new ones are looked at, for speed."""
+        living = frozenset(psutil.pids())
+        parents = {}
+        for pid in living - self._seen:
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                parents[process] = process.ppid()
+                if sys.platform != "win32" and os.getpgid(pid) in self._groups:
+                    self._members[pid] = process
+        while born := [child for child, parent in parents.items() if parent in self._members]:
+            for child in born:
+                self._members[child.pid] = child
+                del parents[child]
+        self._seen = living
+        self._members = {pid: each for pid, each in self._members.items() if pid in living}
+
+    def memory(self, *, exact_above: int = 0) -> int:
+        """The bytes that the processes hold now, with each shared page counted once.
+
+        That is slow to count, so a total of up to `exact_above` may count pages several times.
+        """
+        resident = {}
+        for process in self._members.values():
+            with suppress(psutil.Error):
+                resident[process] = process.memory_info().rss
+        if sum(resident.values()) > exact_above:
+            for process in resident:
+                try:
+                    held = process.memory_full_info()
+                    resident[process] = getattr(held, "pss", held.uss)
+                except psutil.NoSuchProcess:
+                    resident[process] = 0
+                except psutil.Error:
+                    pass  # its resident size has to do
+        return sum(resident.values())
+
+    def processor_seconds(self) -> float:
+        """The processor time used so far, with that of children which have ended."""
+        total = 0.0
+        for process in self._members.values():
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+    def waits(self) -> dict[int, float]:
+        """For how many seconds each thread has been ready to run, but had no core. Linux only."""
+        return dict(self._waits()) if sys.platform == "linux" else {}
+
+    def threads(self) -> int:
+        """How many threads the processes have in all."""
+        total = 0
+        for process in self._members.values():
+            with suppress(psutil.Error):
+                total += process.num_threads()
+        return total
+
+    def pause(self) -> None:
+        """Stop every process. Calling it again catches those that were missed or have woken."""
+        self._suspend()  # at once, since the search for new processes takes a moment
+        self.refresh()
+        if self._members.keys() - self._paused.keys():
+            self._suspend()
+
+    def resume(self) -> None:
+        for process in self._paused.values():
+            with suppress(psutil.Error):
+                process.resume()
+        self._paused.clear()
+
+    def kill(self) -> None:
+        self.refresh()
+        for process in self._members.values():
+            with suppress(psutil.Error):
+                process.kill()
+
+    def _suspend(self) -> None:
+        # Youngest first: the bot itself comes after the wrappers that started it.
+        for pid, process in reversed(self._members.items()):
+            # Windows counts suspensions, and would need as many resumptions.
+            if sys.platform != "win32" or pid not in self._paused:
+                with suppress(psutil.Error):
+                    process.suspend()
+                    self._paused[pid] = process
+
+    def _waits(self) -> Iterator[tuple[int, float]]:
+        # psutil does not offer this figure.
+        for pid in self._members:
+            with suppress(OSError):
+                for thread in os.listdir(f"/proc/{pid}/task"):
+                    figures = Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()
+                    yield int(thread), int(figures[1]) / 1e9
