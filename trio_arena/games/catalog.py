@@ -1,11 +1,12 @@
 """The built-in games, by the name that commands and stored games use, and their bots.
 
-These names are the only ones that may come from the network.
+The keys of `CATALOG` are the only names of games that may come from the network.
 """
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from trio_arena.engine import traits
@@ -15,7 +16,12 @@ from trio_arena.engine.game import AnyGame, GameFactory
 from trio_arena.engine.mcts import MOST_PLAYOUTS, Mcts
 from trio_arena.games import leduc_poker, light_cycles, othello, relay, warfare
 from trio_arena.games.battleships import entry as battleships
+from trio_arena.games.openspiel import game as openspiel
+from trio_arena.games.openspiel.names import PREFIX, Unplayable, full_name
 from trio_arena.games.tictactoe import entry as tictactoe
+
+#: What the name of each of OpenSpiel's games begins with.
+OPENSPIEL = PREFIX
 
 _ENTRIES = (
     tictactoe.ENTRY,
@@ -41,16 +47,18 @@ class UnknownBot(ValueError):
 
 def is_built_in(game: AnyGame) -> bool:
     """False for a game of the user's own, whatever it calls itself."""
-    return type(game) is _CLASSES.get(game.name)
+    return type(game) in (_CLASSES.get(game.name), openspiel.OpenSpielGame, openspiel.OpenGame)
 
 
 def rules_of(game: AnyGame) -> str:
-    """Whose rules a record says it was played by: a key of `CATALOG`, or else "own:CLASS"."""
+    """Whose rules a record says it was played by: a built-in game's name, or else "own:CLASS"."""
     return game.name if is_built_in(game) else f"own:{type(game).__name__}"
 
 
 def entry_of(game: AnyGame) -> Entry:
     """A game that extends a built-in one shares its entry. Any other gets the defaults."""
+    if isinstance(game, openspiel.OpenSpielGame):
+        return openspiel.entry_for(game.name)
     extends = isinstance(game, _CLASSES.get(game.name, ()))
     return CATALOG[game.name] if extends else _default_entry(game)
 
@@ -67,9 +75,21 @@ def _default_entry(game: AnyGame) -> Entry:
 def entry_for_rules(rules: str) -> Entry | None:
     """The entry that rebuilds a stored game, given its `rules`. It never runs a user's code.
 
-    There is none for a game of the user's own.
+    There is none for a game of the user's own, nor for one of OpenSpiel's that cannot be made
+    here, for which `openspiel_entry` tells why.
     """
+    if rules.startswith(OPENSPIEL):
+        with suppress(Unplayable):
+            return openspiel_entry(rules)
     return CATALOG.get(rules)
+
+
+def openspiel_entry(typed: str, options: Mapping[str, object] | None = None) -> Entry:
+    """The entry of "openspiel:NAME", with `options` as parameters. Raises `Unplayable`.
+
+    Parameters can ask for a game of any size, so never pass text from the network.
+    """
+    return openspiel.entry_for(full_name(typed, options))
 
 
 def whole_game(game: AnyGame, names: Sequence[str]) -> str:
@@ -105,9 +125,9 @@ def create_bot(game: AnyGame | str, name: str | None = None, *, playouts: int | 
         ValueError: There is no such game or bot.
     """
     if isinstance(game, str):
-        if game not in GAMES:
+        if game not in GAMES and not game.startswith(OPENSPIEL):
             raise ValueError(f"there is no such game; choose from {', '.join(GAMES)}")
-        game = GAMES[game]()
+        game = GAMES[game]() if game in GAMES else openspiel_entry(game).new()
     bots = bots_for(game)
     if name is None:
         name = strongest(game)

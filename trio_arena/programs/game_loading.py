@@ -1,17 +1,22 @@
-"""Making games of what the user names: a built-in game, or a class of their own."""
+"""Making games of what the user names: a built-in game, one of OpenSpiel's, or a class of their own."""
 
 from collections.abc import Callable, Mapping
 
 from trio_arena.engine.game import MOST_SEATS, AnyGame, Game
 from trio_arena.engine.rules import BadOption, Rules, with_options
 from trio_arena.failures import describe_failure
-from trio_arena.games.catalog import GAMES
+from trio_arena.games.catalog import GAMES, OPENSPIEL, openspiel_entry
 from trio_arena.programs.loading import LoadError, load_class
 from trio_arena.text import printable
 
 
 def load_game(spec: str, options: Mapping[str, object] | None = None) -> Rules:
     """Raises `LoadError`. It may run the user's code, so never pass text from the network."""
+    if spec.startswith(OPENSPIEL):
+        try:
+            return with_options(openspiel_entry(spec, options).new)
+        except ValueError as error:
+            raise LoadError(printable(str(error))) from None
     factory = _find(spec)
     name = getattr(factory, "__name__", spec)
     try:
@@ -55,7 +60,8 @@ def _find(spec: str) -> Callable[..., AnyGame]:
         return GAMES[spec]
     if ":" not in spec:
         raise LoadError(
-            f"there is no game {spec!r}; choose from {', '.join(GAMES)}, or give FILE.py:CLASS"
+            f"there is no game {spec!r}; choose from {', '.join(GAMES)}, "
+            f"or give FILE.py:CLASS or {OPENSPIEL}NAME"
         )
     found = load_class(spec)
     if not issubclass(found, Game):

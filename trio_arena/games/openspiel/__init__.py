@@ -1,0 +1,1 @@
+"""The games of OpenSpiel, as `openspiel:NAME`. The library is imported when one is named."""

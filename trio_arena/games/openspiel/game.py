@@ -1,0 +1,171 @@
+"""A state of OpenSpiel's as a `Game`."""
+
+from copy import copy, deepcopy
+from functools import lru_cache, partial
+from random import Random
+from typing import Any, Self
+
+import attrs
+
+from trio_arena.engine.entry import Entry
+from trio_arena.engine.game import MOST_MOVES, Game, Result, RuleError
+from trio_arena.engine.mcts import Mcts
+from trio_arena.engine.rules import Rules
+from trio_arena.engine.scenes import Button, Row, Scene, Text
+from trio_arena.games.openspiel.names import PREFIX, load
+
+#: Some games allow tens of thousands of moves, and a view may hold the whole history.
+_LONGEST_GAME = 5000
+#: What OpenSpiel takes from a player who has no part in a simultaneous step.
+_NO_ACTION = -1
+
+
+@attrs.frozen
+class Action:
+    #: OpenSpiel's number for it.
+    id: int
+
+
+@attrs.frozen
+class Choice:
+    id: int
+    label: str
+
+
+@attrs.frozen
+class View:
+    #: Your seat. A spectator has none.
+    seat: int | None
+    #: What you see now.
+    observation: str
+    #: Empty unless you are to move.
+    legal: tuple[Choice, ...] = ()
+    #: Where things are hidden, all that you have seen so far, if the game tells it.
+    information_state: str | None = None
+    #: Where nothing is hidden, every action so far, with the outcomes of chance among them.
+    history: tuple[int, ...] | None = None
+
+
+class OpenSpielGame(Game[Action, View]):
+    """A game in which something is hidden. A view has only what OpenSpiel tells that seat."""
+
+    action_type = Action
+    view_type = View
+
+    def __init__(self, name: str) -> None:
+        """`name` is a `full_name`."""
+        game = load(name)
+        kind = game.get_type()
+        self.name, self.seats = name, game.num_players()
+        self.most_moves = min(
+            max(game.max_game_length() * game.num_players(), MOST_MOVES), _LONGEST_GAME
+        )
+        self.worst_score = game.min_utility()
+        self.rank_by_score = (game.min_utility(), game.max_utility()) != (-1, 1)
+        self._observes: bool = kind.provides_observation_string
+        self._remembers: bool = kind.provides_information_state_string
+        self._state = game.new_initial_state()
+        self._move_on()
+
+    def play(self, seat: int, action: Action) -> None:
+        if action.id not in self._state.legal_actions():
+            raise RuleError(f"{action.id} is not the id of a legal action")
+        self._state.apply_action(action.id)
+        self._move_on()
+
+    def play_together(self, actions: dict[int, Action]) -> None:
+        seats = range(self._state.num_players())
+        self._state.apply_actions([actions[s].id if s in actions else _NO_ACTION for s in seats])
+        self._move_on()
+
+    def _move_on(self) -> None:
+        """Let chance act until a seat is to move, or the game is over."""
+        state = self._state
+        while state.is_chance_node():
+            state.apply_action(_draw(state.chance_outcomes(), self.rng))
+        if state.is_terminal():
+            self.result = Result.from_scores(state.returns())
+        elif state.is_simultaneous_node():
+            self.turn = tuple(s for s in range(state.num_players()) if state.legal_actions(s))
+        else:
+            self.turn = state.current_player()
+
+    def view(self, seat: int) -> View:
+        known = self._state.information_state_string(seat) if self._remembers else None
+        seen = self._state.observation_string(seat) if self._observes else known or ""
+        return View(seat, seen, self._choices(seat), information_state=known)
+
+    def _choices(self, seat: int) -> tuple[Choice, ...]:
+        state, due = self._state, self.turn if isinstance(self.turn, tuple) else (self.turn,)
+        legal = state.legal_actions(seat) if self.result is None and seat in due else ()
+        return tuple(Choice(action, state.action_to_string(seat, action)) for action in legal)
+
+    def legal_actions(self, view: View) -> list[Action]:
+        return [Action(choice.id) for choice in view.legal]
+
+    def scene(self, view: View) -> Scene:
+        scene: Scene = [Text(view.observation.rstrip(), fixed_width=True)]
+        if view.information_state not in (None, view.observation):
+            scene.append(Text(f"So far: {view.information_state}".rstrip(), fixed_width=True))
+        buttons = [Button(each.label or str(each.id), Action(each.id)) for each in view.legal]
+        return [*scene, Row(buttons)] if buttons else scene
+
+    def copy(self) -> Self:
+        return deepcopy(self, {id(self._state): self._state.clone()})
+
+    def __str__(self) -> str:
+        return str(self._state)
+
+
+class OpenGame(OpenSpielGame):
+    """A game in which nothing is hidden, so that it can be watched and searched."""
+
+    def view(self, seat: int) -> View:
+        seen = self._state.observation_string(seat) if self._observes else str(self._state)
+        return View(seat, seen, self._choices(seat), history=tuple(self._state.history()))
+
+    def public_view(self) -> View:
+        return View(None, str(self._state), history=tuple(self._state.history()))
+
+    def from_view(self, view: View, rng: Random) -> Self:
+        game = copy(self)
+        game._state, game.rng = _state_after(self.name, view.history or ()).clone(), rng
+        game._move_on()
+        return game
+
+
+def _draw(outcomes: list[tuple[int, float]], rng: Random) -> int:
+    """Written out, since a replay must draw the same on every version of Python."""
+    left = rng.random()
+    for outcome, chance in outcomes:
+        left -= chance
+        if left < 0:
+            return outcome
+    return max(outcomes, key=lambda each: each[1])[0]  # rounding left a sliver over
+
+
+# A search asks for the same state once for each playout.
+@lru_cache(maxsize=8)
+def _state_after(name: str, history: tuple[int, ...]) -> Any:
+    state, done = load(name).new_initial_state(), 0
+    while done < len(history):
+        if state.is_simultaneous_node():
+            state.apply_actions(list(history[done : done + state.num_players()]))
+            done += state.num_players()
+        else:
+            state.apply_action(history[done])
+            done += 1
+    return state
+
+
+def entry_for(name: str) -> Entry:
+    """The entry of the game with this `full_name`. Raises `Unplayable`."""
+    kind = load(name).get_type()
+    is_open = kind.information != kind.Information.IMPERFECT_INFORMATION
+    return Entry(
+        new=Rules(partial(OpenGame if is_open else OpenSpielGame, name)),
+        title=kind.long_name,
+        blurb=f"OpenSpiel's {name.removeprefix(PREFIX)}.",
+        bots={"mcts": Mcts} if is_open else {},
+        default_bot="mcts" if is_open else "random",
+    )
