@@ -1,18 +1,21 @@
-// A bot to copy, for tic-tac-toe and Battleships. It needs nothing but a JDK, version 11 or newer.
+// A bot to copy, which plays every game. It needs nothing but a JDK, version 11 or newer.
 //
 //     trio-arena match battleships-classic "cmd:java bots/Starter.java" random
 //
+// It picks from `legal`, except in tic-tac-toe and Battleships, where it shows how to read a view.
 // Stdout is for answers only. Log with System.err.
 
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.StringJoiner;
 
 public class Starter {
     static final Map<String, int[]> FLEETS = Map.of(
@@ -35,10 +38,15 @@ public class Starter {
             } else if (type.equals("place")) {
                 System.out.println(place());
             } else if (type.equals("turn")) {
-                var view = (Map<?, ?>) message.get("view");
-                System.out.println(game.equals("tictactoe") ? mark(view) : shoot(view));
+                System.out.println(move(message));
             }
         }
+    }
+
+    static String move(Map<?, ?> turn) {
+        if (game.equals("tictactoe")) return mark((Map<?, ?>) turn.get("view"));
+        if (FLEETS.containsKey(game)) return shoot((Map<?, ?>) turn.get("view"));
+        return Json.write(choose((List<?>) turn.get("legal")));
     }
 
     /** Tic-tac-toe: take any free cell. */
@@ -115,21 +123,41 @@ public class Starter {
         return least;
     }
 
-    static int[] choose(List<int[]> cells) {
-        return cells.get(dice.nextInt(cells.size()));
+    static <T> T choose(List<T> items) {
+        return items.get(dice.nextInt(items.size()));
     }
 
     static int whole(Object number) {
-        return ((Double) number).intValue();
+        return (int) ((Number) number).doubleValue();
     }
 
-    /** Reads well-formed JSON as Map, List, String, Double, Boolean or null. */
+    /** Reads well-formed JSON as Map, List, String, BigDecimal, Boolean or null, and writes it. */
     static class Json {
         final String text;
         int at;
 
         Json(String text) {
             this.text = text;
+        }
+
+        static String write(Object value) {
+            if (value instanceof Map) {
+                var fields = new StringJoiner(",", "{", "}");
+                ((Map<?, ?>) value).forEach((key, each) -> fields.add(write(key) + ":" + write(each)));
+                return fields.toString();
+            }
+            if (value instanceof List) {
+                var items = new StringJoiner(",", "[", "]");
+                ((List<?>) value).forEach(each -> items.add(write(each)));
+                return items.toString();
+            }
+            if (!(value instanceof String)) return String.valueOf(value);
+            var text = new StringBuilder("\"");
+            for (char c : ((String) value).toCharArray()) {
+                boolean plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
+                text.append(plain ? String.valueOf(c) : String.format("\\u%04x", (int) c));
+            }
+            return text + "\"";
         }
 
         Object read() {
@@ -153,7 +181,7 @@ public class Starter {
             String word = text.substring(start, at).trim();
             if (word.equals("null")) return null;
             if (word.equals("true") || word.equals("false")) return Boolean.valueOf(word);
-            return Double.valueOf(word);
+            return new BigDecimal(word);
         }
 
         String string() {

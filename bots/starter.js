@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-// A bot to copy, for tic-tac-toe and Battleships. It needs nothing but Node.js.
+// A bot to copy, which plays every game. It needs nothing but Node.js.
 //
 //     trio-arena match battleships-classic "cmd:node bots/starter.js" random
 //
+// It picks from `legal`, except in tic-tac-toe and Battleships, where it shows how to read a view.
 // Stdout is for answers only. Log with console.error.
 "use strict";
 
@@ -64,6 +65,12 @@ function shoot(view) {
   return { row, column };
 }
 
+function move(turn) {
+  if (game === "tictactoe") return mark(turn.view);
+  if (Object.keys(FLEETS).includes(game)) return shoot(turn.view);
+  return choose(turn.legal);
+}
+
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
   const message = JSON.parse(line);
   if (message.type === "start") {
@@ -72,6 +79,6 @@ readline.createInterface({ input: process.stdin }).on("line", (line) => {
   } else if (message.type === "place") {
     console.log(JSON.stringify(place()));
   } else if (message.type === "turn") {
-    console.log(JSON.stringify(game === "tictactoe" ? mark(message.view) : shoot(message.view)));
+    console.log(JSON.stringify(move(message)));
   }
 });

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""A bot to copy, for tic-tac-toe and Battleships. It needs nothing but Python.
+"""A bot to copy, which plays every game. It needs nothing but Python.
 
     trio-arena match battleships-classic "cmd:python3 bots/starter.py" random
 
+It picks from `legal`, except in tic-tac-toe and Battleships, where it shows how to read a view.
 Stdout is for answers only. Log with print(..., file=sys.stderr).
 """
 
@@ -53,6 +54,14 @@ def shoot(view, dice):
     return {"row": row, "column": column}
 
 
+def move(game, turn, dice):
+    if game == "tictactoe":
+        return mark(turn["view"], dice)
+    if game in FLEETS:
+        return shoot(turn["view"], dice)
+    return dice.choice(turn["legal"])
+
+
 def main():
     for line in sys.stdin:
         message = json.loads(line)
@@ -61,8 +70,7 @@ def main():
         elif message["type"] == "place":
             print(json.dumps(place(game, dice)), flush=True)
         elif message["type"] == "turn":
-            choose = mark if game == "tictactoe" else shoot
-            print(json.dumps(choose(message["view"], dice)), flush=True)
+            print(json.dumps(move(game, message, dice)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Making games of what the user names: a built-in game, one of OpenSpiel's, or a class of their own."""
+"""Making games of what the user names: a built-in game, one of OpenSpiel, or their own class."""
 
 from collections.abc import Callable, Mapping
 

@@ -9,7 +9,7 @@ from trio_arena.console.running import BadInput, Failure
 from trio_arena.engine.bot import Bot
 from trio_arena.engine.game import AnyGame
 from trio_arena.failures import describe_failure
-from trio_arena.games.catalog import GAMES, bots_for, create_bot
+from trio_arena.games.catalog import GAMES, bots_for, create_typed_bot
 from trio_arena.programs.bot_side import BadMessage, serve_pipe, take_standard_streams
 from trio_arena.programs.game_loading import load_game
 from trio_arena.programs.loading import load_bot
@@ -48,13 +48,13 @@ def _built_in(bot: str | None, own_game: AnyGame | None) -> Callable[[str], Bot]
     if own_game is not None:
         games[own_game.name] = own_game
     known = dict.fromkeys(name for game in games.values() for name in bots_for(game))
-    if bot is not None and bot not in known:
+    if bot is not None and bot not in known and not bot.startswith("mcts-"):
         raise BadInput(f"there is no bot {bot!r}; choose from {', '.join(known)}")
 
     @cache
     def bot_for(name: str) -> Bot:
         try:
-            return create_bot(games.get(name, name), bot)
+            return create_typed_bot(games.get(name, name), bot)
         except ValueError as error:
             raise BadInput(printable(f"cannot play {name!r}: {error}")) from None
 
