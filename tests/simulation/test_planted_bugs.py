@@ -5,6 +5,7 @@ import pytest
 
 from tests.simulation.seeds import SYSTEMS, complaint, simulate
 from trio_arena.games.battleships.game import Battleships
+from trio_arena.hall import room_task
 from trio_arena.hall.bots import BotPlayer
 from trio_arena.hall.room import Room
 from trio_arena.net.connection import Connection
@@ -28,7 +29,7 @@ def a_finished_game_can_end_again(end):
 
 def a_move_is_told_before_it_is_stored(save):
     async def planted(room, entry):
-        room._tell()
+        room.tell()
         await save(room, entry)
 
     return planted
@@ -53,7 +54,7 @@ def a_resend_is_played_as_a_turn(on_first_line):
 BUGS = [
     (a_view_has_the_other_fleet, Battleships, "view", "rooms", "a ship leaks"),
     (a_finished_game_can_end_again, Room, "_finish", "tictactoe", "not exactly one result"),
-    (a_move_is_told_before_it_is_stored, Room, "_save", "rooms", "lacks moves that were told"),
+    (a_move_is_told_before_it_is_stored, room_task, "_save", "rooms", "lacks moves that were told"),
     (a_bot_stays_after_its_game, BotPlayer, "tell", "tictactoe", "tasks are left"),
     (an_idle_client_is_never_closed, Connection, "expire_in", "warfare", "are left open"),
     (a_resend_is_played_as_a_turn, Turns, "_on_first_line", "p2p", "replay of a p2p game differs"),

@@ -110,7 +110,9 @@ class Result:
             outcome = f"{names[self.winner]} wins"
         else:
             outcome = "aborted" if self.aborted else "a draw"
-        return outcome if self.reason == "played" else f"{outcome} ({self.reason})"
+        if self.reason != "played":
+            outcome += f" ({self.reason})"
+        return outcome + "".join(f"; {names[seat]} forfeited" for seat in self.forfeited)
 
 
 class Game(ABC, Generic[ActionT, ViewT]):

@@ -60,6 +60,8 @@ class GameRecord:
     #: The game's own options, as JSON values, and the seed of its dice if it needs one.
     game_options: Mapping[str, Any] = attrs.Factory(dict)
     seed: int | None = None
+    #: In a game that goes on, why each seat that has forfeited did so.
+    forfeits: Mapping[int, str] = attrs.Factory(dict)
     code: str = ""
     started: float | None = None
     ended: float | None = None

@@ -13,7 +13,7 @@ from random import Random
 from types import CodeType
 from typing import Any
 
-from trio_arena.engine.game import MOST_MOVES, AnyGame, Game
+from trio_arena.engine.game import MOST_MOVES, AnyGame, Game, has_used_dice
 
 _DICE_NAME = re.compile(r"rng|rnd|rand|dice|chance|gen|args|^[r_] ", re.IGNORECASE)
 
@@ -44,6 +44,10 @@ def worst_score(game: AnyGame) -> float | None:
 
 def ranks_by_score(game: AnyGame) -> bool:
     return worst_score(game) is not None
+
+
+def may_use_dice(game: AnyGame) -> bool:
+    return has_used_dice(game) or "rng" in _names_read(type(game))
 
 
 def from_view(game: AnyGame) -> Callable[[Any, Random], AnyGame] | None:

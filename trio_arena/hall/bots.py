@@ -1,7 +1,8 @@
-"""A built-in bot in a seat: a task that thinks off the event loop and moves like any player."""
+"""A bot in a seat: a task that thinks off the event loop and moves like any player."""
 
 import logging
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 import trio
@@ -19,6 +20,10 @@ logger = logging.getLogger(__name__)
 _TURN_SECONDS = 0.05
 #: A bot that thinks for longer than this loses on time, also in a room with no clock.
 LONGEST_THOUGHT_SECONDS = 60
+_SECONDS_TO_HEAR_THE_RESULT = 1
+
+#: Starts a bot for the length of a block.
+BotOpener = Callable[[], AbstractAsyncContextManager[RunningBot]]
 
 
 def in_threads(most: int) -> Think:
@@ -50,8 +55,8 @@ async def inline(computation: Callable[[], Any]) -> Any:
 
 
 class BotPlayer:
-    def __init__(self, bot: RunningBot, seed: int) -> None:
-        self._bot = bot
+    def __init__(self, opener: BotOpener, seed: int) -> None:
+        self._opener = opener
         self._seed = seed
         self._prompted = trio.Event()
         self._refusal: Exception | None = None
@@ -60,30 +65,41 @@ class BotPlayer:
     def tell(self, seat: Seat, event: events.Event) -> None:
         if isinstance(event, events.Refused):
             self._refusal = event.error
-        if seat.room.result is not None:
+        if seat.room.result is not None or seat.index in seat.room.session.forfeits:
             self._scope.cancel()
         elif seat.to_move:
             self._prompted.set()
 
     async def play(self, seat: Seat) -> None:
-        """Play until the game ends. A bot that fails aborts its own room only."""
+        """Play until the game ends. A built-in bot that fails aborts it, and another forfeits."""
         room = seat.room
         try:
-            with self._scope:
-                await self._bot.start(seat.index, self._seed)
-                while True:
-                    await self._prompted.wait()
-                    await trio.sleep(room.options.bot_pause)
-                    with trio.move_on_after(LONGEST_THOUGHT_SECONDS) as thinking:
-                        action = await self._bot.decide(room.game.view(seat.index))
-                    if thinking.cancelled_caught:
-                        return seat.forfeit("timeout")
-                    await seat.act(action)
-                    await room.settle()
-                    if self._refusal is not None:
-                        raise self._refusal
-                    if not seat.to_move:
-                        self._prompted = trio.Event()
+            async with self._opener() as bot:
+                with self._scope:
+                    await self._take_turns(bot, seat)
+                if (result := room.result) is not None:
+                    with trio.move_on_after(_SECONDS_TO_HEAR_THE_RESULT):
+                        await bot.end(result.verdict(seat.index), result.scores)
         except Exception as error:
             report_failure(logger, f"{room.options.system}: the bot in room {room.code}", error)
-            room.end(FAILED)
+            if seat.occupant.bot:
+                room.end(FAILED)
+            else:
+                seat.forfeit("illegal move" if error is self._refusal else "no answer")
+
+    async def _take_turns(self, bot: RunningBot, seat: Seat) -> None:
+        room = seat.room
+        await bot.start(seat.index, self._seed)
+        while True:
+            await self._prompted.wait()
+            await trio.sleep(room.options.bot_pause)
+            with trio.move_on_after(LONGEST_THOUGHT_SECONDS) as thinking:
+                action = await bot.decide(room.game.view(seat.index))
+            if thinking.cancelled_caught:
+                return seat.forfeit("timeout")
+            await seat.act(action)
+            await room.settle()
+            if self._refusal is not None:
+                raise self._refusal
+            if not seat.to_move:
+                self._prompted = trio.Event()

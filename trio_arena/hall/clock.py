@@ -13,18 +13,20 @@ IDLE = Result(None, "idle", aborted=True)
 
 
 class Loss(NamedTuple):
-    """A deadline that one seat has missed. The session says what that does to the game."""
+    """A deadline that some seats have missed. The session says what that does to the game."""
 
-    seat: int
+    seats: tuple[int, ...]
     reason: str
 
 
 class Clock:
     """Pure bookkeeping: the room gives it the times, and sleeps until `deadline()`."""
 
-    __slots__ = ("away", "expires", "turn_ends")
+    __slots__ = ("away", "expires", "players", "turn_ends")
 
     def __init__(self) -> None:
+        #: How many seats have not forfeited.
+        self.players = 2
         self.turn_ends = math.inf
         #: When the room is given up, whoever is to move.
         self.expires = math.inf
@@ -35,24 +37,39 @@ class Clock:
         soonest = self.turn_ends if self.turn_ends < self.expires else self.expires
         return min(soonest, self._grace_ends()) if self.away else soonest
 
-    def verdict(self, turn: int | None) -> Result | Loss:
-        """The result once `deadline()` has passed."""
+    def verdict(self, due: tuple[int, ...] | None) -> Result | Loss:
+        """What follows once `deadline()` has passed. `due` is None in a game without turns."""
         deadline = self.deadline()
-        if len(self.away) > 1 or deadline == self._grace_ends():
-            return self.absence()
-        if deadline == self.turn_ends and turn is not None:
-            return Loss(turn, "timeout")
+        if self._all_away():
+            return ABANDONED
+        if deadline == self._grace_ends():
+            return Loss(tuple(s for s, until in self.away.items() if until == deadline), "absent")
+        if deadline == self.turn_ends and due is not None:
+            self.turn_ends = math.inf  # until the moves that are made for them begin a new turn
+            return Loss(due, "timeout")
         return IDLE
 
-    def absence(self) -> Result | Loss:
-        """The result of a game that ends while someone is away."""
-        return ABANDONED if len(self.away) > 1 else Loss(next(iter(self.away)), "absent")
+    def absence(self, seat: int) -> Result | Loss:
+        """What follows when the player in `seat` comes back too late."""
+        return ABANDONED if self._all_away() and self.players == 2 else Loss((seat,), "absent")
+
+    def retire(self, seat: int) -> None:
+        """`seat` has forfeited a game that goes on."""
+        self.players -= 1
+        self.away.pop(seat, None)
+
+    def close_up(self, freed: int) -> None:
+        """A seat of a waiting room is freed, and those after it move up."""
+        self.away = {s - (s > freed): until for s, until in self.away.items() if s != freed}
 
     def postpone(self, seconds: float) -> None:
         self.turn_ends += seconds
         self.expires += seconds
         self.away = {seat: until + seconds for seat, until in self.away.items()}
 
+    def _all_away(self) -> bool:
+        return len(self.away) >= max(self.players, 2)
+
     def _grace_ends(self) -> float:
-        # While both are away nobody can win, so the game waits for the later of the two.
-        return max(self.away.values()) if self.away else math.inf
+        # While all are away nobody can win, so the game waits for the last of them.
+        return (max if self._all_away() else min)(self.away.values(), default=math.inf)

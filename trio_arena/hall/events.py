@@ -14,6 +14,11 @@ class Seated:
 
 
 @attrs.frozen
+class Unseated:
+    """Someone has left a waiting room, and those after them have moved up a seat."""
+
+
+@attrs.frozen
 class Started:
     pass
 
@@ -28,6 +33,21 @@ class Moved:
     seat: int
     action: Any
     outcome: Sequence[Any]
+
+
+@attrs.frozen
+class Chosen:
+    """A seat has chosen, in a step that waits for others. The last choice comes as `Moved`."""
+
+    seat: int
+
+
+@attrs.frozen
+class Forfeited:
+    """A seat has forfeited a game of more than two, which goes on with random moves for it."""
+
+    seat: int
+    reason: str
 
 
 @attrs.frozen
@@ -66,4 +86,17 @@ class Ended:
     result: Result
 
 
-Event = Seated | Started | Moved | Refused | Away | Resumed | Replaced | Stalled | Ended
+Event = (
+    Seated
+    | Unseated
+    | Started
+    | Moved
+    | Chosen
+    | Forfeited
+    | Refused
+    | Away
+    | Resumed
+    | Replaced
+    | Stalled
+    | Ended
+)

@@ -3,13 +3,14 @@
 import logging
 from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import attrs
 import trio
 
+from trio_arena.engine import traits
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
-from trio_arena.engine.game import AnyGame, GameFactory, RuleError
+from trio_arena.engine.game import AnyGame, GameFactory
 from trio_arena.engine.records import (
     RESULT_SECONDS,
     GameRecord,
@@ -17,15 +18,17 @@ from trio_arena.engine.records import (
     Occupant,
     RoomOptions,
 )
-from trio_arena.engine.session import Session, replay
+from trio_arena.engine.rules import Rules
+from trio_arena.engine.session import Session
 from trio_arena.failures import report_failure
-from trio_arena.games.catalog import UnknownBot, create_bot
+from trio_arena.games.catalog import create_bot
 from trio_arena.hall import events
-from trio_arena.hall.bots import BotPlayer, in_threads
+from trio_arena.hall.bots import BotOpener, BotPlayer, in_threads
 from trio_arena.hall.clock import CANCELLED
 from trio_arena.hall.ids import Ids, hash_token
-from trio_arena.hall.journal import Journal
+from trio_arena.hall.journal import Journal, rebuild
 from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
+from trio_arena.hall.room_task import run_room
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
 
@@ -67,10 +70,16 @@ class Hall:
 
     def open_room(self, game: AnyGame, options: RoomOptions, code: str = "") -> Room:
         """Open an empty room and start its task. The caller seats someone before it next awaits."""
-        session = Session(game, options.most_moves)
+        if (most := traits.most_moves(game, options.most_moves or 0) or None) != options.most_moves:
+            options = attrs.evolve(options, most_moves=most)
+        session = Session(game, most)
         room = Room(self, session, options, self.ids.game_id(), self._free_code(code))
         self._start(room)
         return room
+
+    def new_game(self, new_game: GameFactory) -> AnyGame:
+        """Make a game for a room, with a secret seed."""
+        return new_game(self.ids.game_seed()) if isinstance(new_game, Rules) else new_game()
 
     def longest_waiting(self, system: str, match_key: str = "") -> Room | None:
         """The oldest room that waits for a stranger with `match_key`, and has its player."""
@@ -90,7 +99,7 @@ class Hall:
             if options.match_key is None
             else self.longest_waiting(options.system, options.match_key)
         )
-        return (room or self.open_room(new_game(), options)).sit(occupant, player)
+        return (room or self.open_room(self.new_game(new_game), options)).sit(occupant, player)
 
     def against_bot(
         self,
@@ -100,21 +109,46 @@ class Hall:
         player: Player,
         bot: str,
     ) -> Seat:
-        """Seat `player` first and a built-in bot second. Raises `UnknownBot` or `NoSeat`."""
-        (opponent,) = self._hire(new_game, [bot])
-        room = self.open_room(new_game(), options)
-        seat = room.sit(occupant, player)
-        self._seat_bot(room, bot, opponent)
+        """Seat `player` first, and a built-in bot in each other seat. Raises as `add_bots` does."""
+        game = self.new_game(new_game)
+        hired = self._hire(new_game, [bot] * ((game.seats or 2) - 1), options)
+        seat = self.open_room(game, options).sit(occupant, player)
+        for each in hired:
+            self._seat_bot(seat.room, each)
+        return seat
+
+    def add_bots(self, room: Room, new_game: GameFactory, bot: str) -> None:
+        """Fill a waiting room with a built-in bot. Raises `UnknownBot` or `NoSeat`."""
+        self._check_open(room)
+        empty = (room.game.seats or 0) - len(room.seats)
+        for each in self._hire(new_game, [bot] * empty, room.options):
+            self._seat_bot(room, each)
+
+    def seat_outside_bot(self, room: Room, name: str, opener: BotOpener) -> Seat:
+        """Give the next seat to a bot that `opener` starts and stops. Raises `NoSeat`.
+
+        If it fails, it forfeits. It is not brought back by recovery or for a rematch.
+        """
+        self._check_open(room)
+        self.claim_bot_seats(1)
+        player = BotPlayer(opener, self.ids.seed())
+        seat = room.sit(Occupant(name), player)
+        self._nursery.start_soon(self._run_bot, player, seat)
         return seat
 
     def between_bots(
-        self, new_game: GameFactory, options: RoomOptions, bots: tuple[str, str]
+        self, new_game: GameFactory, options: RoomOptions, bots: Sequence[str]
     ) -> Room:
-        """Start a game of two built-in bots. Raises `UnknownBot` or `NoSeat`."""
-        hired = self._hire(new_game, bots)
-        room = self.open_room(new_game(), options)
-        for name, bot in zip(bots, hired, strict=True):
-            self._seat_bot(room, name, bot)
+        """Start a game of built-in bots. Raises `UnknownBot` or `NoSeat`.
+
+        The last of `bots` takes any seats that are left.
+        """
+        game = self.new_game(new_game)
+        names = [*bots, *bots[-1:] * ((game.seats or 0) - len(bots))]
+        hired = self._hire(new_game, names, options)
+        room = self.open_room(game, options)
+        for bot in hired:
+            self._seat_bot(room, bot)
         return room
 
     def open_again(
@@ -125,12 +159,13 @@ class Hall:
         `seating` gives, for each new seat, the old seat of its occupant and its player.
         """
         occupants = [finished.seats[index].occupant for index, _ in seating]
-        bots = iter(self._hire(new_game, [each.bot for each in occupants if each.bot]))
         options = attrs.evolve(finished.options, match_key=None)
-        room = self.open_room(new_game(), options, finished.code)
+        game = self.new_game(new_game)
+        bots = iter(self._hire(new_game, [each.bot for each in occupants if each.bot], options))
+        room = self.open_room(game, options, finished.code)
         for occupant, (_, player) in zip(occupants, seating, strict=True):
             if occupant.bot:
-                self._seat_bot(room, occupant.bot, next(bots))
+                self._seat_bot(room, next(bots))
             else:
                 room.sit(occupant, player)
         return room
@@ -148,12 +183,12 @@ class Hall:
     def free_bot_seat(self) -> None:
         self.bot_seats -= 1
 
-    async def recover(self, system: str, port: int, new_game: GameFactory) -> None:
-        """Reopen the games that a stopped server left unfinished on `port`."""
+    async def recover(self, system: str, port: int, *games: GameFactory) -> None:
+        """Reopen those of `games` that a stopped server left unfinished on `port`."""
         if self.journal is not None:
-            self._reopen(await self.journal.recover(system, port), new_game)
+            self._reopen(await self.journal.recover(system, port), games)
 
-    async def find_seat(self, system: str, token: str, new_game: GameFactory) -> Seat | None:
+    async def find_seat(self, system: str, token: str, *games: GameFactory) -> Seat | None:
         """The seat that `token` takes back, in a game that goes on or has just ended.
 
         Raises `JournalError` if storage cannot say just now.
@@ -164,7 +199,7 @@ class Hall:
             async with self._tracing:
                 done, refusals = trio.Event(), list[JournalError]()
                 self._nursery.start_soon(
-                    self._trace, self.journal, system, token_hash, new_game, done, refusals
+                    self._trace, self.journal, system, token_hash, games, done, refusals
                 )
                 await done.wait()
             if refusals:
@@ -176,7 +211,7 @@ class Hall:
         journal: Journal,
         system: str,
         token_hash: str,
-        new_game: GameFactory,
+        games: Sequence[GameFactory],
         done: trio.Event,
         refusals: list[JournalError],
     ) -> None:
@@ -185,7 +220,7 @@ class Hall:
             if token_hash not in self._seats_by_token:
                 records = await journal.trace(system, token_hash)
                 if token_hash not in self._seats_by_token:
-                    self._reopen(records, new_game)
+                    self._reopen(records, games)
         except JournalError as error:
             refusals.append(error)
         except Exception as error:
@@ -203,6 +238,9 @@ class Hall:
             self._stop_waiting(room)
         else:
             self._start_waiting(room)
+
+    def seat_freed(self, seat: Seat) -> None:
+        self._seats_by_token.pop(seat.occupant.token_hash or "", None)
 
     def unlist(self, room: Room) -> None:
         if self.rooms.get(room.code) is room:
@@ -230,7 +268,7 @@ class Hall:
 
     def _start(self, room: Room) -> None:
         self.rooms[room.code] = room
-        self._nursery.start_soon(room.run, name=f"room {room.code}")
+        self._nursery.start_soon(run_room, room, name=f"room {room.code}")
 
     def _free_code(self, wish: str = "") -> str:
         code = wish or self.ids.room_code()
@@ -266,18 +304,28 @@ class Hall:
                 break
             del self._finished[token_hash], self._seats_by_token[token_hash]
 
-    def _hire(self, new_game: GameFactory, names: Iterable[str]) -> list[RunningBot]:
-        bots = [self._new_bot(new_game(), name) for name in names]
+    def _check_open(self, room: Room) -> None:
+        if room.full or self.rooms.get(room.code) is not room:
+            raise NoSeat("that room is full")
+
+    def _hire(
+        self, new_game: GameFactory, names: Iterable[str], options: RoomOptions
+    ) -> list[RunningBot]:
+        bots = [self._new_bot(new_game(), name, options) for name in names]
         self.claim_bot_seats(len(bots))
         return bots
 
-    def _seat_bot(self, room: Room, name: str, bot: RunningBot) -> None:
-        player = BotPlayer(bot, self.ids.seed())
-        seat = room.sit(Occupant(f"{name} (bot)", bot=name), player)
+    def _seat_bot(self, room: Room, bot: RunningBot) -> None:
+        player = self._player_for(bot)
+        seat = room.sit(Occupant(f"{bot.name} (bot)", bot=bot.name), player)
         self._nursery.start_soon(self._run_bot, player, seat)
 
-    def _new_bot(self, rules: AnyGame, name: str) -> RunningBot:
-        return LocalBot(name, create_bot(rules, name), rules, self.think)
+    def _new_bot(self, rules: AnyGame, name: str, options: RoomOptions) -> RunningBot:
+        seconds = options.turn_seconds or None
+        return LocalBot(name, create_bot(rules, name), rules, self.think, seconds)
+
+    def _player_for(self, bot: RunningBot) -> BotPlayer:
+        return BotPlayer(lambda: nullcontext(bot), self.ids.seed())
 
     async def _run_bot(self, player: BotPlayer, seat: Seat) -> None:
         try:
@@ -285,13 +333,19 @@ class Hall:
         finally:
             self.free_bot_seat()
 
-    def _reopen(self, records: Iterable[GameRecord], new_game: GameFactory) -> None:
+    def _reopen(self, records: Iterable[GameRecord], games: Sequence[GameFactory]) -> None:
         for record in records:
             try:
-                session = replay(new_game, record.moves, record.options.most_moves)
-                bots = [self._new_bot(new_game(), p.bot) if p.bot else None for p in record.players]
-            except (RuleError, UnknownBot) as error:
-                logger.error("game %s cannot be rebuilt, and stays stored: %s", record.id, error)
+                new_game, session = rebuild(record, games)
+                bots = [
+                    self._new_bot(new_game(), each.bot, record.options)
+                    if each.bot and index not in session.forfeits
+                    else None
+                    for index, each in enumerate(record.players)
+                ]
+            except Exception as error:  # the game's own code runs, and may have changed
+                what = f"rebuilding game {record.id}, which stays stored,"
+                report_failure(logger, what, error)
                 continue
             room = Room(self, session, record.options, record.id, self._free_code(record.code))
             room.restore(record)
@@ -305,7 +359,7 @@ class Hall:
             for seat, bot in zip(room.seats, bots, strict=True):
                 if bot:
                     self.bot_seats += 1  # past the cap if need be: the game was promised its bot
-                    player = BotPlayer(bot, self.ids.seed())
+                    player = self._player_for(bot)
                     seat.resume(player)
                     self._nursery.start_soon(self._run_bot, player, seat)
 

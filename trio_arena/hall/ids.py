@@ -28,6 +28,10 @@ class Ids:
     def seed(self) -> int:
         return self.rng.getrandbits(31)
 
+    def game_seed(self) -> int:
+        """For a game's dice. No player could try them all."""
+        return self.rng.getrandbits(128)
+
     def _readable(self, length: int) -> str:
         return self.rng.randbytes(length).translate(_TO_READABLE).decode()
 

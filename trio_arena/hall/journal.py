@@ -1,12 +1,19 @@
 """What the hall needs from storage, and how long a room waits for it."""
 
 import logging
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Protocol
 
 import trio
 
-from trio_arena.engine.records import GameRecord, JournalError, Played
+from trio_arena.engine.game import GameFactory, RuleError, has_used_dice, seed_of
+from trio_arena.engine.records import GameRecord, JournalError, Occupant, Played, RoomOptions
+from trio_arena.engine.rules import Rules, options_of, with_options
+from trio_arena.engine.session import Session, replay
+from trio_arena.games.catalog import rules_of
+from trio_arena.hall.clock import CANCELLED
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +43,47 @@ class Journal(Protocol):
 
         In the second case, take over and return all the unfinished games of that server.
         """
+
+
+def record_of(
+    session: Session,
+    game_id: str,
+    code: str,
+    options: RoomOptions,
+    players: Sequence[Occupant],
+    started: float | None,
+) -> GameRecord:
+    game, result = session.game, session.result
+    return GameRecord(
+        id=game_id,
+        code=code,
+        game=game.name,
+        rules=rules_of(game),
+        game_options=options_of(game),
+        seed=seed_of(game) if result is None or has_used_dice(game) else None,
+        options=options,
+        players=players,
+        moves=tuple(session.moves),
+        forfeits=dict(session.forfeits),
+        started=None if result is CANCELLED else started,
+        ended=None if result is None else time.time(),
+        result=result,
+    )
+
+
+def rebuild(record: GameRecord, games: Iterable[GameFactory]) -> tuple[Rules, Session]:
+    """Replay a stored game by whichever of `games` it was played by, or raise `RuleError`."""
+    for factory in games:
+        if rules_of(factory()) != record.rules:
+            continue
+        new_game = with_options(factory, record.game_options)
+        if new_game().name == record.game:
+            session = replay(
+                partial(new_game, record.seed), record.moves, record.options.most_moves
+            )
+            session.forfeits.update(record.forfeits)
+            return new_game, session
+    raise RuleError(f"this server does not host {record.game}")
 
 
 async def offer(journal: Journal, entry: GameRecord | Played, game_id: str) -> None:

@@ -1,7 +1,7 @@
-"""A room: one game, its seats, and the one task that owns them.
+"""A room: one game, its seats, and what each request does to them.
 
-Other tasks never touch the game. They post requests, and the room's task takes each through the
-same three steps: decide, store, tell. Telling never waits, so no client can hold up a room.
+Other tasks never touch the game. They post requests, which the task in `room_task` carries out
+one by one. Telling never waits, so no client can hold up a room.
 
     WAITING --the seats fill--> PLAYING --a result--> OVER --all are told--> CLOSED
        `----------------------cancelled----------------^
@@ -25,19 +25,14 @@ from trio_arena.engine.game import (
     NotYourTurn,
     Result,
     RuleError,
-    has_used_dice,
-    seed_of,
 )
 from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
-from trio_arena.engine.rules import options_of
 from trio_arena.engine.session import Move, Session
 from trio_arena.failures import report_failure
-from trio_arena.games.catalog import rules_of
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, Clock, Loss
 from trio_arena.hall.inbox import Inbox, Request
-from trio_arena.hall.journal import Journal, insist, offer
-from trio_arena.net.stalls import let_input_in
+from trio_arena.hall.journal import Journal, record_of
 
 logger = logging.getLogger(__name__)
 
@@ -71,6 +66,7 @@ class RoomHost(Protocol):
     moves: Counter[str]
 
     def seat_taken(self, seat: "Seat") -> None: ...
+    def seat_freed(self, seat: "Seat") -> None: ...
     def unlist(self, room: "Room") -> None: ...
     def publish(self, room: "Room", event: events.Event) -> None: ...
 
@@ -106,12 +102,16 @@ class Seat:
 
     @property
     def opponent(self) -> "Seat":
-        return self.room.seats[1 - self.index]
+        """Whoever has the next seat."""
+        seats = self.room.seats
+        return seats[(self.index + 1) % len(seats)]
 
     @property
     def to_move(self) -> bool:
         room = self.room
-        return room.phase is PLAYING and room.game.turn == self.index
+        if type(turn := room.game.turn) is tuple or room.session.forfeits:
+            return self.index in room.due
+        return turn == self.index and room.phase is PLAYING
 
     async def act(self, action: object) -> None:
         """Ask for a move. The answer comes as `Moved` or `Refused`."""
@@ -121,29 +121,28 @@ class Seat:
 
     def act_nowait(self, action: object) -> None:
         """Like `act`, for a parting move. It must not be repeated at a client's will."""
-        self.room._post(partial(Room._move, self.room, self, self.player, action))
+        self.room.post(partial(Room._move, self.room, self, self.player, action))
 
     def leave(self) -> None:
-        """Give up the seat for good. That loses a two-player game, or closes a waiting room."""
+        """Give up the seat for good, which forfeits a game. An empty waiting room closes."""
         if not self.room.full and self.room.game.seats is not None:
-            self.room.hall.unlist(self.room)  # at once, so that nobody is matched with a leaver
-            self.room.end(CANCELLED)
-        self.room._post(partial(self.room._leave, self))
+            self.room._vacate(self)
+        self.room.post(partial(self.room._leave, self))
 
     def forfeit(self, reason: str) -> None:
         """Lose the game by something other than its rules, unless it is over by then."""
-        self.room._post(partial(self.room._finish, Loss(self.index, reason)))
+        self.room.post(partial(self.room._finish, Loss((self.index,), reason)))
 
     def drop(self, player: Player) -> None:
         """`player` has lost their connection, and may be back within the grace time."""
-        self.room._post(partial(self.room._drop, self, player))
+        self.room.post(partial(self.room._drop, self, player))
 
     def resume(self, player: Player) -> None:
         """Give the seat to `player`, in place of whoever has it."""
         self.returning = player
         if self.room.stalled:
             player.tell(self, events.Stalled())
-        self.room._post(partial(self.room._resume, self, player))
+        self.room.post(partial(self.room._resume, self, player))
 
 
 @attrs.define(eq=False, repr=False)
@@ -167,21 +166,23 @@ class Room:
     closed: trio.Event = attrs.Factory(trio.Event)
     #: How many requests have been made and not yet answered.
     unanswered: int = 0
+    # These four, and the methods from `post` on, are for the room's own task and its seats.
+    inbox: Inbox = attrs.Factory(Inbox)
+    overdue: bool = False
+    durable: bool = False
+    unsaved: GameRecord | Played | None = None
     #: Whether its players have been told that it is paused for storage.
     stalled: bool = False
     _seats: Sequence[Seat] = ()
     _occupants: Sequence[Occupant] = ()
-    _inbox: Inbox = attrs.Factory(Inbox)
-    _overdue: bool = False
-    _durable: bool = False
-    _unsaved: GameRecord | Played | None = None
     #: What has been decided, and is held back until it is stored.
     _news: list[events.Event | PrivateEvent] = attrs.Factory(list)
     _moves_told: int = 0
 
     def __attrs_post_init__(self) -> None:
         self.game = self.session.game
-        self._durable = self.options.durable and self.hall.journal is not None
+        self.durable = self.options.durable and self.hall.journal is not None
+        self.clock.players = (self.game.seats or 2) - len(self.session.forfeits)
 
     @property
     def seats(self) -> Sequence[Seat]:
@@ -196,6 +197,13 @@ class Room:
     @property
     def full(self) -> bool:
         return len(self._seats or self._occupants) == self.game.seats
+
+    @property
+    def due(self) -> tuple[int, ...]:
+        """The seats whose players have yet to move. Their clocks run together."""
+        if self.phase is not PLAYING or self.game.seats is None:
+            return ()
+        return tuple(seat for seat in self.session.due() if seat not in self.session.forfeits)
 
     @property
     def seconds_left(self) -> float | None:
@@ -215,40 +223,33 @@ class Room:
         seat = Seat(self, len(self._seats), occupant, player)
         self._seats = [*self._seats, seat]  # a new list, as the old one may be being told
         self.hall.seat_taken(seat)
-        self._post(partial(self._seat, seat, away_until))
+        self.post(partial(self._seat, seat, away_until))
         return seat
+
+    def make_durable(self) -> None:
+        """Store each move from now on. Only before a seat is taken, in a room that waits."""
+        self.options = attrs.evolve(self.options, durable=True)
+        self.durable = self.hall.journal is not None
 
     def end(self, result: Result) -> None:
         """End the game from outside its rules, unless it is over by then."""
-        self._post(partial(self._finish, result))
+        self.post(partial(self._finish, result))
 
     def expire_in(self, seconds: float) -> None:
         """Abort the game as idle after `seconds`, unless this is called again first."""
         self.clock.expires = trio.current_time() + seconds
-        self._post(lambda: None)  # wakes the task, which then sees the new deadline
+        self.post(lambda: None)  # wakes the task, which then sees the new deadline
 
     async def settle(self) -> None:
         """Wait until every request made so far has been answered."""
         if self.unanswered:
             done = trio.Event()
-            self._post(done.set)
+            self.post(done.set)
             await done.wait()
 
     def record(self) -> GameRecord:
-        return GameRecord(
-            id=self.id,
-            code=self.code,
-            game=self.game.name,
-            rules=rules_of(self.game),
-            game_options=options_of(self.game),
-            seed=seed_of(self.game) if self.result is None or has_used_dice(self.game) else None,
-            options=self.options,
-            players=tuple(seat.occupant for seat in self.seats),
-            moves=tuple(self.moves),
-            started=None if self.result is CANCELLED else self.started,
-            ended=None if self.result is None else time.time(),
-            result=self.result,
-        )
+        occupants = tuple(seat.occupant for seat in self.seats)
+        return record_of(self.session, self.id, self.code, self.options, occupants, self.started)
 
     def restore(self, record: GameRecord) -> None:
         """Take up a stored game that the session has replayed. Every person starts as away."""
@@ -256,60 +257,29 @@ class Room:
         self._moves_told = len(self.moves)
         self._seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
         if self.result is not None:
-            self._close()
+            self.close()
             return
         if self.full:
             self.phase, self.started = PLAYING, self.started or time.time()
             self._start_turn(record.seconds_used)
+            if self.session.forfeits:
+                self.post(self._stand_in)
         for seat in self.seats:
             if seat.occupant.bot is None:
                 self._start_grace(seat)
 
-    async def run(self) -> None:
-        """Play the game to its end. A failure in here ends this room and no other."""
-        try:
-            while self.result is None:
-                await self._decide()
-                if self._unsaved is not None:
-                    await self._save(self._unsaved)
-                self._tell()
-        except Exception as error:
-            report_failure(logger, f"{self.options.system}: room {self.code}", error)
-            await self._fail()
-        self._close()
-
-    async def _decide(self) -> None:
-        """Take requests until one needs storing or ends the game, or until the deadline.
-
-        A deadline that moves away, as with each new turn, is left to pass and then found stale.
-        That spares most moves a change to the cancel scope.
-        """
-        deadline = math.inf
-        with trio.CancelScope() as scope:
-            while True:
-                if self.clock.deadline() < deadline and not self._overdue:
-                    scope.deadline = deadline = self.clock.deadline()
-                request = await self._inbox.receive()
-                request()
-                if self._unsaved or self.result:
-                    return
-                self._tell()
-        self._overdue = True
-        await let_input_in()
-        self._post(self._run_out)  # behind the requests that were made in time
-
-    def _post(self, request: Request) -> None:
+    def post(self, request: Request) -> None:
         if self.phase is CLOSED:  # there is no task any more, and nothing left to change
             request()
-            self._tell()
+            self.tell()
         else:
             self.unanswered += 1
-            self._inbox.send(request)
+            self.inbox.send(request)
 
     # Deciding. Each of these runs in the room's task, or after the game is over.
 
     def _seat(self, seat: Seat, away_until: float) -> None:
-        if self.result is not None:
+        if self.result is not None or self._seats[seat.index : seat.index + 1] != [seat]:
             return
         self._news.append(events.Seated(seat.index))
         if seat.player is None:
@@ -322,22 +292,33 @@ class Room:
                     until, trio.current_time() + self.options.grace_seconds
                 )
             self._news.append(events.Started())
-        if self._durable:
-            self._unsaved = self.record()
+        if self.durable:
+            self.unsaved = self.record()
 
     def _move(self, seat: Seat, player: Player | None, action: Any) -> None:
-        session = self.session
         try:
             if self.phase is not PLAYING:
                 raise GameOver if self.result else NotYourTurn("the game has not started")
-            outcome = session.move(seat.index, action)
+            if seat.index in self.session.forfeits:
+                raise NotYourTurn("you have forfeited")
+            self._play(seat.index, action)
         except RuleError as error:
             self._news.append(PrivateEvent(seat, player, events.Refused(error)))
-            return
-        if self._durable:
-            self._unsaved = Played(self.id, len(session.moves) - 1, session.moves[-1])
+
+    def _stand_in(self) -> None:
+        if (move := self.session.stand_in()) is not None:
+            self._play(*move)
+
+    def _play(self, seat: int, action: Any) -> None:
+        session = self.session
+        outcome = session.move(seat, action)
+        if self.durable:
+            self.unsaved = Played(self.id, len(session.moves) - 1, session.moves[-1])
         self.hall.moves[self.options.system] += 1
-        self._news.append(events.Moved(seat.index, action, outcome))
+        if type(self.game.turn) is tuple and session.mid_step:
+            self._news.append(events.Chosen(seat))
+            return
+        self._news.append(events.Moved(seat, action, outcome))
         if session.result is None:
             self._start_turn()
         else:
@@ -345,8 +326,8 @@ class Room:
 
     def _leave(self, seat: Seat) -> None:
         seat.player = None
-        if self.game.seats is not None:
-            self._finish(Loss(seat.index, "left"))
+        if self.game.seats is not None and seat in self._seats:
+            self._finish(Loss((seat.index,), "left"))
 
     def _drop(self, seat: Seat, player: Player) -> None:
         if seat.player is player and self.result is None:
@@ -361,9 +342,12 @@ class Room:
             self.phase is PLAYING
             and self.clock.away.get(seat.index, math.inf) < trio.current_time()
         ):
-            self._finish(self.clock.absence())  # too late: the game only waited for the other
+            self._finish(self.clock.absence(seat.index))  # too late: it only waited for the others
         if self.result is not None:
             self._news.append(PrivateEvent(seat, player, events.Resumed(seat.index)))
+            return
+        if seat not in self._seats:  # it was vacated just now
+            self._news.append(PrivateEvent(seat, player, events.Ended(CANCELLED)))
             return
         if seat.player not in (None, player):
             self._news.append(PrivateEvent(seat, seat.player, events.Replaced()))
@@ -371,29 +355,58 @@ class Room:
         self.clock.away.pop(seat.index, None)
         self._news.append(events.Resumed(seat.index))
 
-    def _run_out(self) -> None:
-        self._overdue = False
-        if self.clock.deadline() <= trio.current_time():
-            self._finish(
-                CANCELLED if self.phase is WAITING else self.clock.verdict(self._first_due())
-            )
+    def run_out(self) -> None:
+        self.overdue = False
+        if self.clock.deadline() > trio.current_time():
+            return
+        if self.phase is not WAITING:
+            self._finish(self.clock.verdict(None if self.game.seats is None else self.due))
+        elif self.clock.away and self.clock.expires > trio.current_time() and not self.full:
+            self._vacate(self._seats[min(self.clock.away, key=self.clock.away.__getitem__)])
+        else:
+            self._finish(CANCELLED)
+
+    def _vacate(self, seat: Seat) -> None:
+        """Free a seat of a waiting room, at once, so that nobody is matched with a leaver."""
+        if seat not in self._seats:
+            return
+        if len(self._seats) == 1:
+            self.hall.unlist(self)
+            self.end(CANCELLED)
+            return
+        self._seats = [each for each in self._seats if each is not seat]
+        self.clock.close_up(seat.index)
+        for index, each in enumerate(self._seats):
+            each.index = index
+        self.hall.seat_freed(seat)
+        self.post(partial(self._announce, events.Unseated()))
 
     def _finish(self, ending: Result | Loss) -> None:
         if self.result is not None:
             return
+        session = self.session
         if isinstance(ending, Loss):
-            self.session.forfeit(*ending)
+            losers = [seat for seat in ending.seats if seat not in session.forfeits]
+            session.forfeit_together(losers, ending.reason)
+            if session.result is None:
+                for seat in losers:
+                    self.clock.retire(seat)
+                    self._announce(events.Forfeited(seat, ending.reason))
         else:
-            self.session.end(ending)
-        if (result := self.session.result) is not None:
+            session.end(ending)
+        if (result := session.result) is not None:
             self.phase, self.result, self.clock = OVER, result, Clock()
             self.hall.unlist(self)
             self._news.append(events.Ended(result))
-            if self._durable or (self.hall.journal is not None and result is not CANCELLED):
-                self._unsaved = self.record()
+            if self.durable or (self.hall.journal is not None and result is not CANCELLED):
+                self.unsaved = self.record()
 
-    def _first_due(self) -> int | None:
-        return None if self.game.seats is None else self.session.due()[0]
+    def _announce(self, event: events.Event) -> None:
+        """Tell of a change that is no move, once it is stored."""
+        if self.result is None:
+            self._news.append(event)
+            if self.durable:
+                self.unsaved = self.record()
 
     def _start_turn(self, seconds_used: float = 0) -> None:
         if self.options.turn_seconds and self.game.turn is not None:
@@ -402,31 +415,20 @@ class Room:
     def _start_grace(self, seat: Seat) -> None:
         options = self.options
         seconds = options.invitation_seconds if self.phase is WAITING else options.grace_seconds
-        self.clock.away[seat.index] = trio.current_time() + seconds
+        if seat.index not in self.session.forfeits:
+            self.clock.away[seat.index] = trio.current_time() + seconds
 
-    # Storing and telling.
+    # Telling.
 
-    async def _save(self, entry: GameRecord | Played) -> None:
-        self._unsaved = None
-        if (journal := self.hall.journal) is None:
-            return
-        if not self._durable or self.result is FAILED:
-            await offer(journal, entry, self.id)
-            return
-        try:
-            self.clock.postpone(await insist(journal, entry, self._tell_of_stall))
-        finally:
-            self.stalled = False
-
-    def _tell_of_stall(self) -> None:
+    def tell_of_stall(self) -> None:
         self.stalled = True
         for seat in self.seats:
             self._tell_one(seat, seat.player, events.Stalled())
             self._tell_one(seat, seat.returning, events.Stalled())
 
-    def _tell(self) -> None:
+    def tell(self) -> None:
         news, self._news = self._news, []
-        self.unanswered, self._moves_told = len(self._inbox.requests), len(self.session.moves)
+        self.unanswered, self._moves_told = len(self.inbox.requests), len(self.session.moves)
         for item in news:
             if isinstance(item, PrivateEvent):
                 self._tell_one(*item)
@@ -436,6 +438,8 @@ class Room:
                 self.hall.publish(self, item)
         if self.phase is PLAYING and self.game.seats is not None:
             self.session.due()  # a game with nobody to move fails now, and not at its deadline
+            if self.session.forfeits and len(self.due) < len(self.session.due()):
+                self.post(self._stand_in)
 
     def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
         try:
@@ -447,23 +451,18 @@ class Room:
             # The game has its result, and the other players must still hear it.
             report_failure(logger, f"{self.options.system}: telling a player in {self.code}", error)
 
-    async def _fail(self) -> None:
+    def fail(self) -> None:
         self._news.clear()
         self.result = self.session.result = None  # what nobody was told of does not stand
         del self.session.moves[self._moves_told :]
         self._finish(FAILED)
-        try:
-            await self._save(self.record())
-        except Exception as error:
-            report_failure(logger, f"storing game {self.id}", error)
-        self._tell()
 
-    def _close(self) -> None:
+    def close(self) -> None:
         """Answer whatever is still waiting, and let go of the players."""
         self.phase = CLOSED
         self.closed.set()
-        while self._inbox.requests:
-            self._post(self._inbox.requests.pop(0))
+        while self.inbox.requests:
+            self.post(self.inbox.requests.pop(0))
         self.watchers.clear()
         for seat in self._seats:
             seat.player = None
