@@ -64,6 +64,8 @@ async def test_silent_clients_get_only_pipe_messages_and_swap_seats_each_game(au
             "seats": 2,
             "options": {},
             "opponent": "Anonymous",
+            "players": ["Anonymous", "Anonymous"],
+            "id": start["id"],
         }
         assert turn == {
             "type": "turn",
@@ -193,8 +195,8 @@ async def test_a_bug_in_the_game_ends_that_room_alone_and_is_located(
 
 
 async def test_a_game_that_cannot_be_made_is_logged_and_the_server_goes_on(caplog, autojump_clock):
-    makers = iter([lambda: 1 / 0, ConnectFour])
-    async with open_server(lambda: next(makers)()) as server:
+    makers = iter([lambda: 1 / 0])
+    async with open_server(lambda: next(makers, ConnectFour)()) as server:
         assert await gist(await join(server)) == ["error", "closed"]
         await pair(server)
     assert "ZeroDivisionError" in caplog.text

@@ -11,7 +11,6 @@ from trio_arena.console.serving import announce
 from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
 from trio_arena.net.addresses import LOOPBACK, NetError, address, reachable
-from trio_arena.programs.game_loading import load_game
 from trio_arena.server.context import ServerContext, open_context
 from trio_arena.server.protocol import ProtocolServer, serve
 from trio_arena.server.settings import Lineup, Settings
@@ -22,8 +21,6 @@ logger = logging.getLogger(__name__)
 
 async def serve_lineup(settings: Settings, lineup: Lineup) -> None:
     """Serve until cancelled. A server that cannot start, or fails, leaves the others running."""
-    if lineup.game is not None:
-        load_game(lineup.game)  # a mistake in it is told before the store is opened
     async with open_context(settings) as context, trio.open_nursery() as nursery:
         servers = {
             name: kind.for_lineup(context, lineup)
@@ -58,7 +55,9 @@ async def _web_front(
     from trio_arena.web.server import WebServer
 
     in_browser = [name for name, server in servers.items() if server.in_browser]
-    playable = [name for name in in_browser if name in ports] or in_browser
+    chosen = [name for name in in_browser if name in ports]
+    # `--only web` offers every game, and `--game` beside it takes none of them away.
+    playable = in_browser if chosen in ([], ["game"]) else chosen
     for name in playable:
         if ports.get(name) is None:
             await servers[name].recover(port)

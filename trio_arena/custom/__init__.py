@@ -1,1 +1,1 @@
-"""Hosts a developer's own game, with the bot pipe's messages over TCP."""
+"""The hosted protocol: any game over TCP or WebSocket, with the bot pipe's messages."""

@@ -1,7 +1,6 @@
 """`python -m trio_arena.custom [serve|client|bot]`."""
 
 from contextlib import suppress
-from functools import partial
 
 import click
 
@@ -12,7 +11,9 @@ from trio_arena.console.serving import run_server, server_options
 from trio_arena.custom import bot as bot_client
 from trio_arena.custom import client as console
 from trio_arena.custom import wire
+from trio_arena.custom.hosting import hosted_games_options
 from trio_arena.custom.server import CustomServer
+from trio_arena.engine.rules import Rules
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import open_tcp
 from trio_arena.programs.game_loading import load_game
@@ -28,16 +29,16 @@ _game_option = click.option(
 
 @click.group(cls=Group, default="serve")
 def main() -> None:
-    """Your own game over TCP. With no command it serves."""
+    """Any game, over TCP or WebSocket. With no command it serves."""
 
 
 @main.command()
-@_game_option
+@hosted_games_options
 @options.port_option(wire.PORT)
 @server_options
-def serve(settings: Settings, game: str, port: int) -> None:
-    """Pair players as they arrive, and referee their games."""
-    run_server(settings, port, partial(CustomServer, new_game=load_game(game)))
+def serve(settings: Settings, games: list[Rules], port: int) -> None:
+    """Host the built-in games and your own, and seat players as they arrive."""
+    run_server(settings, port, lambda context: CustomServer(context, *games))
 
 
 @main.command()

@@ -1,19 +1,27 @@
-"""What a socket adds to the bot pipe's messages: a hello, the opponent's name, and errors."""
+"""What a socket adds to the bot pipe's messages: a hello, requests, and errors."""
+
+from typing import Any
 
 import attrs
 import msgspec
 
-from trio_arena.text import BadText, check_name, json_object
+from trio_arena.text import BadText, check_name
 
 PORT = 5333
+PATH = "/"
 ANONYMOUS = "Anonymous"
 
 ILLEGAL_MOVE, NO_ANSWER, OUT_OF_TURN = FORFEITS = ("illegal move", "no answer", "spoke out of turn")
+RESIGNED = "resigned"
+
+# The codes of errors.
+REFUSED, UNKNOWN_TOKEN, NO_ROOM = "refused", "unknown token", "no room"
+REPLACED, STOPPING = "replaced", "stopping"
 
 
 @attrs.frozen
 class Hello:
-    """How a client wants to be matched. The defaults are for one that says nothing."""
+    """What a client asks for. The defaults are for one that says nothing."""
 
     name: str = ANONYMOUS
     #: The built-in bot to play against.
@@ -22,21 +30,59 @@ class Hello:
     room: str | None = None
     #: After this many games the server closes the connection.
     games: int | None = None
+    game: str | None = None
+    options: dict[str, Any] = attrs.Factory(dict)
+    invite: bool = False
+    #: A room's code.
+    join: str | None = None
+    #: A token.
+    resume: str | None = None
+    updates: bool = False
+    scenes: bool = False
+    retry: bool = False
+    token: bool = False
+    rematch: bool = False
+
+    @property
+    def names_its_room(self) -> bool:
+        """Whether it is for one room, and so cannot be matched again."""
+        return self.invite or self.join is not None or self.resume is not None
+
+    @property
+    def makes_requests(self) -> bool:
+        """For any other client, a line that looks like a request is an action of its game."""
+        wishes = self.updates, self.scenes, self.retry, self.token, self.rematch, self.invite
+        return any(wishes) or self.resume is not None
+
+
+class Move(msgspec.Struct, tag="move"):
+    action: Any
+    #: How many moves the client believes that it has made.
+    number: int | None = None
+
+
+class Resign(msgspec.Struct, tag="resign"):
+    pass
+
+
+class Fill(msgspec.Struct, tag="fill"):
+    opponent: str | None = None
+
+
+class Rematch(msgspec.Struct, tag="rematch"):
+    pass
+
+
+Request = Move | Resign | Fill | Rematch
 
 
 def encode_hello(hello: Hello) -> bytes:
-    fields = attrs.asdict(hello, filter=lambda _, value: value is not None)
-    return msgspec.json.encode({"type": "hello", **fields})
+    fields = attrs.asdict(hello, filter=lambda _, value: value not in (None, False, {}))
+    return message("hello", **{**fields, **({"options": hello.options} if hello.options else {})})
 
 
-def decode_hello(line: bytes) -> Hello | None:
-    """Return None for a line that is no hello. Raises `BadText` for one that is, but is wrong."""
-    try:
-        fields = json_object(line)
-    except BadText:
-        return None
-    if fields.get("type") != "hello":
-        return None
+def read_hello(fields: dict[str, Any]) -> Hello:
+    """Raises `BadText`."""
     try:
         hello = msgspec.convert(fields, Hello)
     except msgspec.ValidationError as cause:
@@ -46,8 +92,27 @@ def decode_hello(line: bytes) -> Hello | None:
         check_name(hello.room)
     if hello.games is not None and hello.games < 1:
         raise BadText("games must be 1 or more")
+    ways = hello.opponent or hello.room, hello.invite or None, hello.join, hello.resume
+    if sum(way is not None for way in ways) > 1:
+        raise BadText("give only one of opponent, room, invite, join and resume")
     return hello
 
 
-def error(cause: object) -> bytes:
-    return msgspec.json.encode({"type": "error", "message": str(cause)})
+def read_request(fields: dict[str, Any]) -> Request | None:
+    """Return None for what is no request. Raises `BadText` for one that is, but is wrong."""
+    kind = fields.get("type")
+    if kind not in ("resign", "fill", "rematch") and not (kind == "move" and "action" in fields):
+        return None
+    try:
+        request: Request = msgspec.convert(fields, Request)
+    except msgspec.ValidationError as cause:
+        raise BadText(f"not a valid request: {cause}") from None
+    return request
+
+
+def message(kind: str, /, **fields: object) -> bytes:
+    return msgspec.json.encode({"type": kind, **fields})
+
+
+def error(cause: object, code: str = REFUSED) -> bytes:
+    return message("error", code=code, message=str(cause))

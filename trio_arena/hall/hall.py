@@ -144,7 +144,7 @@ class Hall:
         The last of `bots` takes any seats that are left.
         """
         game = self.new_game(new_game)
-        names = [*bots, *bots[-1:] * ((game.seats or 0) - len(bots))]
+        names = [*bots, *[bots[-1]] * ((game.seats or 0) - len(bots))]
         hired = self._hire(new_game, names, options)
         room = self.open_room(game, options)
         for bot in hired:

@@ -95,6 +95,8 @@ class Seat:
     player: Player | None
     #: The latest player to ask for the seat back, until the room has got to that request.
     returning: Player | None = None
+    #: Whether it was given up while the room waited, and so belongs to the room no more.
+    vacated: bool = False
 
     @property
     def name(self) -> str:
@@ -227,7 +229,7 @@ class Room:
         return seat
 
     def make_durable(self) -> None:
-        """Store each move from now on. Only before a seat is taken, in a room that waits."""
+        """Store each move from now on. Call it with `sit`, before the first move can be made."""
         self.options = attrs.evolve(self.options, durable=True)
         self.durable = self.hall.journal is not None
 
@@ -279,7 +281,7 @@ class Room:
     # Deciding. Each of these runs in the room's task, or after the game is over.
 
     def _seat(self, seat: Seat, away_until: float) -> None:
-        if self.result is not None or self._seats[seat.index : seat.index + 1] != [seat]:
+        if self.result is not None or seat.vacated:
             return
         self._news.append(events.Seated(seat.index))
         if seat.player is None:
@@ -326,11 +328,11 @@ class Room:
 
     def _leave(self, seat: Seat) -> None:
         seat.player = None
-        if self.game.seats is not None and seat in self._seats:
+        if self.game.seats is not None and not seat.vacated:
             self._finish(Loss((seat.index,), "left"))
 
     def _drop(self, seat: Seat, player: Player) -> None:
-        if seat.player is player and self.result is None:
+        if seat.player is player and self.result is None and not seat.vacated:
             seat.player = None
             self._start_grace(seat)
             self._news.append(events.Away(seat.index))
@@ -346,7 +348,7 @@ class Room:
         if self.result is not None:
             self._news.append(PrivateEvent(seat, player, events.Resumed(seat.index)))
             return
-        if seat not in self._seats:  # it was vacated just now
+        if seat.vacated:
             self._news.append(PrivateEvent(seat, player, events.Ended(CANCELLED)))
             return
         if seat.player not in (None, player):
@@ -368,13 +370,14 @@ class Room:
 
     def _vacate(self, seat: Seat) -> None:
         """Free a seat of a waiting room, at once, so that nobody is matched with a leaver."""
-        if seat not in self._seats:
+        if seat.vacated or self.result is not None:
             return
         if len(self._seats) == 1:
             self.hall.unlist(self)
             self.end(CANCELLED)
             return
         self._seats = [each for each in self._seats if each is not seat]
+        seat.vacated = True
         self.clock.close_up(seat.index)
         for index, each in enumerate(self._seats):
             each.index = index

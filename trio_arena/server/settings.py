@@ -1,12 +1,13 @@
 """What a host chooses for the servers in one process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from trio_arena.engine.records import RoomOptions
+from trio_arena.engine.rules import Rules
 from trio_arena.net.addresses import LOOPBACK, is_loopback
 from trio_arena.net.limits import Limits
 from trio_arena.net.origins import Origins
@@ -41,6 +42,7 @@ class Lineup:
 
     #: The servers to start, each with its port, by the name that the flags use.
     ports: dict[str, int]
-    game: str | None
+    #: The games that the hosted server has beside the catalogue.
+    games: Sequence[Rules]
     tournament_players: int
     fresh: bool

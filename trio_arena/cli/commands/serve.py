@@ -8,6 +8,8 @@ from trio_arena.cli.serving import by_flag_name, serve_lineup
 from trio_arena.console import options
 from trio_arena.console.running import run
 from trio_arena.console.serving import server_options
+from trio_arena.custom.hosting import hosted_games_options
+from trio_arena.engine.rules import Rules
 from trio_arena.server.settings import Lineup, Settings
 from trio_arena.tournament.plan import MOST_PLAYERS
 
@@ -16,7 +18,7 @@ PORTS = {**{name: kind.usual_port for name, kind in by_flag_name().items()}, "we
 
 def _read_names(_ctx: click.Context, _param: click.Parameter, text: str | None) -> set[str]:
     if text is None:
-        return set(PORTS) - {"game"}
+        return set(PORTS)
     names = {name.strip().lower() for name in text.split(",")} - {""}
     if not names or not names <= set(PORTS):
         raise click.BadParameter(f"choose from {', '.join(PORTS)}")
@@ -26,7 +28,7 @@ def _read_names(_ctx: click.Context, _param: click.Parameter, text: str | None) 
 @click.command("serve")
 @click.option("--only", metavar="NAME,…", callback=_read_names, help=f"Of: {', '.join(PORTS)}.")
 @options.together(*(options.port_option(port, f"--{name}-port") for name, port in PORTS.items()))
-@click.option("--game", metavar="FILE_OR_MODULE:CLASS", help="Host a game of your own as well.")
+@hosted_games_options
 @click.option(
     "--tournament-players",
     type=click.IntRange(2, MOST_PLAYERS),
@@ -38,17 +40,14 @@ def _read_names(_ctx: click.Context, _param: click.Parameter, text: str | None) 
 def command(
     settings: Settings,
     only: set[str],
-    game: str | None,
+    games: list[Rules],
     tournament_players: int,
     fresh: bool,
     **ports: Any,
 ) -> None:
     """Start every server, and the web front."""
-
-    if game is None and "game" in only:
-        raise click.UsageError("--only game needs --game FILE_OR_MODULE:CLASS")
     chosen = {name: ports[f"{name}_port"] for name in PORTS if name in only}
-    if game is not None:
+    if games:
         chosen["game"] = ports["game_port"]
-    lineup = Lineup(ports=chosen, game=game, tournament_players=tournament_players, fresh=fresh)
+    lineup = Lineup(ports=chosen, games=games, tournament_players=tournament_players, fresh=fresh)
     run(lambda: serve_lineup(settings, lineup), until_stopped=True)
