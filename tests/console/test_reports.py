@@ -51,7 +51,7 @@ def test_names_stay_text_in_a_terminal(capsys):
 
 def test_csv_holds_both_tables_and_no_formula(tmp_path):
     reports.export(report_of("=1+1", 'b,"b'), tmp_path / "out.CSV")
-    with (tmp_path / "out.CSV").open(newline="", encoding="utf-8") as file:
+    with (tmp_path / "out.CSV").open(newline="", encoding="utf-8-sig") as file:
         first, second, _ = csv.DictReader(file)
     assert (first["name"], first["points"], first['vs b,"b']) == ("'=1+1", "1", "1W 0D 0L")
     assert (second["name"], second["points"], second["vs cy"]) == ('b,"b', "0.5", "0W 1D 0L")

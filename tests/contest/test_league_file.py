@@ -1,7 +1,8 @@
 import pytest
 
 from tests.processes import ROOT
-from trio_arena.contest.league_file import BadLeague, read_league
+from trio_arena.contest.league_file import read_league
+from trio_arena.contest.settings import BadSettings
 
 GAME = 'game = "tictactoe"\n'
 BOTS = '[bots]\n"Zoë" = "best"\nweak = "random"\n'
@@ -18,7 +19,7 @@ def read(tmp_path):
 
 
 def fingerprints(league):
-    return {entrant.name: entrant.fingerprint for entrant in league.entrants}
+    return {entrant.name: entrant.version for entrant in league.entrants}
 
 
 def test_the_example_has_bots_of_all_three_forms():
@@ -75,7 +76,7 @@ def test_a_plain_list_names_the_bots_after_themselves(read):
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(read, text, complaint):
-    with pytest.raises(BadLeague, match=complaint):
+    with pytest.raises(BadSettings, match=complaint):
         read(text)
 
 

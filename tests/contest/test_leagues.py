@@ -66,7 +66,7 @@ def test_a_league_stores_its_games_and_report_and_exports_them(write, stored, tm
     report = json.loads((tmp_path / "out.json").read_text())
     assert [line["name"] for line in report["standings"]] == ["a", "b", "c"]
     assert all(s["rating_low"] < s["rating"] < s["rating_high"] for s in report["standings"])
-    with (tmp_path / "out.csv").open() as file:
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert next(csv.DictReader(file))["losses"] == "0"
 
     [contest] = stored(contests.latest)

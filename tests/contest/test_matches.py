@@ -9,8 +9,7 @@ from tests.leftovers import assert_all_end, is_running
 from tests.processes import PATIENCE
 from trio_arena.cli import main
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import WorkerConfig
-from trio_arena.contest.pool import Series
+from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.ranking.scores import Sprt
 
 NIM = """
@@ -102,19 +101,31 @@ def test_json_counts_wins_by_bot_and_not_by_seat():
 
 
 def test_forfeits_count_as_the_other_sides_wins(rogues):
-    result = match_json("tictactoe", "random", rogues.spec("fork-and-exit"), "-n", 4, "-j", 2)
+    result = match_json("tictactoe", "random", rogues.spec("off-the-board"), "-n", 4, "-j", 2)
     assert (result["wins"], result["draws"], result["forfeits"]) == ([4, 0], 0, [0, 4])
     assert result["elo"] is None
     [reason] = result["forfeit_reasons"][1]
-    assert (reason["count"], reason["reason"]) == (4, "exited with code 0")
+    assert (reason["count"], reason["cause"]) == (4, "illegal move")
     assert_all_end(rogues.pids)
 
 
 def test_the_report_shows_a_forfeits_reason_and_log(rogues):
-    bot = rogues.spec("crash")
+    bot = rogues.spec("crash-once")
     done = invoke("match", "tictactoe", bot, "best", "-n", 2, "-j", 1, "--move-seconds", 0)
-    assert "A forfeited 2 games (crashed or exited), first in game 1: it exited" in done.stdout
+    assert "A forfeited 1 game (crashed or exited), in game 1: it exited" in done.stdout
     assert "| about to fail \\x1b[2J" in done.stdout
+
+
+@pytest.mark.parametrize("games", [1, 500])
+def test_a_bot_that_never_answers_gets_no_verdict(rogues, games):
+    bots = ("random", rogues.spec("crash"))
+    done = invoke("match", "tictactoe", *bots, "-n", games, "-j", 1, "--json", "--move-seconds", 0)
+    assert done.exit_code == 2
+    assert "never answered, so there is no verdict: it exited with code 3" in done.stderr
+    assert "| about to fail" in done.stderr
+    result = json.loads(done.stdout)
+    assert (result["verdict"], result["score_interval"]) == (None, None)
+    assert result["games"] == min(games, 4)
 
 
 def test_watching_shows_each_games_board_and_result():

@@ -7,8 +7,7 @@ import pytest
 
 from tests.processes import PATIENCE, ROOT, require
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import WorkerConfig
-from trio_arena.contest.pool import Series
+from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs.referee_side import BotLimits
 

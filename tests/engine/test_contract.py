@@ -51,7 +51,7 @@ async def by_the_referee(new_game):
     rules, session = new_game(), Session(new_game(), MOST_MOVES)
     spec = read_spec("random", rules)
     async with open_spec(spec, rules, BotLimits()) as a, open_spec(spec, rules, BotLimits()) as b:
-        assert await play_game(session, (a, b), (5, 5), (Timing(), Timing())) is None
+        assert await play_game(session, (a, b), (5, 5), (Timing(), Timing())) == []
     return session
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trio_arena.engine.game import Result
-from trio_arena.ranking.ratings import AVERAGE, fit_ratings
+from trio_arena.ranking.ratings import AVERAGE, fit_elo
 from trio_arena.ranking.scores import score_of
 from trio_arena.ranking.standings import Points, Scoreboard
 
@@ -16,7 +16,7 @@ def rate(names, games):
     board = Scoreboard(names, Points())
     for first, second, winner in games:
         board.add(first, second, Result(winner))
-    return fit_ratings(list(names), board.tally)
+    return fit_elo(board.pair_points())
 
 
 def test_three_wins_in_four_are_191_elo():

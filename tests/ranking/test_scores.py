@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trio_arena.ranking.scores import Pairs, Sprt, elo_of, score_of
+from trio_arena.ranking.scores import Rotations, Sprt, elo_of, score_of
 
 
 def pairs_of(points):
-    pairs = Pairs()
+    pairs = Rotations()
     for each in points:
         pairs.add(each)
     return pairs
@@ -64,7 +64,7 @@ def test_the_interval_covers_the_truth_19_times_in_20(games, score, draws, first
 def test_the_sprt_errs_at_most_one_time_in_20(true_elo, draws, first_move):
     dice, sprt, trials, wrong = Random(2), Sprt(0, 80), 400, 0
     for _ in range(trials):
-        pairs = Pairs()
+        pairs = Rotations()
         while (accepted := sprt.accepted(pairs)) is None:
             pairs.add(game(dice, pairs.games, score_of(true_elo), draws, first_move))
         wrong += accepted != true_elo

@@ -49,7 +49,11 @@ def test_ratings_are_shown_and_rank_only_when_asked():
     board.add("a", "b", Result(0))
     ratings = {"a": (10.0, 0.0, 20.0), "c": (50.0, 30.0, 70.0)}
     assert report(board, ratings=ratings).standings[0].rating_high == 20
-    assert lines(board, ratings=ratings, by_rating=True) == [(1, "c", 0), (2, "a", 3), (3, "b", 0)]
+    assert lines(board, ratings=ratings, ranked_by="rating") == [
+        (1, "c", 0),
+        (2, "a", 3),
+        (3, "b", 0),
+    ]
 
 
 @given(st.lists(st.tuples(st.permutations("abcd"), st.sampled_from([0, 1, None]))))

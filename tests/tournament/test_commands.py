@@ -45,7 +45,7 @@ def test_host_runs_a_tournament_from_the_console_with_a_client_that_sends_files(
         assert (host.wait(), client.wait()) == (0, 0)
 
     assert "2  b     0-1-1      ." in host.stdout
-    rows = csv.DictReader(results.read_text().splitlines())
+    rows = csv.DictReader(results.read_text("utf-8-sig").splitlines())
     assert [(row["name"], row["points"]) for row in rows] == [("'=a", "4"), ("b", "1")]
     assert "missing: No such file" in client.stderr
     saved = sorted(inbox.iterdir())

@@ -3,68 +3,114 @@
 import math
 from collections.abc import Sequence
 
+import attrs
+
 from trio_arena.cli import playing
 from trio_arena.contest.matches import MatchTotals
+from trio_arena.contest.orders import WorkerConfig
+from trio_arena.ranking.repeats import MOST_DISTINCT
 from trio_arena.ranking.scores import SPRT_BOUND, Sprt, elo_of
 from trio_arena.text import printable
 
 LETTERS = "AB"
 
 
-def as_text(game: str, bots: Sequence[str], seed: int, totals: MatchTotals) -> str:
-    score, (low, high) = totals.pairs.score, totals.pairs.interval()
-    lines = [
-        printable(f"{game}, {totals.games:,} game{'s' * (totals.games != 1)}, seed {seed}"),
-        "",
-    ]
+@attrs.frozen
+class Played:
+    """A match as far as it has got."""
+
+    game: str
+    bots: Sequence[str]
+    seed: int
+    config: WorkerConfig
+    totals: MatchTotals
+
+
+def as_text(match: Played) -> str:
+    totals = match.totals
+    games = f"{totals.games:,} game{'s' * (totals.games != 1)}"
+    terms = [f"{name}={value}" for name, value in match.config.options.items()]
+    terms += [f"{match.config.opening_moves} opening moves"] * bool(match.config.opening_moves)
+    game = f"{match.game} ({', '.join(terms)})" if terms else match.game
+    lines = [printable(f"{game}, {games}, seed {match.seed}"), ""]
     for bot, letter in enumerate(LETTERS):
+        seats = f", in {totals.seats - 1} seats" if bot and totals.seats > 2 else ""
         lines += [
-            printable(f"{letter}      {bots[bot]}"),
+            printable(f"{letter}      {match.bots[bot]}{seats}"),
             f"       {totals.wins[bot]:,} won, {totals.forfeit_count(bot):,} forfeited, "
             + playing.describe_timing(totals.timings[bot]),
         ]
+    at_limit = totals.move_limit_games
+    distinct = totals.repeats.distinct
     lines += [
-        f"Draws  {totals.draws:,}",
+        f"Draws  {totals.draws:,}" + f", of which {at_limit:,} at the move limit" * bool(at_limit),
         *[f"Void   {totals.aborted:,} aborted, which count for neither"] * bool(totals.aborted),
-        f"Score  {score:.1%} for A (95% interval {low:.1%} to {high:.1%})",
-        f"Elo    {_elo(score)} for A (95% interval {_elo(low)} to {_elo(high)})",
+        f"Unique {'at least ' * (distinct == MOST_DISTINCT)}{distinct:,} of the games",
+        *_measures(totals),
     ]
-    if (sprt := totals.sprt) is not None:
-        ratio = f"log-likelihood ratio {sprt.ratio(totals.pairs):.2f}"
+    if totals.sprt is not None and totals.telling:
+        ratio = f"log-likelihood ratio {totals.sprt.ratio(totals.tested):.2f}"
         lines.append(f"SPRT   {ratio} (it ends at ±{SPRT_BOUND:.2f})")
-    lines += ["", _verdict(low, high) if sprt is None else _sprt_verdict(sprt, totals.accepted)]
+    lines += ["", _verdict(match)]
     for bot, letter in enumerate(LETTERS):
         lines += [f"\n{each}" for each in playing.describe_forfeits(totals, bot, letter)]
     return "\n".join(lines)
 
 
-def as_json(game: str, bots: Sequence[str], seed: int, totals: MatchTotals) -> dict[str, object]:
+def as_json(match: Played) -> dict[str, object]:
     """An infinite Elo difference comes out as null."""
-    score, interval = totals.pairs.score, totals.pairs.interval()
+    totals = match.totals
+    score, interval, stronger = totals.points.score, totals.score_interval(), totals.stronger()
     fields: dict[str, object] = {
-        "game": game,
-        "bots": list(map(printable, bots)),
-        "seed": seed,
+        "game": match.game,
+        "options": match.config.options,
+        "opening_moves": match.config.opening_moves,
+        "seats": totals.seats,
+        "bots": list(map(printable, match.bots)),
+        "seed": match.seed,
         "games": totals.games,
+        "distinct_games": totals.repeats.distinct,
+        "repeated": totals.repeats.too_few,
         "wins": totals.wins,
         "draws": totals.draws,
+        "move_limit_games": totals.move_limit_games,
         "aborted": totals.aborted,
         "forfeits": [totals.forfeit_count(bot) for bot in (0, 1)],
         "forfeit_reasons": [playing.forfeits_json(totals, bot) for bot in (0, 1)],
+        "first_loss": [None if number is None else number + 1 for number in totals.first_loss],
         "score": score,
-        "score_interval": [round(end, 6) for end in interval],
+        "score_interval": interval and [round(end, 6) for end in interval],
         "elo": round(elo_of(score), 2),
-        "elo_interval": [round(elo_of(end), 2) for end in interval],
+        "elo_interval": interval and [round(elo_of(end), 2) for end in interval],
+        "verdict": None if stronger is None else LETTERS[stronger],
         "move_ms": [playing.timing_json(timing) for timing in totals.timings],
     }
+    if totals.by_score:
+        ends = totals.mean_score_interval()
+        fields["mean_score"] = round(totals.mean_score, 6)
+        fields["mean_score_interval"] = ends and [round(end, 6) for end in ends]
     if (sprt := totals.sprt) is not None:
         fields["sprt"] = {
-            "elo0": sprt.elo0,
-            "elo1": sprt.elo1,
-            "llr": round(sprt.ratio(totals.pairs), 4),
-            "accepted": {sprt.elo0: "H0", sprt.elo1: "H1", None: None}[totals.accepted],
+            "elo0": sprt.low,
+            "elo1": sprt.high,
+            "llr": round(sprt.ratio(totals.tested), 4),
+            "accepted": {sprt.low: "H0", sprt.high: "H1", None: None}[totals.accepted],
         }
     return fields
+
+
+def _measures(totals: MatchTotals) -> list[str]:
+    def within(ends: Sequence[str]) -> str:
+        return f" (95% interval {' to '.join(ends)})" if ends else ""
+
+    if totals.by_score:
+        ends = [f"{end:+.3f}" for end in totals.mean_score_interval() or ()]
+        return [f"Mean   {totals.mean_score:+.3f} a game for A{within(ends)}"]
+    score, interval = totals.points.score, totals.score_interval() or ()
+    return [
+        f"Score  {score:.1%} for A{within([f'{end:.1%}' for end in interval])}",
+        f"Elo    {_elo(score)} for A{within([_elo(end) for end in interval])}",
+    ]
 
 
 def _elo(score: float) -> str:
@@ -72,15 +118,27 @@ def _elo(score: float) -> str:
     return f"{round(elo):+}" if math.isfinite(elo) else f"{elo:+}"
 
 
-def _verdict(low: float, high: float) -> str:
-    if low > 0.5 or high < 0.5:
-        return f"{LETTERS[high < 0.5]} is stronger."
+def _verdict(match: Played) -> str:
+    totals = match.totals
+    if totals.repeats.too_few:
+        distinct, opening = totals.repeats.distinct, match.config.opening_moves
+        return (
+            f"No verdict: the bots repeated the same {distinct} game{'s' * (distinct != 1)}, which "
+            "says little about their strength.\n"
+            f"Vary the games with random first moves, as in --opening-moves {opening + 4}."
+        )
+    if not totals.telling:
+        return "No verdict: a bot has yet to give an answer."
+    if totals.sprt is not None:
+        return _sprt_verdict(totals.sprt, totals.accepted, "a game" if totals.by_score else "Elo")
+    if (stronger := totals.stronger()) is not None:
+        return f"{LETTERS[stronger]} is stronger."
     return "These games do not show that either is stronger."
 
 
-def _sprt_verdict(sprt: Sprt, accepted: float | None) -> str:
+def _sprt_verdict(sprt: Sprt, accepted: float | None, unit: str) -> str:
     if accepted is None:
         return "The test is undecided: it needs more games."
-    if accepted == sprt.elo1:
-        return f"H1 accepted: A's lead is above {sprt.elo0:g} Elo."
-    return f"H0 accepted: A's lead is below {sprt.elo1:g} Elo."
+    if accepted == sprt.high:
+        return f"H1 accepted: A's lead is above {sprt.low:g} {unit}."
+    return f"H0 accepted: A's lead is below {sprt.high:g} {unit}."

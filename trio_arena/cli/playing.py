@@ -1,9 +1,10 @@
 """What `match`, `solo` and `league` share: flags, the progress bar, and telling of forfeits."""
 
+import io
 import secrets
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from typing import Any
 
@@ -12,11 +13,13 @@ import msgspec
 
 from trio_arena.console import options
 from trio_arena.console.running import INTERRUPTED, run
-from trio_arena.contest.matches import Totals
+from trio_arena.contest.matches import NeverAnswered, Totals
 from trio_arena.contest.orders import Outcome
 from trio_arena.contest.pool import usable_cores
 from trio_arena.contest.referee import Forfeit, Timing
-from trio_arena.programs.faults import Cause
+from trio_arena.engine.checks import warning_about
+from trio_arena.engine.game import AnyGame, has_used_dice
+from trio_arena.engine.rules import Rules
 from trio_arena.programs.referee_side import BotLimits
 from trio_arena.text import printable
 
@@ -31,13 +34,7 @@ jobs_option = click.option(
     help="How many games to play at once.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-seed_option = click.option(
-    "--seed",
-    type=int,
-    default=lambda: secrets.randbits(48),
-    show_default="random",
-    help="Makes the run repeatable.",
-)
+seed_option = click.option("--seed", type=int, help="Makes the run repeatable.  [default: random]")
 verbose_option = click.option(
     "-v", "--verbose", is_flag=True, help="Show the bots' logs as they come."
 )
@@ -76,10 +73,33 @@ def bot_limit_options(command: Callable[..., None]) -> Callable[..., None]:
     return result
 
 
-def run_then_report(play: Callable[[], Awaitable[None]], report: Callable[[], None]) -> None:
-    """Report what was played, even if Ctrl-C cut it short."""
+def draw_seed(game: AnyGame) -> int:
+    """A seed for a run that was given none.
+
+    A bot could try all short seeds against its own, and so learn the dice. Where there are no dice
+    to learn, a short one is easier to type, and fits the numbers of every reader of JSON.
+    """
+    return secrets.randbits(96 if has_used_dice(game) else 48)
+
+
+def warn_about(rules: Rules) -> None:
+    """Say so if a short check finds a mistake in a game of the user's own."""
+    with redirect_stdout(io.StringIO()):  # the game's own prints would spoil --json
+        warning = warning_about(rules)
+    if warning is not None:
+        click.echo(warning, err=True)
+
+
+def run_then_report(
+    play: Callable[[], Awaitable[None]], report: Callable[[], None], *, even_if_silent: bool = False
+) -> None:
+    """Report what was played, even if Ctrl-C cut it short, and perhaps if a bot never answered."""
     try:
         run(play)
+    except NeverAnswered:
+        if even_if_silent:
+            report()
+        raise
     except click.exceptions.Exit as stop:
         if stop.exit_code == INTERRUPTED:
             click.echo("Stopped early.", err=True)
@@ -103,7 +123,7 @@ def progress_bar(
 
     def advance(outcomes: Sequence[Outcome]) -> None:
         nonlocal forfeits
-        forfeits += sum(outcome.forfeit is not None for outcome in outcomes)
+        forfeits += sum(bool(outcome.forfeits) for outcome in outcomes)
         warning = f"{forfeits:,} forfeited" if forfeits else ""
         bar.update(task, advance=len(outcomes), description=warning)
 
@@ -125,9 +145,8 @@ def echo_json(fields: dict[str, object]) -> None:
 
 def forfeit_lines(opening: str, forfeit: Forfeit) -> str:
     """A forfeit's reason after `opening`, and under it the end of the bot's log."""
-    reason = forfeit.reason if forfeit.cause is Cause.START else f"it {forfeit.reason}"
     return "\n".join(
-        [printable(f"{opening}: {reason}"), *(f"    | {line}" for line in forfeit.log)]
+        [printable(f"{opening}: {forfeit.sentence}"), *(f"    | {line}" for line in forfeit.log)]
     )
 
 

@@ -3,30 +3,36 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import click
 import msgspec
 
 from trio_arena.console.running import Failure
-from trio_arena.ranking.report import Report, Standing, Tally
+from trio_arena.ranking.report import BY_MEAN_SCORE, BY_RATING, Report, Tally
 from trio_arena.text import csv_cell, printable
 
-# Wider than any table, so that no cell is ever cut short.
-_UNLIMITED_WIDTH = 1_000_000
+# A cross table of more players would not fit across a terminal.
+_MOST_CROSSED = 24
+_MOST_NAMED = 5
 
 
 def standings_table(report: Report) -> str:
     """The standings, as lines for `click.echo`. Byes and ratings show only if there are some."""
     byes = any(line.byes for line in report.standings)
     rated = any(line.rating is not None for line in report.standings)
+    scored = report.ranked_by == BY_MEAN_SCORE
     heads = ["Rank", "Name", "Points", "Won", "Drawn", "Lost"]
     heads += ["Byes"] * byes + ["Elo", "95% interval"] * rated
+    heads += ["Mean score", "95% interval"] * scored
     rows = []
     for line in report.standings:
-        row = [line.rank, line.name, _plain(line.points), line.wins, line.draws, line.losses]
-        rows.append(row + [line.byes] * byes + _rating_cells(line) * rated)
+        row = [line.rank, line.name, _plain(line.points, 2), line.wins, line.draws, line.losses]
+        rating = _estimate_cells(line.rating, line.rating_low, line.rating_high, "z.0f")
+        mean = _estimate_cells(line.mean_score, line.mean_score_low, line.mean_score_high, "+z.3f")
+        rows.append(row + [line.byes] * byes + rating * rated + mean * scored)
+    rows += [["-", each.name, "dropped", *[""] * (len(heads) - 3)] for each in report.dropped]
     return _table(heads, rows)
 
 
@@ -50,9 +56,33 @@ def cross_table(report: Report) -> str:
     return f"{_table(['#', 'Name', *map(str, numbers)], rows)}\n{legend}, by the row's player."
 
 
+def notes(report: Report) -> Iterator[str]:
+    """What a reader must know that the tables do not show, a line each."""
+    standings, leaders = report.standings, report.leaders
+    if len(leaders) > 1:
+        by_lot = ", and the seed settled their order" * (standings[1].rank > 1)
+        yield f"First place is shared by {_some(leaders)}{by_lot}."
+    if report.ranked_by == BY_RATING and any(line.byes for line in standings):
+        yield "Ranked by Elo, since a bye adds points that were not played for."
+    if forfeits := sorted((line for line in standings if line.forfeits), key=lambda s: -s.forfeits):
+        yield f"Forfeits: {', '.join(f'{line.name} {line.forfeits:,}' for line in forfeits)}"
+    if report.move_limit_games:
+        yield f"Drawn at the move limit: {report.move_limit_games:,}"
+    for each in report.dropped:
+        yield f"{each.name} was dropped after its trial game: {each.reason}"
+    if report.repeated:
+        pairings = _some([" v ".join(names) for names in report.repeated])
+        yield f"Warning: the same few games were repeated in {pairings}."
+        yield "The intervals are then too narrow. Vary the games by raising opening-moves."
+
+
 def print_report(report: Report) -> None:
-    """Print the standings and the cross table."""
-    click.echo(f"{standings_table(report)}\n\n{cross_table(report)}")
+    """Print the standings, the cross table unless it is vast, and any notes."""
+    crossed = "The cross table is too large to print. --results writes it to a file."
+    if len(report.standings) <= _MOST_CROSSED:
+        crossed = cross_table(report)
+    parts = (standings_table(report), crossed, "\n".join(map(printable, notes(report))))
+    click.echo("\n\n".join(filter(None, parts)))
 
 
 def to_json(report: Report) -> str:
@@ -64,27 +94,48 @@ def to_csv(report: Report) -> str:
     fields = ["wins", "draws", "losses", "byes"]
     if any(line.rating is not None for line in report.standings):
         fields += ["rating", "rating_low", "rating_high"]
+    if report.ranked_by == BY_MEAN_SCORE:
+        fields += ["mean_score", "mean_score_low", "mean_score_high"]
+    opponents = [f"vs {printable(line.name)}" for line in report.standings]
+    heads = ["rank", "name", "points", *fields, *opponents, *["note"] * bool(report.dropped)]
     text = io.StringIO()
     writer = csv.writer(text)
-    opponents = [f"vs {printable(line.name)}" for line in report.standings]
-    writer.writerow(["rank", "name", "points", *fields, *opponents])
+    writer.writerow(heads)
     for line, row in zip(report.standings, report.cross_table, strict=True):
         start = [line.rank, csv_cell(printable(line.name)), _plain(line.points)]
         # With letters, because a spreadsheet takes 2-1-3 for a date.
         against = [f"{t.wins}W {t.draws}D {t.losses}L" if _games(t) else "" for t in row]
-        writer.writerow([*start, *(getattr(line, field) for field in fields), *against])
+        cells = [*start, *(getattr(line, field) for field in fields), *against]
+        writer.writerow(cells + [""] * bool(report.dropped))
+    for each in report.dropped:
+        name, note = csv_cell(printable(each.name)), printable(f"dropped: {each.reason}")
+        writer.writerow(["", name, *[""] * (len(heads) - 3), note])
     return text.getvalue()
 
 
-_EXPORTS = {".csv": to_csv, ".json": to_json}
+# Without a byte order mark, Excel reads a CSV file in the machine's own encoding.
+_EXPORTS = {".csv": (to_csv, "utf-8-sig"), ".json": (to_json, "utf-8")}
 
 
 def export(report: Report, path: Path) -> None:
     """Write the report in the form that the ending of `path` names. Raises `Failure`."""
+    write, encoding = _EXPORTS[path.suffix.lower()]
     try:
-        path.write_text(_EXPORTS[path.suffix.lower()](report), "utf-8", newline="")
+        path.write_text(write(report), encoding, newline="")
     except OSError as error:
         raise Failure(printable(f"cannot write {path}: {error.strerror or error}")) from None
+
+
+def export_all(report: Report, paths: Iterable[Path]) -> None:
+    """Write each file that can be written, and then raise `Failure` for any that could not."""
+    failures = []
+    for path in paths:
+        try:
+            export(report, path)
+        except Failure as failure:
+            failures.append(failure.message)
+    if failures:
+        raise Failure("; ".join(failures))
 
 
 class _ResultsFile(click.Path):
@@ -113,26 +164,30 @@ def _games(tally: Tally) -> int:
     return tally.wins + tally.draws + tally.losses
 
 
-def _plain(points: float) -> float:
-    return int(points) if points == int(points) else round(points, 6)
+def _plain(points: float, digits: int = 6) -> float:
+    return int(points) if points == int(points) else round(points, digits)
 
 
-def _rating_cells(line: Standing) -> list[object]:
-    if line.rating is None or line.rating_low is None or line.rating_high is None:
-        return ["", ""]
-    return [round(line.rating), f"{round(line.rating_low)} to {round(line.rating_high)}"]
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+
+
+def _estimate_cells(
+    value: float | None, low: float | None, high: float | None, form: str
+) -> list[object]:
+    interval = "" if low is None or high is None else f"{low:{form}} to {high:{form}}"
+    return ["" if value is None else f"{value:{form}}", interval]
 
 
 def _table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.cells import cell_len
 
-    table = Table(box=None, pad_edge=False)
-    for head in heads:
-        table.add_column(head, justify="left" if head == "Name" else "right", no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    text = io.StringIO()
-    Console(file=text, width=_UNLIMITED_WIDTH, color_system=None).print(table)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    lines = [[printable(str(cell)) for cell in row] for row in (heads, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(cell: str, head: str, width: int) -> str:
+        padding = " " * (width - cell_len(cell))
+        return cell + padding if head == "Name" else padding + cell
+
+    return "\n".join("  ".join(map(padded, line, heads, widths)).rstrip() for line in lines)

@@ -1,15 +1,19 @@
 """A league's results, in memory and in the store."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 
 import attrs
 import msgspec
 
-from trio_arena.contest.league_file import League, digest
+from trio_arena.contest.entrants import Entrant
+from trio_arena.contest.league_file import League
 from trio_arena.contest.orders import Outcome
-from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
-from trio_arena.engine.session import Move
+from trio_arena.contest.settings import digest
+from trio_arena.contest.stored_games import to_store
+from trio_arena.engine.game import Result
+from trio_arena.engine.session import MOVE_LIMIT
 from trio_arena.hall.ids import Ids
 from trio_arena.ranking.report import Report
 from trio_arena.store.database import StoreError
@@ -28,62 +32,74 @@ class LeagueResults:
     id: str
     #: The file's seed, or else the one that was drawn at the league's first run.
     seed: int
-    #: By the game's pairing and number.
-    marks: dict[tuple[str, int], LeagueGame]
+    #: Whether the seed settles Swiss ties. A league that began by the file's order keeps to it.
+    seeded_ties: bool
+    #: By the key of the game's pairing, and then by its number.
+    marks: defaultdict[str, dict[int, LeagueGame]]
 
-    async def add(self, pairing: str, names: Sequence[str], outcomes: Sequence[Outcome]) -> None:
-        marks = {o.number: LeagueGame(o.winner, o.forfeit is not None, o.aborted) for o in outcomes}
+    async def add(
+        self, pairing: str, entrants: Sequence[Entrant], seed: str, outcomes: Sequence[Outcome]
+    ) -> None:
+        """Store games of the pairing with this key, given the entrants and seed of its series."""
+        marks = {outcome.number: mark_of(outcome) for outcome in outcomes}
         if self.store is not None:
-            await self.store.add_results(
-                self.id,
-                [
-                    (f"{pairing}/{o.number}", marks[o.number], self._record(names, o))
-                    for o in outcomes
-                ],
-            )
-        self.marks.update(((pairing, number), mark) for number, mark in marks.items())
+            games = to_store(self.league.settings, entrants, seed, outcomes, KIND)
+            results = {f"{pairing}/{number}": mark for number, mark in marks.items()}
+            await self.store.add_games(games, self.id, results)
+        self.marks[pairing].update(marks)
 
     async def publish(self, report: Report) -> None:
         title, finished = self.league.title, report.games_played == report.games_planned
         if self.store is not None:
             await self.store.publish(self.id, report, title=title, finished=finished)
 
-    def _record(self, names: Sequence[str], outcome: Outcome) -> GameRecord:
-        return GameRecord(
-            id=Ids().game_id(),
-            game=self.league.game_name,
-            rules=self.league.rules,
-            options=RoomOptions(system=KIND),
-            players=[Occupant(names[outcome.bot_in(seat)]) for seat in (0, 1)],
-            moves=[Move(*move) for move in outcome.moves or ()],
-            started=outcome.started,
-            ended=outcome.ended,
-            result=outcome.result,
-        )
+
+def mark_of(outcome: Outcome) -> LeagueGame:
+    """The little of a game that standings need, which outlasts the pruning of the game itself."""
+    return LeagueGame(
+        outcome.winner,
+        bool(outcome.forfeits),
+        outcome.aborted,
+        outcome.scores,
+        outcome.forfeited,
+        outcome.reason == MOVE_LIMIT.reason,
+        outcome.fingerprint,
+        outcome.move_count,
+    )
+
+
+def result_of(mark: LeagueGame) -> Result:
+    """The game's result, with every forfeit in `forfeited`."""
+    forfeited = mark.forfeited
+    if mark.forfeit and not forfeited and mark.winner is not None:
+        forfeited = (1 - mark.winner,)
+    reason = MOVE_LIMIT.reason if mark.move_limit else "played"
+    return Result(
+        mark.winner, reason, aborted=mark.aborted, scores=mark.scores, forfeited=forfeited
+    )
 
 
 async def open_results(
     league: League, store: Store | None, *, fresh: bool = False
 ) -> LeagueResults:
-    """Take up the file's last league, or begin one. Raises `StoreError` if it is running."""
-    contest_id, seed = Ids().game_id(), secrets.randbits(48)
-    marks = {}
+    """Take up the last league of this key, or begin one. Raises `StoreError` if it is running."""
+    # Wide enough that a bot cannot work back to it, and so to the dice, from its own seeds.
+    contest_id, setup = Ids().game_id(), LeagueSetup(secrets.randbits(128), seeded_ties=True)
+    marks = defaultdict[str, dict[int, LeagueGame]](dict)
     if store is not None:
-        key = str(league.path)
+        key = league.key
         if not await store.claim(f"{KIND}-{digest(key)}"):
-            raise StoreError(f"another process is running the league {league.path.name}")
+            raise StoreError(f"another process is running the league {league.title}")
         last = None if fresh else await store.resume_contest(KIND, lambda found: found[:1], key=key)
         if last is None:
-            setup = LeagueSetup(seed)
             await store.begin_contest(
                 contest_id, kind=KIND, key=key, title=league.title, setup=setup
             )
         else:
             contest, results = last
-            contest_id, seed = contest.id, msgspec.convert(contest.setup, LeagueSetup).seed
+            contest_id, setup = contest.id, msgspec.convert(contest.setup, LeagueSetup)
             for name, mark in results.items():
                 pairing, _, number = name.partition("/")
-                marks[pairing, int(number)] = msgspec.convert(mark, LeagueGame)
-    return LeagueResults(
-        league, store, contest_id, seed if league.seed is None else league.seed, marks
-    )
+                marks[pairing][int(number)] = msgspec.convert(mark, LeagueGame)
+    seed = setup.seed if league.seed is None else league.seed
+    return LeagueResults(league, store, contest_id, seed, setup.seeded_ties, marks)

@@ -1,37 +1,43 @@
 """Running a league: trial games, the schedule, and the table.
 
-A league keeps no place of its own. What is due is worked out from the file and the results each
+A league keeps no place of its own. What is due is worked out from the league and its results each
 time, so a first run, a run after a crash and a run after a change are all the same thing.
 """
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 import attrs
+import msgspec
+import trio
 
-from trio_arena.contest.league_file import Entrant, digest
-from trio_arena.contest.league_results import LeagueResults
-from trio_arena.contest.orders import Progress, WorkerConfig
-from trio_arena.contest.pool import Pool, Series
+from trio_arena.contest.entrants import Entrant, series_of
+from trio_arena.contest.league_results import LeagueResults, result_of
+from trio_arena.contest.orders import Outcome, Progress, Series
+from trio_arena.contest.pool import Pool
 from trio_arena.contest.referee import Forfeit
 from trio_arena.contest.reporting import Reporter
+from trio_arena.contest.settings import digest
+from trio_arena.engine import traits
 from trio_arena.engine.game import Result
 from trio_arena.net.tasks import background
+from trio_arena.ranking.field import Field
 from trio_arena.ranking.pairing import most_swiss_rounds
-from trio_arena.ranking.ratings import fit_ratings
-from trio_arena.ranking.report import Report
-from trio_arena.ranking.schedule import GAUNTLET, Schedule
-from trio_arena.ranking.standings import Points, Scoreboard
+from trio_arena.ranking.repeats import Repeats
+from trio_arena.ranking.report import Dropped, Report
+from trio_arena.ranking.schedule import ROUND_ROBIN, SWISS, Schedule
+from trio_arena.ranking.seating import balanced_tables
+from trio_arena.store.structs import LeagueGame
 
-_POINTS = Points(win=1, draw=0.5, loss=0)
-_SPARRING_PARTNER = "random"
+_SPARRING_PARTNER = Entrant("random", "random", "")
 
 
 @attrs.frozen
-class _Pairing(Series):
-    """A pairing's games that are still to be played."""
+class _Pairing:
+    """The bots of one table, in their seats for its first game."""
 
-    names: tuple[str, str]
+    entrants: tuple[Entrant, ...]
+    seed: str
     #: Stays the same for as long as the pairing's results stand.
     key: str
 
@@ -41,106 +47,171 @@ class LeagueTable:
     """A league as its results stand."""
 
     report: Report
-    #: How many games each bot has forfeited, if any.
-    forfeits: Counter[str]
-    due: list[_Pairing]
-
-
-def config_for(results: LeagueResults, *, verbose: bool = False) -> WorkerConfig:
-    league, stored = results.league, results.store is not None
-    return WorkerConfig(
-        game=league.game, bot_limits=league.bot_limits, keep_moves=stored, verbose=verbose
-    )
+    #: The games that can be played now, by their pairing.
+    due: list[tuple[_Pairing, Sequence[int]]]
 
 
 async def try_out(
     pool: Pool, entrants: Sequence[Entrant], tell: Callable[[Entrant, Forfeit], None]
-) -> list[Entrant]:
-    """Give each bot one game, and return those that do not forfeit it. `tell` hears of the rest."""
-    broken = set()
+) -> dict[Entrant, Forfeit]:
+    """Give each bot one game, and return those that forfeit it. `tell` hears of each at once."""
+    alike = defaultdict[tuple[str, str], list[Entrant]](list)
+    for entrant in entrants:
+        alike[entrant.spec, entrant.directory].append(entrant)
+    broken = {}
 
     async def take(series: Series, progress: Progress) -> None:
-        forfeit = progress.outcomes[0].forfeit
-        for entrant in entrants:
-            if forfeit is not None and forfeit.seat == 0 and entrant.spec == series.bots[0]:
-                broken.add(entrant)
+        for forfeit in progress.outcomes[0].forfeits:
+            for entrant in alike[series.bots[0], series.directories[0]] * (forfeit.seat == 0):
+                broken[entrant] = forfeit
                 tell(entrant, forfeit)
 
-    specs = dict.fromkeys(entrant.spec for entrant in entrants)
-    await pool.play([Series((spec, _SPARRING_PARTNER), "trial", [0]) for spec in specs], take)
-    return [entrant for entrant in entrants if entrant not in broken]
+    trials = [series_of((same[0], _SPARRING_PARTNER), "trial", [0]) for same in alike.values()]
+    await pool.play(trials, take)
+    return {entrant: broken[entrant] for entrant in entrants if entrant in broken}
 
 
 class Season:
-    """The league in `results`, among `entrants`."""
+    """The league in `results`, without the bots that are `dropped`."""
 
-    def __init__(self, results: LeagueResults, entrants: Sequence[Entrant]) -> None:
-        self._results = results
-        self._league = results.league
-        self._entrants = {entrant.name: entrant for entrant in entrants}
-        self._schedule = Schedule(
-            self._league.format,
-            list(self._entrants),
-            swiss_rounds=min(self._league.rounds or 1, most_swiss_rounds(len(entrants))),
-            challenger=self._league.challenger,
+    def __init__(self, results: LeagueResults, dropped: Sequence[Dropped] = ()) -> None:
+        league, game = results.league, results.league.settings.rules()
+        self._results, self._league, self._dropped = results, league, tuple(dropped)
+        self._game, self._seats, self._by_score = (
+            game.name,
+            game.seats or 2,
+            traits.ranks_by_score(game),
+        )
+        gone = {each.name for each in dropped}
+        self._entrants = {each.name: each for each in league.entrants if each.name not in gone}
+        self._by_lot = league.format == SWISS and results.seeded_ties
+        self._names = self._drawn(list(self._entrants)) if self._by_lot else list(self._entrants)
+        #: How many games a pairing plays. With more than two seats, it is whole rotations.
+        self._games = league.games_per_pairing
+        if self._seats > 2:
+            self._games += -self._games % self._seats
+        self._schedule: Schedule | None = None
+        self._pairings: dict[tuple[str, ...], _Pairing] = {}
+        self._thread = trio.CapacityLimiter(1)
+
+    async def table(self) -> LeagueTable:
+        """A large field takes a while, so it is worked out in a thread, which Ctrl-C abandons."""
+        return await trio.to_thread.run_sync(
+            self._table, abandon_on_cancel=True, limiter=self._thread
         )
 
-    def table(self) -> LeagueTable:
-        league, names = self._league, list(self._entrants)
-        board, forfeits = Scoreboard(names, _POINTS), Counter[str]()
-        due: list[_Pairing] = []
-        schedule = self._schedule
-        for number in range(schedule.length):
-            if number == len(schedule.rounds):
-                schedule.rounds.append(schedule.pair_next(board.points))
-            for pair in schedule.rounds[number].games:
-                pairing = self._score(pair, board, forfeits)
-                due += [pairing] if pairing.numbers else []
-            schedule.score_bye(number, board, league.games_per_pairing)
-            if due and schedule.swiss:
-                break
-        report = board.report(
-            game=league.game_name,
-            format=league.format,
-            games_planned=schedule.pairings * league.games_per_pairing,
-            ratings=fit_ratings(names, board.tally),
-            by_rating=league.format == GAUNTLET,
-        )
-        return LeagueTable(report, forfeits, due)
+    async def play(
+        self, pool: Pool, table: LeagueTable, tell: Callable[[Sequence[str], list[Outcome]], None]
+    ) -> LeagueTable:
+        """Play on from `table` to the final one. `tell` hears of games once they are stored."""
+        results, pairings = self._results, dict[str, _Pairing]()
 
-    async def play(self, pool: Pool, tell: Callable[[Sequence[str], Progress], None]) -> None:
-        """Play all that is due. `tell` hears of games, and their bots' names, once stored."""
-
-        reporter = Reporter(lambda: self.table().report)
+        async def report() -> Report:
+            return (await self.table()).report
 
         async def take(series: Series, progress: Progress) -> None:
-            assert isinstance(series, _Pairing)
-            await self._results.add(series.key, series.names, progress.outcomes)
+            pairing = pairings[series.seed]
+            await results.add(pairing.key, pairing.entrants, series.seed, progress.outcomes)
             reporter.changed()
-            tell(series.names, progress)
+            tell(series.names, progress.outcomes)
 
+        reporter = Reporter(report)
         async with background() as nursery:
-            if self._results.store is not None:
-                await self._results.publish(self.table().report)
-                nursery.start_soon(reporter.follow, self._results.publish)
-            while due := self.table().due:
-                await pool.play(due, take)
+            if results.store is not None:
+                await results.publish(table.report)
+                nursery.start_soon(reporter.follow, results.publish)
+            while table.due:
+                pairings = {pairing.seed: pairing for pairing, _ in table.due}
+                await pool.play((series_of(p.entrants, p.seed, due) for p, due in table.due), take)
+                table = await self.table()
+        return table
 
-    def _score(self, pair: tuple[str, str], board: Scoreboard, forfeits: Counter[str]) -> _Pairing:
-        """Add the pair's finished games to `board` and `forfeits`, and return the rest."""
-        results = self._results
-        # Neither the file's order nor the alphabet decides who has the odd game's first move.
-        names = sorted(pair, key=lambda name: digest(results.seed, sorted(pair), name))
-        first, second = (self._entrants[name] for name in names)
-        seed = digest(results.seed, names)
-        key = digest(seed, self._league.game_fingerprint, first.fingerprint, second.fingerprint)
-        unplayed = []
-        for number in range(self._league.games_per_pairing):
-            if (mark := results.marks.get((key, number))) is None:
-                unplayed.append(number)
-                continue
-            seated = names[::-1] if number % 2 else names
-            board.add(seated[0], seated[1], Result(mark.winner, aborted=mark.aborted))
-            if mark.forfeit and mark.winner is not None:
-                forfeits[seated[1 - mark.winner]] += 1
-        return _Pairing((first.spec, second.spec), seed, unplayed, (first.name, second.name), key)
+    def _table(self) -> LeagueTable:
+        league = self._league
+        field = Field(self._names, seats=self._seats, by_score=self._by_score)
+        due: list[tuple[_Pairing, Sequence[int]]] = []
+        repeated: list[tuple[str, ...]] = []
+
+        def score(names: tuple[str, ...]) -> None:
+            pairing = self._pairings.get(names) or self._pair(names)
+            stored = self._results.marks.get(pairing.key, {}).copy()  # games go on being added
+            marks = {number: mark for number, mark in stored.items() if number < self._games}
+            if marks:
+                self._add(field, [entrant.name for entrant in pairing.entrants], marks)
+                repeated.extend([tuple(dict.fromkeys(names))] * self._repeats(marks))
+            if len(marks) < self._games:
+                numbers = range(self._games)
+                due.append((pairing, [n for n in numbers if n not in marks] if marks else numbers))
+
+        if self._seats == 2:
+            schedule = self._schedule = self._schedule or Schedule(
+                league.format,
+                self._names,
+                swiss_rounds=min(league.rounds or 1, most_swiss_rounds(len(self._names))),
+                challenger=league.challenger,
+            )
+            planned = schedule.pairings
+            for number in range(schedule.length):
+                if number == len(schedule.rounds):
+                    schedule.rounds.append(schedule.pair_next(field.merits()))
+                for pair in schedule.rounds[number].games:
+                    score(pair)
+                schedule.score_bye(number, field.board, self._games)
+                if due and schedule.swiss:
+                    break
+        else:
+            planned = len(tables := self._tables())
+            for table in tables:
+                score(table)
+        even = league.format == ROUND_ROBIN or (league.format == SWISS and not field.board.byes)
+        report = field.report(
+            game=self._game,
+            format=league.format,
+            games_planned=planned * self._games,
+            even=even,
+            versions={name: entrant.version for name, entrant in self._entrants.items()},
+            settle_ties=self._by_lot and not due,
+        )
+        return LeagueTable(
+            attrs.evolve(report, repeated=tuple(repeated), dropped=self._dropped), due
+        )
+
+    def _tables(self) -> list[tuple[str, ...]]:
+        """Who plays with whom, where there are more than two seats."""
+        if (challenger := self._league.challenger) is None:
+            return balanced_tables(self._drawn(self._names), self._seats)
+        others = [name for name in self._names if name != challenger]
+        return [(challenger, *[other] * (self._seats - 1)) for other in others]
+
+    def _drawn(self, names: Sequence[str], *table: object) -> list[str]:
+        """In an order that the seed settles, and neither the file nor the alphabet."""
+        return sorted(names, key=lambda name: digest(self._results.seed, *table, name))
+
+    def _pair(self, table: tuple[str, ...]) -> _Pairing:
+        # Tables at which a bot sits twice may differ in nothing but their order.
+        names = self._drawn(table, sorted(table)) if len(set(table)) == len(table) else list(table)
+        entrants = tuple(self._entrants[name] for name in names)
+        seed = digest(self._results.seed, names)
+        key = digest(seed, self._league.settings.fingerprint, *(e.version for e in entrants))
+        pairing = self._pairings[table] = _Pairing(entrants, seed, key)
+        return pairing
+
+    def _add(self, field: Field, names: list[str], marks: Mapping[int, LeagueGame]) -> None:
+        seats = self._seats
+        seatings = [names[-first:] + names[:-first] for first in range(seats)]
+        rotations = defaultdict[int, list[tuple[int, LeagueGame]]](list)
+        for number, mark in sorted(marks.items()):
+            plain = msgspec.structs.replace(mark, fingerprint=None, move_count=0)
+            rotations[number // seats].append((number % seats, plain))
+        for rotation, count in Counter(map(tuple, rotations.values())).items():
+            games: list[tuple[Sequence[str], Result]] = [
+                (seatings[first], result_of(mark)) for first, mark in rotation
+            ]
+            field.add(games, count)
+
+    def _repeats(self, marks: Mapping[int, LeagueGame]) -> bool:
+        repeats = Repeats(self._seats)
+        for mark in marks.values():
+            if mark.fingerprint is not None:
+                repeats.add(mark.fingerprint, mark.move_count)
+        return repeats.too_few

@@ -1,18 +1,31 @@
 """A match between two bots, and what it adds up to."""
 
 from collections.abc import Awaitable, Callable
+from statistics import fmean
 
 import attrs
 import trio
 
-from trio_arena.contest.orders import Outcome, Progress, WorkerConfig
-from trio_arena.contest.pool import Series, open_pool
+from trio_arena.contest import pool
+from trio_arena.contest.orders import Outcome, Progress, Series, WorkerConfig
 from trio_arena.contest.referee import Forfeit, Timing
+from trio_arena.engine.session import MOVE_LIMIT
 from trio_arena.programs.faults import BadBot, Cause
-from trio_arena.ranking.scores import Pairs, Sprt
+from trio_arena.ranking.means import Mean
+from trio_arena.ranking.repeats import Repeats
+from trio_arena.ranking.scores import Rotations, Sprt
+from trio_arena.text import printable
 
 # How far the other workers may run ahead of one that is held up, which bounds memory.
 _MOST_WAITING = 200
+# A bot that has forfeited so many games, and has yet to give one answer, is not tried again.
+_MOST_SILENT_GAMES = 4
+# A sequential test gives up when this many games are still only a few, repeated.
+_MOST_REPEATED_GAMES = 64
+
+
+class NeverAnswered(BadBot):
+    """A bot has started, and has forfeited its games without one answer."""
 
 
 @attrs.define
@@ -26,53 +39,140 @@ class Forfeits:
 
 
 class Totals:
-    """What a run of games adds up to, in constant memory. Each pair is in the order of the bots."""
+    """What a run of games adds up to, in bounded memory. Each pair is in the order of the bots."""
 
     def __init__(self) -> None:
         self.games = 0
         self.timings = (Timing(), Timing())
         self.forfeits: tuple[dict[Cause, Forfeits], dict[Cause, Forfeits]] = ({}, {})
+        #: Whether each bot has given any answer at all.
+        self.answered = [False, False]
         #: Whether no more games are needed.
         self.settled = False
 
     def add(self, outcome: Outcome) -> None:
         self.games += 1
-        if (forfeit := outcome.forfeit) is not None:
-            causes = self.forfeits[outcome.bot_in(forfeit.seat)]
-            causes.setdefault(forfeit.cause, Forfeits(forfeit, outcome.number)).count += 1
+        if not outcome.forfeits:
+            self.answered = [True, True]
+            return
+        by_bot = {outcome.bot_in(each.seat, 2): each for each in reversed(outcome.forfeits)}
+        for bot, forfeit in by_bot.items():
+            first = Forfeits(forfeit, outcome.number)
+            self.forfeits[bot].setdefault(forfeit.cause, first).count += 1
+        for seat in outcome.forfeits[-1].answered:
+            self.answered[outcome.bot_in(seat, 2)] = True
 
     def forfeit_count(self, bot: int) -> int:
         return sum(each.count for each in self.forfeits[bot].values())
 
+    def silent(self, bot: int) -> Forfeit | None:
+        """The first forfeit of a bot that has never answered."""
+        forfeits = () if self.answered[bot] else self.forfeits[bot].values()
+        return next((each.first for each in forfeits), None)
+
 
 class MatchTotals(Totals):
-    def __init__(self, sprt: Sprt | None = None) -> None:
+    """Points and scores are the first bot's. The second has all the other seats."""
+
+    def __init__(self, sprt: Sprt | None = None, *, seats: int = 2, by_score: bool = False) -> None:
         super().__init__()
-        self.sprt = sprt
-        #: The Elo difference that the test has accepted.
+        self.sprt, self.seats, self.by_score = sprt, seats, by_score
+        #: The lead that the test has accepted.
         self.accepted: float | None = None
         self.wins = [0, 0]
-        self.draws = 0
+        #: Games with no sole winner, and those of them that reached the move limit.
+        self.draws = self.move_limit_games = 0
         #: Games that their own rules gave up. They count for neither bot.
         self.aborted = 0
-        #: The first bot's results.
-        self.pairs = Pairs()
+        #: The number of each bot's first lost game.
+        self.first_loss: list[int | None] = [None, None]
+        self.repeats = Repeats(seats)
+        #: The share of the other seats that it finished above, with a half for a tie.
+        self.points = Rotations(seats)
+        #: For each whole rotation, its mean score, and its lead over the mean of the table.
+        self.scores, self.leads = Mean(), Mean()
+        self._score_sum = 0.0
+        self._rotation: list[tuple[float, float]] = []
 
     def add(self, outcome: Outcome) -> None:
         super().add(outcome)
+        self.repeats.add(outcome.fingerprint, outcome.move_count)
         if outcome.aborted:
             self.aborted += 1
-            self.pairs.add(None)
+            self.points.add(None)
         elif outcome.winner is None:
             self.draws += 1
-            self.pairs.add(0.5)
+            self.move_limit_games += outcome.reason == MOVE_LIMIT.reason
+            self.points.add(0.5 if outcome.scores is None and self.seats == 2 else _share(outcome))
         else:
-            winner = outcome.bot_in(outcome.winner)
+            winner = int(outcome.winner != outcome.seat)
             self.wins[winner] += 1
-            self.pairs.add(1 - winner)
+            self.points.add(1 - winner if self.seats == 2 else _share(outcome))
+            if self.first_loss[1 - winner] is None:
+                self.first_loss[1 - winner] = outcome.number
+        if self.by_score:
+            self._add_scores(outcome)
+        if self.sprt is not None and not self.points.mid_rotation:
+            self.accepted = self.sprt.accepted(self.tested) if self.telling else None
+            hopeless = self.repeats.too_few and self.games >= _MOST_REPEATED_GAMES
+            self.settled = hopeless or self.accepted is not None
+
+    @property
+    def tested(self) -> Rotations | Mean:
+        """What the verdict and the sequential test go by."""
+        return self.leads if self.by_score else self.points
+
+    @property
+    def mean_score(self) -> float:
+        return self._score_sum / self.points.games
+
+    @property
+    def telling(self) -> bool:
+        """False if the games say nothing of strength: they repeat, or a bot never answered."""
+        return not (self.repeats.too_few or self.silent(0) or self.silent(1))
+
+    def score_interval(self) -> tuple[float, float] | None:
+        """The 95% interval of its share of the points."""
+        return self.points.interval() if self.telling else None
+
+    def mean_score_interval(self) -> tuple[float, float] | None:
+        if not self.telling or (margin := self.scores.margin()) is None:
+            return None
+        return self.mean_score - margin, self.mean_score + margin
+
+    def stronger(self) -> int | None:
+        """The bot that the games show to be stronger, if they do."""
+        if not self.telling:
+            return None
         if self.sprt is not None:
-            self.accepted = self.sprt.accepted(self.pairs)
-            self.settled = self.accepted is not None
+            if self.accepted == self.sprt.high and self.sprt.low >= 0:
+                return 0
+            if self.accepted == self.sprt.low and self.sprt.high <= 0:
+                return 1
+        if not self.by_score:
+            low, high = (end - 0.5 for end in self.points.interval())
+        elif (margin := self.leads.margin()) is None:
+            return None
+        else:
+            low, high = self.leads.value - margin, self.leads.value + margin
+        return 0 if low > 0 else 1 if high < 0 else None
+
+    def _add_scores(self, outcome: Outcome) -> None:
+        if not outcome.aborted:
+            scores = outcome.scores or [0] * self.seats
+            self._score_sum += (own := scores[outcome.seat])
+            self._rotation.append((own, own - fmean(scores)))
+        if not self.points.mid_rotation:
+            if len(self._rotation) == self.seats:
+                self.scores.add(fmean(own for own, _ in self._rotation))
+                self.leads.add(fmean(lead for _, lead in self._rotation))
+            self._rotation = []
+
+
+def _share(outcome: Outcome) -> float:
+    places = list(outcome.result.places(outcome.seats))
+    own = places.pop(outcome.seat)
+    return fmean((own < place) + (own == place) / 2 for place in places)
 
 
 async def play_match(
@@ -82,11 +182,12 @@ async def play_match(
     *,
     jobs: int,
     show: Callable[[list[Outcome]], Awaitable[None]] | None = None,
+    open_pool: pool.OpenPool = pool.open_pool,
 ) -> None:
     """Add the games to `totals` until they run out or it is settled.
 
     They are added, and passed to `show`, in the order of their numbers, so that the result does not
-    depend on `jobs`. Raises `BadBot` if a bot cannot start at all, and `PlayError`.
+    depend on `jobs`. Raises `BadBot` if a bot cannot start or never answers, and `PlayError`.
     """
     waiting: dict[int, Progress] = {}
     caught_up = trio.Condition()
@@ -95,7 +196,7 @@ async def play_match(
         number = progress.outcomes[0].number
         waiting[number] = progress
         async with caught_up:
-            while (due := waiting.pop(totals.games, None)) is not None:
+            while (due := waiting.pop(series.numbers[0] + totals.games, None)) is not None:
                 added = _add(due, series, totals)
                 if show is not None:
                     await show(added)
@@ -106,22 +207,33 @@ async def play_match(
             while number in waiting and len(waiting) > _MOST_WAITING:
                 await caught_up.wait()
 
+    jobs = 1 if series.in_order else min(jobs, len(series.numbers))
     with trio.CancelScope() as playing:
-        async with open_pool(config, min(jobs, len(series.numbers))) as pool:
-            await pool.play([series], take)
+        async with open_pool(config, jobs, None) as opened:
+            await opened.play([series], take)
+    _refuse_silent(series, totals)
+
+
+def _refuse_silent(series: Series, totals: Totals, least_games: int = 1) -> None:
+    """Raise `BadBot` for a bot that has forfeited `least_games` and has never given an answer."""
+    for bot, spec in enumerate(series.bots):
+        if (forfeit := totals.silent(bot)) is None:
+            continue
+        if forfeit.cause is Cause.START:
+            raise BadBot(": ".join([repr(spec), forfeit.reason, *forfeit.log[-1:]]))
+        if totals.forfeit_count(bot) >= least_games:
+            said = printable(f"{spec!r} never answered, so there is no verdict: {forfeit.sentence}")
+            raise NeverAnswered("\n".join([said, *(f"    | {line}" for line in forfeit.log)]))
 
 
 def _add(progress: Progress, series: Series, totals: Totals) -> list[Outcome]:
     """Add outcomes until `totals` is settled, and return those that were added."""
-    first = progress.outcomes[0]
-    if first.number == 0 and (forfeit := first.forfeit) and forfeit.cause is Cause.START:
-        bot = series.bots[first.bot_in(forfeit.seat)]
-        raise BadBot(": ".join([repr(bot), forfeit.reason, *forfeit.log[-1:]]))
     for total, timing in zip(totals.timings, progress.timings, strict=True):
         total.add(timing)
-    added = []
-    for outcome in progress.outcomes:
-        if not totals.settled:
-            totals.add(outcome)
-            added.append(outcome)
-    return added
+    for count, outcome in enumerate(progress.outcomes, 1):
+        totals.add(outcome)
+        if outcome.forfeits:
+            _refuse_silent(series, totals, _MOST_SILENT_GAMES)
+        if totals.settled:
+            return progress.outcomes[:count]
+    return progress.outcomes

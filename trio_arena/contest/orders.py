@@ -1,4 +1,4 @@
-"""What a pool asks of its worker processes, and what they answer. Each is one line of JSON."""
+"""What a pool is asked to play, and what it answers. All of it is plain values that fit in JSON."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,58 +11,90 @@ from trio_arena.programs.referee_side import BotLimits
 
 
 class WorkerConfig(msgspec.Struct, frozen=True, kw_only=True):
-    """What holds for all of a pool's games. It is a worker's first line."""
+    """What holds for all of a pool's games."""
 
-    #: A built-in game's name, or FILE.py:CLASS.
+    #: Any name that `load_game` takes, and the game's options.
     game: str
+    options: dict[str, Any] = {}
+    #: How many random moves each game opens with.
+    opening_moves: int = 0
     bot_limits: BotLimits = BotLimits()
     #: Whether the first bot plays alone, against what the second has set up.
     solo: bool = False
-    #: Whether each outcome has its moves.
+    #: Whether each outcome has its moves, and the bots' logs.
     keep_moves: bool = False
     #: Whether the bots' logs are passed on as they come.
     verbose: bool = False
 
-    def first_bot_seat(self, number: int) -> int:
-        return 0 if self.solo else number % 2
 
+class Series(msgspec.Struct, frozen=True):
+    """Games at one table. The seed and a game's number settle its seats and all its dice.
 
-class Batch(msgspec.Struct, frozen=True):
-    """Some games between two bots. The seed and a game's number settle its seats and dice."""
+    In game 0 the bots sit in their order, and for each later game they all move up one seat. So
+    many games as there are seats make a rotation, whose games share their dice and their opening.
+    """
 
-    bots: tuple[str, str]
+    #: Each as the user names it. If there are more seats, the last bot fills them too.
+    bots: tuple[str, ...]
     seed: str
-    numbers: list[int]
+    numbers: Sequence[int]
+    #: What logs and results call each bot, if not by its own name.
+    names: tuple[str, ...] = ()
+    #: Where each bot runs, if not in the pool's folder.
+    directories: tuple[str, ...] = ()
+    #: Whether a bot learns from game to game, so that one new copy must play them all, in order.
+    in_order: bool = False
 
 
 class Outcome(msgspec.Struct, array_like=True, gc=False):
+    """One finished game."""
+
     number: int
-    #: The seat of the batch's first bot.
+    #: The seat of the series' first bot, and how many seats there were.
     seat: int
-    #: The winner's seat, and how the game ended, as in a `Result`.
+    seats: int
+    #: These five are its `Result`.
     winner: int | None
     reason: str
     aborted: bool
+    scores: tuple[float, ...] | None
+    forfeited: tuple[int, ...]
     move_count: int
+    #: Equal for two games with the same seating, dice and moves.
+    fingerprint: int
     started: float
     ended: float
-    forfeit: Forfeit | None
+    forfeits: Sequence[Forfeit]
+    #: Whether the game used its dice, so that a replay needs their seed.
+    used_dice: bool
     #: Each seat and action, if they are kept.
-    moves: Sequence[tuple[int, Any]] | None
+    moves: Sequence[tuple[int, Any]] | None = None
+    #: Likewise for each seat, what its bot logged: the move's number from 1, and the text.
+    logs: Sequence[Sequence[tuple[int, str]]] = ()
 
     @property
     def result(self) -> Result:
-        return Result(self.winner, self.reason, aborted=self.aborted)
+        return Result(
+            self.winner,
+            self.reason,
+            aborted=self.aborted,
+            scores=self.scores,
+            forfeited=self.forfeited,
+        )
 
-    def bot_in(self, seat: int) -> int:
-        """Which of the batch's bots, 0 or 1, had `seat`."""
-        return seat ^ self.seat
+    def bot_in(self, seat: int, bots: int) -> int:
+        """Which of the series' bots had `seat`, given how many it names."""
+        return min((seat - self.seat) % self.seats, bots - 1)
+
+    def by_seat(self, values: Sequence[str]) -> list[str]:
+        """Put what is in the order of the series' bots into the order of seats."""
+        return [values[self.bot_in(seat, len(values))] for seat in range(self.seats)]
 
 
 class Progress(msgspec.Struct):
-    """The next games of a batch, with the time that each of its bots took over them."""
+    """The next games of a series, with the time that each of its bots took over them."""
 
     outcomes: list[Outcome]
-    timings: tuple[Timing, Timing]
+    timings: list[Timing]
     #: Why the worker cannot go on. A bot's fault is a forfeit, and never this.
     failure: str | None = None

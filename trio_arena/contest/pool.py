@@ -1,16 +1,16 @@
-"""Playing many games on many cores, with one worker process for each."""
+"""Where games run: the `Pool` interface, and the pool of worker processes on this machine."""
 
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Protocol
 
-import attrs
 import msgspec
 import trio
 
-from trio_arena.contest.orders import Batch, Progress, WorkerConfig
+from trio_arena.contest.orders import Progress, Series, WorkerConfig
 from trio_arena.net.framing import Lines
 from trio_arena.net.limits import MIB
 from trio_arena.net.tasks import background
@@ -31,16 +31,25 @@ class PlayError(OSError):
     """Games cannot be played, through no fault of a bot. The message is one line for the user."""
 
 
-@attrs.frozen
-class Series:
-    """Games between two bots, by their numbers. Even ones give the first bot the first move."""
-
-    bots: tuple[str, str]
-    seed: str
-    numbers: Sequence[int]
-
-
 Take = Callable[[Series, Progress], Awaitable[None]]
+
+
+class Pool(Protocol):
+    """Somewhere that plays games, all by one `WorkerConfig`."""
+
+    async def play(self, schedule: Iterable[Series], take: Take) -> None:
+        """Play each game once, and pass it to `take` with the very series that it is from.
+
+        Games may finish in any order, but one `Progress` holds neighbours of `Series.numbers`, in
+        order. Whoever played them waits for `take`. A cancelled pool cannot be used again.
+
+        Raises:
+            PlayError: Games cannot be played, through no fault of a bot.
+        """
+
+
+#: Opens a pool, given its config, how many games to play at once, and where its paths start from.
+OpenPool = Callable[[WorkerConfig, int, Path | None], AbstractAsyncContextManager[Pool]]
 
 
 def usable_cores() -> int:
@@ -57,7 +66,7 @@ class _Worker:
         self._stdin, self._stdout = program.process.stdin, program.process.stdout
         self._lines = Lines(_LONGEST_ANSWER)
 
-    async def send(self, order: WorkerConfig | Batch) -> None:
+    async def send(self, order: WorkerConfig | Series) -> None:
         with suppress(trio.BrokenResourceError):  # the next read says why
             await self._stdin.send_all(msgspec.json.encode(order) + b"\n")
 
@@ -66,7 +75,7 @@ class _Worker:
         size = 1
         while batch := list(islice(numbers, size)):
             began, left = trio.current_time(), len(batch)
-            await self.send(Batch(series.bots, series.seed, batch))
+            await self.send(msgspec.structs.replace(series, numbers=batch))
             while left:
                 progress = await self._receive()
                 left -= len(progress.outcomes)
@@ -91,23 +100,18 @@ class _Worker:
         return progress
 
 
-class Pool:
-    """Made by `open_pool`."""
-
+class _LocalPool:
     def __init__(self, workers: Sequence[_Worker]) -> None:
         self._workers = workers
 
     async def play(self, schedule: Iterable[Series], take: Take) -> None:
-        """Play every game, and pass them to `take` as they finish. Raises `PlayError`.
-
-        A worker waits for its own calls of `take`. A cancelled pool cannot be used again.
-        """
         cursors = [(series, iter(series.numbers)) for series in schedule]
         untouched = iter(cursors)
+        shared = [cursor for cursor in cursors if not cursor[0].in_order]
 
         async def keep_busy(worker: _Worker) -> None:
             # Helping with another worker's series means starting its bots again, so it comes last.
-            for series, numbers in chain(untouched, cursors):
+            for series, numbers in chain(untouched, shared):
                 await worker.play(series, numbers, take)
 
         try:
@@ -134,7 +138,7 @@ async def open_pool(
 
     async with background() as nursery:
         workers: list[_Worker] = [await nursery.start(keep) for _ in range(jobs)]
-        yield Pool(workers)
+        yield _LocalPool(workers)
         with trio.move_on_after(_RETIRE_SECONDS):
             async with trio.open_nursery() as retiring:
                 for worker in workers:

@@ -1,16 +1,20 @@
-"""One whole game between two bots, through the real rules."""
+"""One whole game between bots, through the real rules."""
 
 import hashlib
 import time
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
+import trio
 
-from trio_arena.engine.bot import RunningBot
+from trio_arena.engine.bot import LocalBot, RunningBot, setup_due
 from trio_arena.engine.game import RuleError
 from trio_arena.engine.session import Session
 from trio_arena.programs.faults import BotFault, Cause
 from trio_arena.text import excerpt
+
+_clock = time.perf_counter
 
 
 # These cross from a worker for every game, and a Struct is several times as quick as attrs.
@@ -20,6 +24,12 @@ class Timing(msgspec.Struct):
     moves: int = 0
     total: float = 0
     longest: float = 0
+
+    def add_move(self, seconds: float) -> None:
+        self.moves += 1
+        self.total += seconds
+        if seconds > self.longest:
+            self.longest = seconds
 
     def add(self, other: "Timing") -> None:
         self.moves += other.moves
@@ -32,46 +42,143 @@ class Forfeit(msgspec.Struct):
     cause: Cause
     reason: str
     log: tuple[str, ...]
+    #: The seats that had given an answer in this game, legal or not.
+    answered: tuple[int, ...] = ()
+
+    @property
+    def sentence(self) -> str:
+        """The reason, to follow a colon."""
+        return self.reason if self.cause is Cause.START else f"it {self.reason}"
 
 
-def seeds_for(series: str, number: int) -> tuple[int, int]:
-    """Each seat's seed in one game. They are hashed, so that neither gives the other away."""
+def seeds_for(series: str, number: int, seats: int = 2) -> Sequence[int]:
+    """Each seat's seed in one game. They are hashed, so that none gives another away."""
     bits = int.from_bytes(hashlib.blake2s(f"{series}/{number}".encode(), digest_size=8).digest())
-    return bits >> 33, bits & 0x7FFF_FFFF
+    first_two = bits >> 33, bits & 0x7FFF_FFFF
+    if seats == 2:
+        return first_two
+    return *first_two, *seeds_for(f"{series}/more", number, max(seats - 2, 2))[: seats - 2]
+
+
+def dice_seed_for(series: str, rotation: int) -> int:
+    """The seed of the dice and the opening, which the games of one rotation of seats share."""
+    digest = hashlib.blake2s(f"{series}/dice/{rotation}".encode(), digest_size=16).digest()
+    return int.from_bytes(digest)
 
 
 async def play_game(
-    session: Session, bots: Sequence[RunningBot], seeds: Sequence[int], timings: Sequence[Timing]
-) -> Forfeit | None:
-    """Play `session` to its result, and return any forfeit. Each sequence is in order of seats."""
+    session: Session,
+    bots: Sequence[RunningBot],
+    seeds: Sequence[int],
+    timings: Sequence[Timing],
+    opening_moves: int = 0,
+) -> list[Forfeit]:
+    """Play `session` to its result, and return its forfeits. Each sequence is in order of seats.
+
+    The first `opening_moves`, after any set-up, are made at random by the game's seed.
+    """
     game = session.game
-    forfeit = None
-    started = seat = 0
-    clock = time.perf_counter
-    try:
-        for seat in (0, 1):
-            await bots[seat].start(seat, seeds[seat])
-            started += 1
-        while session.result is None:
-            seat = session.due()[0]
+    forfeits: list[Forfeit] = []
+    started: list[int] = []
+    faults: dict[int, BotFault] = {}
+    #: The moves that no bot chose, by their numbers.
+    unchosen: set[int] = set()
+    for seat, bot in enumerate(bots):
+        try:
+            await bot.start(seat, seeds[seat])
+            started.append(seat)
+        except BotFault as fault:
+            faults[seat] = fault
+    while session.result is None:
+        if faults:
+            forfeits += _forfeit(session, bots, faults, unchosen)
+            faults = {}
+        elif forfeits and (move := session.stand_in()) is not None:
+            unchosen.add(len(session.moves))
+            session.move(*move)
+        elif opening_moves > 0 and not setup_due(game.name, game.view(session.due()[0])):
+            opening_moves -= _step_at_random(session, unchosen)
+        elif len(due := session.due()) > 1:
+            faults = await _step_together(session, due, bots, timings)
+        else:
+            seat = due[0]
             bot, view = bots[seat], game.view(seat)
-            warm, asked = bot.warm, clock()
-            action = await bot.decide(view)
-            if warm:
-                timing, seconds = timings[seat], clock() - asked
-                timing.moves += 1
-                timing.total += seconds
-                if seconds > timing.longest:
-                    timing.longest = seconds
+            warm, asked = bot.warm, _clock()
             try:
+                action = await bot.decide(view)
+                if warm:
+                    timings[seat].add_move(_clock() - asked)
                 session.move(seat, action)
+            except BotFault as fault:
+                faults[seat] = fault
             except RuleError as error:
-                reason = f"made an illegal move: {error}"
-                raise BotFault(reason, Cause.ILLEGAL, await bot.dismiss()) from None
-    except BotFault as fault:
-        forfeit = Forfeit(seat, fault.cause, excerpt(str(fault).encode(), 400), fault.log)
-        session.forfeit(seat, f"forfeit: {forfeit.reason}")
-    assert session.result is not None
-    for seat in range(started):
-        await bots[seat].end(session.result.verdict(seat), session.result.scores)
-    return forfeit
+                faults[seat] = await _illegal(bot, error)
+    result = session.result
+    for seat in started:
+        await bots[seat].end(result.verdict(seat), result.scores)
+    return forfeits
+
+
+def _step_at_random(session: Session, unchosen: set[int]) -> int:
+    """Move for all who are due, and return how many they were."""
+    for seat in (due := session.due()):
+        unchosen.add(len(session.moves))
+        session.move(seat, session.random_action(seat))
+    return len(due)
+
+
+async def _step_together(
+    session: Session, due: Sequence[int], bots: Sequence[RunningBot], timings: Sequence[Timing]
+) -> dict[int, BotFault]:
+    """Ask all who are due at once, and only then make their moves, in the order of seats."""
+    views = {seat: session.game.view(seat) for seat in due}
+    actions: dict[int, Any] = {}
+    faults: dict[int, BotFault] = {}
+
+    async def ask(seat: int) -> None:
+        warm, asked = bots[seat].warm, _clock()
+        try:
+            actions[seat] = await bots[seat].decide(views[seat])
+        except BotFault as fault:
+            faults[seat] = fault
+        else:
+            if warm:
+                timings[seat].add_move(_clock() - asked)
+
+    # A built-in bot thinks in this thread, where it would use up the time on the others' clocks.
+    programs = [seat for seat in due if not isinstance(bots[seat], LocalBot)]
+    for seat in due:
+        if seat not in programs:
+            await ask(seat)
+    if programs:
+        async with trio.open_nursery() as nursery:
+            for seat in programs:
+                nursery.start_soon(ask, seat)
+    for seat, action in sorted(actions.items()):
+        try:
+            session.move(seat, action)
+        except RuleError as error:
+            faults[seat] = await _illegal(bots[seat], error)
+    return faults
+
+
+async def _illegal(bot: RunningBot, error: RuleError) -> BotFault:
+    return BotFault(f"made an illegal move: {error}", Cause.ILLEGAL, await bot.dismiss())
+
+
+def _forfeit(
+    session: Session, bots: Sequence[RunningBot], faults: dict[int, BotFault], unchosen: set[int]
+) -> list[Forfeit]:
+    """Forfeit the seats that failed in one step. None of them wins by another's failure."""
+    answered = {move.seat for number, move in enumerate(session.moves) if number not in unchosen}
+    answered.update(seat for seat, fault in faults.items() if fault.cause is Cause.ILLEGAL)
+    forfeits = [
+        Forfeit(seat, fault.cause, excerpt(str(fault).encode(), 600), fault.log, tuple(answered))
+        for seat, fault in sorted(faults.items())
+    ]
+    reason = "forfeit: " + "; ".join(
+        f"{bots[each.seat].name} {'did not start: ' * (each.cause is Cause.START)}{each.reason}"
+        for each in forfeits
+    )
+    session.forfeit_together(faults, reason)
+    return forfeits

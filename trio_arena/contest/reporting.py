@@ -14,7 +14,7 @@ _SHARE = 10
 class Reporter:
     """A report grows with the square of the field, so it is not made anew for every quick game."""
 
-    def __init__(self, make_report: Callable[[], Report]) -> None:
+    def __init__(self, make_report: Callable[[], Report | Awaitable[Report]]) -> None:
         self._make_report = make_report
         self._changed = trio.Event()
 
@@ -28,7 +28,8 @@ class Reporter:
         while True:
             await changed.wait()
             changed, began = self._changed, trio.current_time()
-            report = self._make_report()
+            made = self._make_report()
+            report = made if isinstance(made, Report) else await made
             took = trio.current_time() - began
             await show(report)
             await trio.sleep(max(_LEAST_SECONDS, took * _SHARE))

@@ -1,8 +1,9 @@
 """What a match's results say about two bots: the score, the Elo difference, and when to stop.
 
-The unit is a pair of games with the seats swapped, which cancels the first move's advantage. Both
-the interval and the sequential test come from the likelihood of the pairs' five possible scores,
-so they stay sound where a normal approximation has no variance to go by: all wins, or all draws.
+The unit is a rotation, in which a bot has each seat once, since that cancels the luck of the seats.
+Both the interval and the sequential test come from the likelihood of a rotation's few possible
+scores, so they stay sound where a normal approximation has no variance to go by: all wins, or all
+draws.
 """
 
 import math
@@ -11,12 +12,15 @@ from collections.abc import Callable
 
 import attrs
 
-_PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)
+from trio_arena.ranking.means import Mean
+
 # Half the 95th percentile of chi-squared with one degree of freedom.
 _INTERVAL_DROP = 1.9207
 # That percentile is a large sample's. A Bartlett correction widens the interval of a small one.
-_SMALL_SAMPLE_GAMES = 4
+_SMALL_SAMPLE = 2
 _HALVINGS = 30
+# Scores such as poker's have long tails, which a few samples do not show.
+_FEWEST_TESTED_MEANS = 30
 
 SPRT_ERROR_RATE = 0.05
 #: The test ends when its log-likelihood ratio is this far from 0.
@@ -34,42 +38,39 @@ def score_of(elo: float) -> float:
     return 1 / (1 + math.pow(10, -elo / 400))
 
 
-class Pairs:
-    """One bot's results, added game by game in the order of their numbers."""
+class Rotations:
+    """One bot's points, from 0 to 1 a game, added in the order of the games' numbers."""
 
-    def __init__(self) -> None:
+    def __init__(self, seats: int = 2) -> None:
         self.games = 0
-        #: How many pairs gave it 0, ½, 1, 1½ and 2 points.
-        self.counts = [0] * len(_PAIR_SCORES)
+        self._seats = seats
+        #: How many games were in rotations that gave each mean of points.
+        self._counts = Counter[float]()
+        self._open: list[float] = []
         self._added = 0
-        self._unpaired: float | None = None
-        #: The points of games whose partners were aborted.
-        self._lone = Counter[float]()
 
     @property
-    def mid_pair(self) -> bool:
-        return self._added % 2 == 1
+    def mid_rotation(self) -> bool:
+        return self._added % self._seats != 0
 
     def add(self, points: float | None) -> None:
         """Add the next game. None is one that was aborted, and does not count."""
-        first, self._unpaired = self._unpaired, None
-        if not self.mid_pair:
-            self._unpaired = points
-        elif first is not None and points is not None:
-            self.counts[int(2 * (first + points))] += 1
-        else:
-            self._lone.update(each for each in (first, points) if each is not None)
         self._added += 1
-        self.games += points is not None
+        if points is not None:
+            self.games += 1
+            self._open.append(points)
+        if not self._added % self._seats and (games := self._open):
+            self._counts[sum(games) / len(games)] += len(games)
+            self._open = []
 
     @property
     def score(self) -> float:
         """The share of all points, from 0 to 1."""
-        return sum(score * weight for score, weight in self._sample()) * 2 / self.games
+        return sum(score * weight for score, weight in self._sample()) * self._seats / self.games
 
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the score."""
-        score, drop = self.score, _INTERVAL_DROP * (1 + _SMALL_SAMPLE_GAMES / self.games)
+        score, drop = self.score, _INTERVAL_DROP * (1 + _SMALL_SAMPLE * self._seats / self.games)
         low = _boundary(0, score, lambda s: self.surprise(s) > drop) if score > 0 else 0
         high = _boundary(score, 1, lambda s: self.surprise(s) < drop) if score < 1 else 1
         return low, high
@@ -86,28 +87,39 @@ class Pairs:
         return sum(weight * math.log1p(tilt * gap) for gap, weight in gaps)
 
     def _sample(self) -> list[tuple[float, float]]:
-        sample: list[tuple[float, float]] = list(zip(_PAIR_SCORES, self.counts, strict=True))
-        lone = self._lone + Counter([] if self._unpaired is None else [self._unpaired])
-        sample += [(points, count / 2) for points, count in lone.items()]  # each is half a pair
-        return [(score, weight) for score, weight in sample if weight]
+        """Each score with its weight. A rotation that lacks some games weighs so much less."""
+        counts = list(self._counts.items())
+        if games := self._open:
+            counts.append((sum(games) / len(games), len(games)))
+        return [(score, count / self._seats) for score, count in counts]
 
 
 @attrs.frozen
 class Sprt:
-    """A sequential test of whether the Elo difference is `elo0` or the higher `elo1`."""
+    """A sequential test of whether a bot's lead is `low` or `high`.
 
-    elo0: float
-    elo1: float
+    The lead is in Elo if the results are `Rotations`, and in score a game if they are a `Mean`.
+    """
 
-    def ratio(self, pairs: Pairs) -> float:
-        """The log-likelihood ratio, which is above 0 where the results favour `elo1`."""
-        return pairs.surprise(score_of(self.elo0)) - pairs.surprise(score_of(self.elo1))
+    low: float
+    high: float
 
-    def accepted(self, pairs: Pairs) -> float | None:
-        """Return `elo0` or `elo1` once the results decide, which only a whole pair can."""
-        if pairs.mid_pair or abs(ratio := self.ratio(pairs)) < SPRT_BOUND:
+    def ratio(self, results: Rotations | Mean) -> float:
+        """The log-likelihood ratio, which is above 0 where the results favour `high`."""
+        if isinstance(results, Mean):
+            return results.ratio(self.low, self.high)
+        return results.surprise(score_of(self.low)) - results.surprise(score_of(self.high))
+
+    def accepted(self, results: Rotations | Mean) -> float | None:
+        """Return `low` or `high` once the results decide, which only a whole rotation can."""
+        early = (
+            results.count < _FEWEST_TESTED_MEANS
+            if isinstance(results, Mean)
+            else results.mid_rotation
+        )
+        if early or abs(ratio := self.ratio(results)) < SPRT_BOUND:
             return None
-        return self.elo1 if ratio > 0 else self.elo0
+        return self.high if ratio > 0 else self.low
 
 
 def _boundary(low: float, high: float, is_below: Callable[[float], bool]) -> float:

@@ -1,14 +1,16 @@
 """Adding results up into points, ranks and a cross table."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from trio_arena.engine.game import Result
-from trio_arena.ranking.report import Report, Standing, Tally
+from trio_arena.engine.session import MOVE_LIMIT
+from trio_arena.ranking.report import BY_POINTS, Estimate, Report, Standing, Tally
 
-#: A rating, and the low and high ends of its interval.
-Rating = tuple[float, float, float]
+_UNRATED = (None, None, None)
 
 
 class Points(NamedTuple):
@@ -20,31 +22,44 @@ class Points(NamedTuple):
 
 
 class Scoreboard:
-    """The results so far among `names`. Any pair may meet any number of times."""
+    """The results so far among `names`. Any of them may meet any number of times.
+
+    With more than two seats, a game counts as a result against each other player, by their places,
+    and its points are the mean of those results.
+    """
 
     def __init__(self, names: Iterable[str], worth: Points) -> None:
         #: Each player's points, in the order the names were given.
         self.points: dict[str, float] = dict.fromkeys(names, 0)
         self.games_played = 0
-        self._worth = worth
-        self._wins = Counter[tuple[str, str]]()
-        self._draws = Counter[tuple[str, str]]()
         self.byes = Counter[str]()
+        self.forfeits = Counter[str]()
+        self._worth = worth
+        self._move_limit_games = 0
+        self._verdicts = Counter[tuple[str, str]]()
+        self._above = Counter[tuple[str, str]]()
+        self._level = Counter[tuple[str, str]]()
 
     def add(self, first: str, second: str, result: Result) -> None:
-        """Count one game, whose seat 0 was `first`. An aborted game scores for neither."""
-        self.games_played += 1
+        """Count one game for two, whose seat 0 was `first`."""
+        self.add_games((first, second), result)
+
+    def add_games(self, seated: Sequence[str], result: Result, count: int = 1) -> None:
+        """Count games that went alike, given each seat's name. An aborted one scores for nobody."""
+        self.games_played += count
         if result.aborted:
             return
-        if result.winner is None:
-            for one, other in ((first, second), (second, first)):
-                self._draws[one, other] += 1
-                self.points[one] += self._worth.draw
-        else:
-            winner, loser = (second, first) if result.winner else (first, second)
-            self._wins[winner, loser] += 1
-            self.points[winner] += self._worth.win
-            self.points[loser] += self._worth.loss
+        self._move_limit_games += count * (result.reason == MOVE_LIMIT.reason)
+        for seat, name in enumerate(seated):
+            self._verdicts[name, result.verdict(seat)] += count
+        for seat in result.forfeited:
+            self.forfeits[seated[seat]] += count
+        places, share = result.places(len(seated)), count / (len(seated) - 1)
+        for (one, place), (other, rival) in permutations(zip(seated, places, strict=True), 2):
+            worth = self._worth[(place >= rival) + (place > rival)]
+            self.points[one] += worth * (count if len(seated) == 2 else share)
+            if one != other and place <= rival:
+                (self._above if place < rival else self._level)[one, other] += count
 
     def add_bye(self, name: str, games: int = 1) -> None:
         """Score a Swiss bye as a win in each of the `games` that a pairing plays."""
@@ -53,7 +68,15 @@ class Scoreboard:
 
     def tally(self, one: str, other: str) -> Tally:
         """How `one` has done against `other`."""
-        return Tally(self._wins[one, other], self._draws[one, other], self._wins[other, one])
+        above, level = self._above.get, self._level.get
+        return Tally(above((one, other), 0), level((one, other), 0), above((other, one), 0))
+
+    def pair_points(self) -> dict[tuple[str, str], float]:
+        """What each has scored against each other, with 1 for a win and ½ for a draw."""
+        points: dict[tuple[str, str], float] = dict(self._above)
+        for pair, draws in self._level.items():
+            points[pair] = points.get(pair, 0) + draws / 2
+        return points
 
     def report(
         self,
@@ -61,31 +84,40 @@ class Scoreboard:
         game: str,
         format: str,
         games_planned: int,
-        ratings: Mapping[str, Rating] | None = None,
-        by_rating: bool = False,
+        ratings: Mapping[str, Estimate] | None = None,
+        mean_scores: Mapping[str, Estimate] | None = None,
+        versions: Mapping[str, str] | None = None,
+        ranked_by: str = BY_POINTS,
+        settle_ties: bool = False,
     ) -> Report:
-        """Rank by points, or `by_rating`. Those who tie share a rank, and keep their order."""
-        rated = ratings or {}
-        merit = self.points
-        if by_rating:
-            merit = {name: rated[name][0] if name in rated else -float("inf") for name in merit}
+        """Rank the players. Those who tie keep their order, which may `settle_ties`."""
+        # Thirds of a point add up differently in another order.
+        points = merit = {name: round(value, 6) for name, value in self.points.items()}
+        if ranked_by != BY_POINTS:
+            fitted = mean_scores or ratings or {}
+            merit = {name: fitted[name][0] if name in fitted else -math.inf for name in points}
         ranked = sorted(merit, key=lambda name: -merit[name])
-        table = tuple(tuple(self.tally(one, other) for other in ranked) for one in ranked)
-        standings = []
-        for name, row in zip(ranked, table, strict=True):
-            rating, low, high = rated.get(name, (None, None, None))
+        standings, ranks = [], dict[float, int]()
+        for number, name in enumerate(ranked, 1):
+            rating = (ratings or {}).get(name, _UNRATED)
+            mean = (mean_scores or {}).get(name, _UNRATED)
             standings.append(
                 Standing(
-                    rank=1 + sum(other > merit[name] for other in merit.values()),
+                    rank=number if settle_ties else ranks.setdefault(merit[name], number),
                     name=name,
-                    points=self.points[name],
-                    wins=sum(tally.wins for tally in row),
-                    draws=sum(tally.draws for tally in row),
-                    losses=sum(tally.losses for tally in row),
+                    points=points[name],
+                    wins=self._verdicts[name, "win"],
+                    draws=self._verdicts[name, "draw"],
+                    losses=self._verdicts[name, "loss"],
                     byes=self.byes[name],
-                    rating=rating,
-                    rating_low=low,
-                    rating_high=high,
+                    rating=rating[0],
+                    rating_low=rating[1],
+                    rating_high=rating[2],
+                    mean_score=mean[0],
+                    mean_score_low=mean[1],
+                    mean_score_high=mean[2],
+                    forfeits=self.forfeits[name],
+                    version=(versions or {}).get(name),
                 )
             )
         return Report(
@@ -94,5 +126,8 @@ class Scoreboard:
             games_played=self.games_played,
             games_planned=games_planned,
             standings=tuple(standings),
-            cross_table=table,
+            cross_table=tuple(tuple(self.tally(one, other) for other in ranked) for one in ranked),
+            ranked_by=ranked_by,
+            leaders=tuple(n for n in ranked if self.games_played and merit[n] == merit[ranked[0]]),
+            move_limit_games=self._move_limit_games,
         )

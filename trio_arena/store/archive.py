@@ -2,6 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
 from typing import Any
 
 import attrs
@@ -13,14 +15,18 @@ from trio_arena.engine.rules import with_options
 from trio_arena.engine.session import Move, replay
 from trio_arena.games.catalog import CATALOG
 from trio_arena.store.schema import FORMAT_1_GAMES
-from trio_arena.store.structs import GameDetails, encode_details, to_json
+from trio_arena.store.structs import GameDetails, RefereeNotes, encode_details, to_json
 from trio_arena.text import canonical_name
+
+#: What `latest` can ask of a player's result. A forfeit is also a loss.
+RESULTS = ("win", "draw", "loss", "forfeit")
 
 _HOSTS_OF_ANY_GAME = ("custom", "league")
 _UNKNOWN_RULES = "own:"
+_FORFEIT = "forfeit: "
 _SUMMARY = (
     "number, id, system, game, private, players, winner, reason, aborted, started, ended,"
-    " move_count, details, rules"
+    " move_count, league, details, rules"
 )
 
 
@@ -43,6 +49,13 @@ class StoredGame:
     options: dict[str, Any]
     #: Of its dice, if it used any.
     seed: int | None
+    #: The id of the league that it was played in.
+    league: str | None = None
+    #: By seat, for a game that a referee ran: each bot's version, and the seed that it was sent.
+    versions: tuple[str, ...] = ()
+    bot_seeds: tuple[int, ...] = ()
+    #: The reason for each seat that forfeited.
+    forfeits: dict[int, str] = attrs.Factory(dict)
 
     def new_game(self, factory: GameFactory) -> AnyGame:
         """The game before its first move, given the class that it was played by.
@@ -52,13 +65,18 @@ class StoredGame:
         return with_options(factory, self.options)(self.seed)
 
 
-def add(db: sqlite3.Connection, record: GameRecord) -> None:
+def add(
+    db: sqlite3.Connection,
+    record: GameRecord,
+    league: str | None = None,
+    notes: RefereeNotes | None = None,
+) -> None:
     """Archive a finished game. A second record of one game replaces the first."""
     assert record.result is not None
     names = [player.name for player in record.players]
     db.execute(
-        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id)"
-        " DO UPDATE SET winner = excluded.winner, reason = excluded.reason,"
+        "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET winner = excluded.winner, reason = excluded.reason,"
         " aborted = excluded.aborted, move_count = excluded.move_count,"
         " moves = excluded.moves, details = excluded.details",
         (
@@ -75,7 +93,8 @@ def add(db: sqlite3.Connection, record: GameRecord) -> None:
             len(record.moves),
             to_json(record.moves),
             record.rules,
-            encode_details(record),
+            encode_details(record, notes),
+            league,
         ),
     )
     db.executemany(
@@ -89,27 +108,80 @@ def latest(
     *,
     limit: int = 20,
     before: int | None = None,
+    after: int | None = None,
     system: str | None = None,
+    without_system: str | None = None,
     game: str | None = None,
+    league: str | None = None,
     player: str | None = None,
+    player_like: str | None = None,
+    opponent: str | None = None,
+    result: str | None = None,
     with_private: bool = False,
 ) -> list[StoredGame]:
-    """List games, newest first, from the one below the number `before`."""
+    """List the games that pass every filter, newest first. A negative `limit` is none.
+
+    They are those just below the number `before`, or just above `after`. `player_like` is any part
+    of any player's name, in any case. `result` is one of `RESULTS`, for `player` if there is one,
+    and otherwise for anyone.
+    """
+    player, opponent = (name and canonical_name(name) for name in (player, opponent))
     filters = {
         "number < ?": before,
+        "number > ?": after,
         "system = ?": system,
+        "system != ?": without_system,
         "game = ?": game,
-        "name = ?": player and canonical_name(player),
+        "league = ?": league,
+        "name = ?": player,
+        "EXISTS (SELECT 1 FROM game_players AS o WHERE o.name = ? AND o.number = games.number)": (
+            opponent
+        ),
+        "has_part(players, ?)": player_like and _folded(player_like.strip()),
         "private = ?": None if with_private else False,
     }
+    if player_like is not None:
+        db.create_function("has_part", 2, _has_part)
     given = {clause: value for clause, value in filters.items() if value is not None}
     source = "games" if player is None else "game_players CROSS JOIN games USING (number)"
-    rows = db.execute(
+    query = (
         f"SELECT {_SUMMARY} FROM {source} WHERE {' AND '.join(given) or 1}"
-        " ORDER BY number DESC LIMIT ?",
-        (*given.values(), limit),
+        f" ORDER BY number {'DESC' if after is None else 'ASC'}"
     )
-    return [_summary(row) for row in rows]
+    with closing(db.execute(query, tuple(given.values()))) as rows:
+        passed = (each for each in map(_summary, rows) if _went(each, player, opponent, result))
+        games = list(islice(passed, None if limit < 0 else limit))
+    return games if after is None else games[::-1]
+
+
+def _folded(name: str) -> str:
+    return canonical_name(name).casefold()
+
+
+def _has_part(players: str, part: str) -> bool:
+    return any(part in _folded(name) for name in msgspec.json.decode(players))
+
+
+def _went(game: StoredGame, player: str | None, opponent: str | None, result: str | None) -> bool:
+    if result is None and opponent is None:
+        return True
+    names = list(map(canonical_name, game.players))
+    for seat, name in enumerate(names):
+        faced = opponent is None or opponent in names[:seat] + names[seat + 1 :]
+        verdict = None if game.result.aborted else game.result.verdict(seat)
+        went = seat in game.forfeits if result == "forfeit" else result in (None, verdict)
+        if player in (None, name) and faced and went:
+            return True
+    return False
+
+
+def game_names(db: sqlite3.Connection) -> list[str]:
+    """The name of each game of which one is stored that is not private, in order."""
+    names = [""]
+    query = "SELECT game FROM games WHERE game > ? AND NOT private ORDER BY game LIMIT 1"
+    while row := db.execute(query, names[-1:]).fetchone():  # one step of the index for each
+        names += row
+    return names[1:]
 
 
 def load(db: sqlite3.Connection, game_id: str | int) -> tuple[StoredGame, list[Move]] | None:
@@ -163,7 +235,11 @@ def _summary(row: tuple[Any, ...]) -> StoredGame:
         winner, reason, aborted=bool(aborted), scores=details.scores, forfeited=details.forfeited
     )
     names = msgspec.json.decode(players)
-    started, ended, move_count = rest
+    started, ended, move_count, league = rest
+    notes = details.notes or RefereeNotes()
+    forfeits = dict.fromkeys(result.forfeited, reason) | notes.forfeits
+    if not forfeits and len(names) == 2 and winner is not None and reason.startswith(_FORFEIT):
+        forfeits = {1 - winner: reason.removeprefix(_FORFEIT)}  # all that format 1 has
     rules = rules or (game if game in FORMAT_1_GAMES else _UNKNOWN_RULES)
     return StoredGame(
         number,
@@ -179,4 +255,8 @@ def _summary(row: tuple[Any, ...]) -> StoredGame:
         rules,
         details.options,
         seed,
+        league,
+        notes.versions,
+        notes.bot_seeds,
+        forfeits,
     )

@@ -53,12 +53,12 @@ def create(
 
 
 def find(
-    db: sqlite3.Connection, kind: str, *, key: str | None = None, unfinished: bool = False
+    db: sqlite3.Connection, kind: str | None, *, key: str | None = None, unfinished: bool = False
 ) -> list[Contest]:
-    """The contests of one kind, newest first. To resume one, claim its id in the same write."""
+    """Those of one kind or of all, newest first. To resume one, claim its id in the same write."""
     rows = db.execute(
-        f"SELECT {_COLUMNS} FROM contests WHERE kind = ?1 AND (?2 IS NULL OR key = ?2)"
-        " AND NOT (?3 AND finished) ORDER BY number DESC",
+        f"SELECT {_COLUMNS} FROM contests WHERE (?1 IS NULL OR kind = ?1)"
+        " AND (?2 IS NULL OR key = ?2) AND NOT (?3 AND finished) ORDER BY number DESC",
         (kind, key, unfinished),
     )
     return [_contest(row) for row in rows]

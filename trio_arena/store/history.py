@@ -13,9 +13,10 @@ import trio
 from trio_arena.engine.records import GameRecord
 from trio_arena.engine.session import Move
 from trio_arena.net.limits import MIB
-from trio_arena.store import archive, contests, pruning
+from trio_arena.store import archive, contests, pruning, refereed
 from trio_arena.store.archive import StoredGame
 from trio_arena.store.database import connect_in_memory, connect_to_read, explained
+from trio_arena.store.structs import BotLog
 from trio_arena.store.writer import Job, T
 
 GAMES_KEPT = 200
@@ -39,6 +40,17 @@ class History(ABC):
 
     async def load_game(self, game_id: str) -> tuple[StoredGame, list[Move]] | None:
         return await self.read(partial(archive.load, game_id=game_id))
+
+    async def load_log(self, game_id: str, seat: int) -> BotLog:
+        """What the bot in `seat` logged. It is for the bot's author, and not for the public."""
+        return await self.read(partial(refereed.load_log, game_id=game_id, seat=seat))
+
+    async def game_names(self) -> list[str]:
+        return await self.read(archive.game_names)
+
+    async def is_running(self, contest_id: str) -> bool:
+        """Whether any process is playing that league or tournament now."""
+        return False
 
     async def latest_contests(self, *, limit: int, before: int | None) -> list[contests.Contest]:
         return await self.read(partial(contests.latest, limit=limit, before=before))
@@ -74,6 +86,8 @@ class ArchiveFile:
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
         self.latest = partial(archive.latest, db)
         self.load = partial(archive.load, db)
+        self.load_log = partial(refereed.load_log, db)
+        self.find_contests = partial(contests.find, db)
         self.prune = partial(pruning.prune, path)
 
 

@@ -80,6 +80,28 @@ _FORMAT_2 = (
     "ALTER TABLE games ADD COLUMN details TEXT",
     # Games are found by `text.canonical_name`, which changes no name that is all ASCII.
     "UPDATE OR REPLACE game_players SET name = canonical_name(name) WHERE name GLOB '*[^ -~]*'",
+    # The id of the league that a game was played in.
+    "ALTER TABLE games ADD COLUMN league TEXT",
+    "CREATE INDEX games_by_league ON games (league, number) WHERE league IS NOT NULL",
+    # Format 1 stored each league game together with its result, and pruned only games, oldest
+    # first. So counted from the newest, the games and the results are in step.
+    "CREATE TEMP TABLE nth_game (nth INTEGER PRIMARY KEY, number INTEGER UNIQUE)",
+    "INSERT INTO nth_game (number) SELECT number FROM games WHERE system = 'league'"
+    " ORDER BY number DESC",
+    "CREATE TEMP TABLE nth_result (nth INTEGER PRIMARY KEY, league TEXT)",
+    "INSERT INTO nth_result (league) SELECT contest_id FROM contest_results WHERE contest_id IN"
+    " (SELECT id FROM contests WHERE kind = 'league') ORDER BY rowid DESC",
+    "UPDATE games SET league = (SELECT nth_result.league FROM nth_game JOIN nth_result USING (nth)"
+    " WHERE nth_game.number = games.number) WHERE system = 'league'",
+    "DROP TABLE nth_game",
+    "DROP TABLE nth_result",
+    # What a bot wrote to stderr in a game, as JSON of `structs.BotLog`.
+    """CREATE TABLE game_logs (
+        number INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+        seat INTEGER NOT NULL,
+        log TEXT NOT NULL,
+        PRIMARY KEY (number, seat)
+    )""",
 )
 
 #: The games that were built in at format 1, whose records have only the name to go by.

@@ -4,7 +4,7 @@ import logging
 import secrets
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -14,11 +14,12 @@ import trio
 
 from trio_arena.engine.records import GameRecord, Played
 from trio_arena.net.tasks import background, leaves
-from trio_arena.store import contests, live
+from trio_arena.store import contests, live, refereed
 from trio_arena.store.claims import Claims
 from trio_arena.store.contests import Contest
 from trio_arena.store.database import FILE_NAME, BadStore, StoreError, connect, explained
 from trio_arena.store.history import History
+from trio_arena.store.structs import RefereedGame
 from trio_arena.store.writer import Job, T, Writer
 
 logger = logging.getLogger(__name__)
@@ -120,6 +121,18 @@ class Store(History):
                 contests.add_result(db, contest_id, *result)
 
         await self.write(job)
+
+    async def add_games(
+        self,
+        games: Sequence[RefereedGame],
+        league: str | None = None,
+        results: Mapping[str, object] | None = None,
+    ) -> None:
+        """Store a referee's games in one write, with any league's `results` by their keys."""
+        await self.write(lambda db: refereed.add(db, games, league, results or {}))
+
+    async def is_running(self, contest_id: str) -> bool:
+        return await self.write(lambda db: self.claims.is_claimed(contest_id), impatient=True)
 
     async def publish(self, contest_id: str, report: object, *, title: str, finished: bool) -> None:
         """Store a contest's latest report. Once it is finished, this process lets go of it."""

@@ -3,7 +3,8 @@
 A field that a later format adds has a default, which is what it means in an older file.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -36,6 +37,26 @@ class StoredResult(msgspec.Struct, omit_defaults=True):
         )
 
 
+class RefereeNotes(msgspec.Struct, omit_defaults=True):
+    """What a referee knows of a game between bots. All of it is by seat."""
+
+    versions: tuple[str, ...] = ()
+    bot_seeds: tuple[int, ...] = ()
+    #: Why each seat that forfeited did so.
+    forfeits: dict[int, str] = {}
+
+
+#: What a bot wrote to stderr in one game: each move's number from 1, with the text for that move.
+BotLog = Sequence[tuple[int, str]]
+
+
+class RefereedGame(NamedTuple):
+    record: GameRecord
+    notes: RefereeNotes
+    #: By seat.
+    logs: Sequence[BotLog]
+
+
 class GameDetails(msgspec.Struct, omit_defaults=True):
     """What only some finished games have."""
 
@@ -44,13 +65,14 @@ class GameDetails(msgspec.Struct, omit_defaults=True):
     seed: str | None = None
     scores: tuple[float, ...] | None = None
     forfeited: tuple[int, ...] = ()
+    notes: RefereeNotes | None = None
 
 
-def encode_details(record: GameRecord) -> str | None:
+def encode_details(record: GameRecord, notes: RefereeNotes | None = None) -> str | None:
     assert record.result is not None
     seed = None if record.seed is None else str(record.seed)
     details = GameDetails(
-        dict(record.game_options), seed, record.result.scores, record.result.forfeited
+        dict(record.game_options), seed, record.result.scores, record.result.forfeited, notes
     )
     return None if details == GameDetails() else to_json(details)
 
@@ -154,16 +176,24 @@ def decode_live_game(text: str) -> GameRecord:
 
 class LeagueSetup(msgspec.Struct):
     seed: int
+    #: Whether the seed settles Swiss ties and byes, and not the order of the file.
+    seeded_ties: bool = False
 
 
-class LeagueGame(msgspec.Struct, omit_defaults=True):
+class LeagueGame(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that standings need of one game."""
 
     #: The winner's seat.
     winner: int | None
-    #: Whether the loser forfeited.
+    #: Whether anyone forfeited. Unless `forfeited` says who, it was the loser.
     forfeit: bool
     aborted: bool = False
+    scores: tuple[float, ...] | None = None
+    forfeited: tuple[int, ...] = ()
+    move_limit: bool = False
+    #: Equal for games that went the same way.
+    fingerprint: int | None = None
+    move_count: int = 0
 
 
 # A tournament's setup, and its results.

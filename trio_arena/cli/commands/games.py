@@ -8,12 +8,14 @@ import click
 
 from trio_arena.cli.stored import file_in, game_to_json, print_json
 from trio_arena.console import options
-from trio_arena.console.running import Group
+from trio_arena.console.running import BadInput, Group
 from trio_arena.games.catalog import CATALOG
-from trio_arena.store.history import open_archive
+from trio_arena.store.archive import RESULTS
+from trio_arena.store.history import ArchiveFile, open_archive
 from trio_arena.text import printable
 
 _MOST = click.IntRange(0, 2**62)
+_MOST_LEAGUES_NAMED = 10
 
 
 @click.group("games", cls=Group, default="list")
@@ -26,6 +28,13 @@ def command() -> None:
 @click.option("--game", help="Only this game, as in tictactoe or battleships-rooms.")
 @click.option("--system", help="Only from this server, as in rooms or league.")
 @click.option("--player", callback=options.player_name, help="Only with a player of this name.")
+@click.option("--opponent", callback=options.player_name, help="Only against this player.")
+@click.option(
+    "--result",
+    type=click.Choice(RESULTS, case_sensitive=False),
+    help="Only games that ended so for --player.",
+)
+@click.option("--league", help="Only from this league: its id, its title or its file.")
 @click.option("--limit", type=_MOST, default=20, help="How many to list; 0 lists all.")
 @click.option("--before", type=_MOST, metavar="NUMBER", help="Only older than this game number.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
@@ -34,11 +43,16 @@ def list_games(
     game: str | None,
     system: str | None,
     player: str | None,
+    opponent: str | None,
+    result: str | None,
+    league: str | None,
     limit: int,
     before: int | None,
     as_json: bool,
 ) -> None:
     """List games, newest first."""
+    if result in ("win", "loss") and player is None and opponent is None:
+        raise click.UsageError(f"--result {result} needs a --player, whose {result} it is")
     with open_archive(file_in(data)) as archive:
         games = archive.latest(
             limit=limit or -1,
@@ -46,6 +60,9 @@ def list_games(
             system=system,
             game=game,
             player=player,
+            opponent=opponent,
+            result=result,
+            league=league and _league_id(archive, league),
             with_private=True,
         )
     if as_json:
@@ -59,13 +76,24 @@ def list_games(
             printable(f"{stored.number:>6}  {stored.id}  {ended}  {stored.game:19} {summary}")
         )
     if not games:
-        filtered = any(given is not None for given in (game, system, player, before))
+        filtered = any([game, system, player, opponent, result, league, before is not None])
         click.echo(printable(f"No {'such ' * filtered}games are stored in {file_in(data)}"))
         if game is not None and game not in CATALOG:
             click.echo(f"The built-in games are {', '.join(CATALOG)}.")
     elif len(games) == limit:
         click.echo(f"For older games: --before {games[-1].number}", err=True)
     return None
+
+
+def _league_id(archive: ArchiveFile, typed: str) -> str:
+    """The newest league that `typed` names."""
+    leagues, path = archive.find_contests(None), str(Path(typed).resolve())
+    named = [each for each in leagues if each.id == typed.strip().lower() or each.key == path]
+    named += [each for each in leagues if each.title.casefold() == typed.strip().casefold()]
+    if named:
+        return named[0].id
+    known = ", ".join(f"{each.title} ({each.id})" for each in leagues[:_MOST_LEAGUES_NAMED])
+    raise BadInput(printable(f"there is no league {typed!r}; the latest are: {known or 'none'}"))
 
 
 @command.command()

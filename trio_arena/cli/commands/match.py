@@ -1,46 +1,44 @@
 """`trio-arena match GAME A B`."""
 
-from collections.abc import Sequence
+import math
+from contextlib import nullcontext
+from pathlib import Path
 
+import attrs
 import click
-import trio
+import msgspec
 
 from trio_arena.cli import match_report, playing
+from trio_arena.cli.match_games import MatchGames
 from trio_arena.console import options
 from trio_arena.console.running import Failure
-from trio_arena.console.screen import Screen
+from trio_arena.contest.entrants import Entrant, make_entrant, series_of
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import Outcome, WorkerConfig
-from trio_arena.contest.pool import Series
+from trio_arena.contest.orders import Outcome
+from trio_arena.contest.settings import MOST_OPENING_MOVES, GameSettings, load_settings
+from trio_arena.engine import traits
 from trio_arena.engine.game import AnyGame
-from trio_arena.engine.session import Session
-from trio_arena.games.catalog import whole_game
-from trio_arena.programs.game_loading import load_game
 from trio_arena.programs.referee_side import BotLimits
-from trio_arena.programs.specs import read_spec
 from trio_arena.ranking.scores import Sprt
 from trio_arena.server.logs import set_up_logging
-from trio_arena.text import printable
+from trio_arena.store.store import open_store
+from trio_arena.text import NAME_LENGTH
 
 _USUAL_GAMES = 200
-_WATCHED_GAMES = 2
 _MOST_SPRT_GAMES = 100_000
 _WIDEST_ELO = 2000
-# A long game is shown faster, so that each takes about this long.
-_WATCH_SECONDS = 12
-_SLOWEST_PACE = 0.5
 
 
 def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -> Sprt | None:
     if text is None:
         return None
     try:
-        elo0, elo1 = map(float, text.split(","))
+        low, high = map(float, text.split(","))
     except ValueError:
         raise click.BadParameter("give two Elo differences, as in 0,20") from None
-    if not -_WIDEST_ELO <= elo0 < elo1 <= _WIDEST_ELO:
-        raise click.BadParameter(f"ELO0 must be below ELO1, and both within ±{_WIDEST_ELO}")
-    return Sprt(elo0, elo1)
+    if not -math.inf < low < high < math.inf:
+        raise click.BadParameter("ELO0 must be below ELO1")
+    return Sprt(low, high)
 
 
 @click.command("match")
@@ -51,8 +49,15 @@ def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -
     "--games",
     "-n",
     type=playing.GAME_COUNT,
-    help=f"How many games to play.  [default: {_USUAL_GAMES}; {_WATCHED_GAMES} with --watch; "
+    help=f"How many games to play.  [default: {_USUAL_GAMES}; one for each seat with --watch; "
     f"at most {_MOST_SPRT_GAMES} with --sprt]",
+)
+@options.game_options_option
+@click.option(
+    "--opening-moves",
+    type=click.IntRange(0, MOST_OPENING_MOVES),
+    metavar="N",
+    help="Open each game with N random moves, the same for each seating.  [default: the game's]",
 )
 @playing.seed_option
 @playing.jobs_option
@@ -60,10 +65,23 @@ def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -
     "--sprt",
     metavar="ELO0,ELO1",
     callback=_read_sprt,
-    help="Stop as soon as it is known which of these A's lead is nearer to.",
+    help="Stop as soon as it is known which of these A's lead is nearer to. "
+    "In a game that is ranked by score, they are scores a game.",
 )
 @click.option("--watch", is_flag=True, help="Show the boards.")
 @options.pace_option
+@click.option(
+    "--only-game",
+    type=playing.GAME_COUNT,
+    metavar="N",
+    help="Play just game N of the match with this --seed again, and show it with the bots' logs.",
+)
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Store the games there, with the bots' logs.  [default: keep nothing]",
+)
 @playing.json_option
 @playing.bot_limit_options
 @playing.verbose_option
@@ -73,58 +91,88 @@ def command(
     a: str,
     b: str,
     games: int | None,
-    seed: int,
+    game_options: dict[str, str],
+    opening_moves: int | None,
+    seed: int | None,
     jobs: int,
     sprt: Sprt | None,
     watch: bool,
     pace: float | None,
+    only_game: int | None,
+    data: Path | None,
     as_json: bool,
     bot_limits: BotLimits,
     verbose: bool,
 ) -> None:
     """Play two bots against each other, and say which is stronger.
 
-    GAME is a built-in game or FILE.py:CLASS. A and B are each a built-in bot, FILE.py:CLASS or
-    cmd:COMMAND. `trio-arena bots` lists what is built in.
+    GAME is a built-in game or FILE.py:CLASS. A and B are each a built-in bot, FILE.py:CLASS,
+    cmd:COMMAND or dir:FOLDER. `trio-arena bots` lists what is built in. With more than two seats,
+    A has each in turn, and B has all the others.
     """
-    if watch and as_json:
-        raise click.UsageError("--watch and --json both need stdout, so choose one")
+    _check_flags(watch=watch, as_json=as_json, unseeded_replay=bool(only_game) and seed is None)
     set_up_logging(verbose)
-    new_game = load_game(game)
-    rules = new_game()
-    names = [f"A: {read_spec(a, rules).name}", f"B: {read_spec(b, rules).name}"]
-    games = games or (_MOST_SPRT_GAMES if sprt else _WATCHED_GAMES if watch else _USUAL_GAMES)
-    config = WorkerConfig(game=game, bot_limits=bot_limits, keep_moves=watch, verbose=verbose)
-    series, totals = Series((a, b), str(seed), range(games)), MatchTotals(sprt)
+    settings = load_settings(game, game_options, opening_moves, bot_limits, Path())
+    rules, entrants = settings.rules(), _entrants(settings, a, b)
+    totals = _no_totals(rules, sprt)
+    playing.warn_about(settings.rules)
+    seed = playing.draw_seed(rules) if seed is None else seed
+    whole = _USUAL_GAMES + -_USUAL_GAMES % totals.seats
+    games = games or (_MOST_SPRT_GAMES if sprt else totals.seats if watch else whole)
+    numbers = range(only_game - 1, only_game) if only_game else range(games)
+    shown = watch or bool(only_game and not as_json)
+    config = msgspec.structs.replace(
+        settings.config, keep_moves=shown or data is not None, verbose=verbose
+    )
+    match = match_report.Played(rules.name, (a, b), seed, config, totals)
+    single = MatchGames(settings, entrants, str(seed), totals)
 
     async def play() -> None:
-        with playing.progress_bar(games, shown=not (watch or verbose)) as advance:
+        async with nullcontext() if data is None else open_store(data) as store:
+            with playing.progress_bar(len(numbers), shown=not (shown or verbose)) as advance:
 
-            async def show(outcomes: list[Outcome]) -> None:
-                advance(outcomes)
-                for outcome in outcomes if watch else ():
-                    await _watch(new_game(), names, outcome, pace)
+                async def show(outcomes: list[Outcome]) -> None:
+                    advance(outcomes)
+                    if store is not None:
+                        await single.store(store, outcomes)
+                    for outcome in outcomes if shown else ():
+                        await single.watch(outcome, pace if watch else 0)
+                        if only_game:
+                            single.print_logs(outcome)
 
-            await play_match(config, series, totals, jobs=1 if watch else jobs, show=show)
+                series = series_of(entrants, str(seed), numbers)
+                await play_match(config, series, totals, jobs=1 if watch else jobs, show=show)
 
     def report() -> None:
         if totals.games and totals.games == totals.aborted:
             raise Failure(f"all {totals.games:,} games were aborted by their rules, so none counts")
         if totals.games and as_json:
-            playing.echo_json(match_report.as_json(rules.name, (a, b), seed, totals))
-        elif totals.games:
-            click.echo(match_report.as_text(rules.name, (a, b), seed, totals))
+            playing.echo_json(match_report.as_json(match))
+        elif totals.games and not only_game:
+            parts = (match_report.as_text(match), "\n".join(single.losses()))
+            click.echo("\n\n".join(filter(None, parts)))
 
-    playing.run_then_report(play, report)
+    playing.run_then_report(play, report, even_if_silent=as_json)
 
 
-async def _watch(game: AnyGame, names: Sequence[str], outcome: Outcome, pace: float | None) -> None:
-    seated = [names[outcome.bot_in(seat)] for seat in (0, 1)]
-    heading = printable(f"Game {outcome.number + 1}: {seated[0]} moves first against {seated[1]}")
-    screen = Screen()
-    pause = screen.pace(pace, min(_WATCH_SECONDS / max(outcome.move_count, 1), _SLOWEST_PACE))
-    for _ in Session(game).replay(outcome.moves or ()):
-        screen.show(f"{heading}\n{whole_game(game, seated)}")
-        await trio.sleep(pause)
-    ending = printable(outcome.result.describe(seated))
-    screen.show(f"{heading}\n{whole_game(game, seated)}\nResult: {ending}\n", last=True)
+def _check_flags(*, watch: bool, as_json: bool, unseeded_replay: bool) -> None:
+    if watch and as_json:
+        raise click.UsageError("--watch and --json both need stdout, so choose one")
+    if unseeded_replay:
+        raise click.UsageError("--only-game needs the --seed that the match's report gave")
+
+
+def _no_totals(game: AnyGame, sprt: Sprt | None) -> MatchTotals:
+    by_score = traits.ranks_by_score(game)
+    if sprt and not by_score and max(-sprt.low, sprt.high) > _WIDEST_ELO:
+        raise click.UsageError(f"--sprt takes Elo differences within ±{_WIDEST_ELO}")
+    return MatchTotals(sprt, seats=game.seats or 2, by_score=by_score)
+
+
+def _entrants(settings: GameSettings, a: str, b: str) -> list[Entrant]:
+    """A and B, under names that tell them apart."""
+    first, second = (make_entrant(settings, bot) for bot in (a, b))
+    if first.name != second.name:
+        return [first, second]
+    name = first.name[: NAME_LENGTH - len(" (A)")]
+    return [attrs.evolve(first, name=f"{name} (A)"), attrs.evolve(second, name=f"{name} (B)")]

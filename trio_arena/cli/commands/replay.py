@@ -3,20 +3,21 @@
 import re
 import sys
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import click
 import msgspec
 
-from trio_arena.cli.stored import file_in, game_to_json, print_json
+from trio_arena.cli.stored import file_in, game_to_json, log_lines, print_json
 from trio_arena.console import options
 from trio_arena.console.running import BadInput
 from trio_arena.console.screen import Screen
-from trio_arena.engine.game import GameFactory, RuleError
+from trio_arena.engine.game import AnyGame, GameFactory, RuleError
+from trio_arena.engine.rules import BadOption
 from trio_arena.engine.session import Move, Session
-from trio_arena.games.catalog import CATALOG, entry_of, whole_game
+from trio_arena.games.catalog import entry_for_rules, entry_of, whole_game
 from trio_arena.programs.game_loading import load_game
+from trio_arena.store.archive import StoredGame
 from trio_arena.store.history import open_archive
 from trio_arena.text import excerpt, printable
 
@@ -37,22 +38,42 @@ _KEY = re.compile(r"\x1b\[[0-9;]*.|\xe0.|.", re.DOTALL)
 @click.option("--json", "as_json", is_flag=True, help="Export the game and its actions.")
 @click.option("--last", is_flag=True, help="Show only the final position.")
 @click.option("--game", metavar="FILE_OR_MODULE:CLASS", help="The rules, for a game of your own.")
-def command(game_id: str, data: Path | None, as_json: bool, last: bool, game: str | None) -> None:
+@click.option(
+    "--log",
+    "log_seat",
+    metavar="SEAT",
+    help="Show what a bot logged at each move. Give its seat, from 0, or its name.",
+)
+def command(
+    game_id: str,
+    data: Path | None,
+    as_json: bool,
+    last: bool,
+    game: str | None,
+    log_seat: str | None,
+) -> None:
     """Step through a stored game, or export it."""
     with open_archive(file_in(data)) as archive:
         found = archive.load(_key(game_id))
-    if found is None:
-        raise BadInput(f"there is no stored game {game_id!r}; `trio-arena games` lists them")
-    stored, moves = found
+        if found is None:
+            raise BadInput(f"there is no stored game {game_id!r}; `trio-arena games` lists them")
+        stored, moves = found
+        log = None if log_seat is None else archive.load_log(stored.id, _seat(stored, log_seat))
     if as_json:
-        actions = [move._asdict() for move in moves]
-        return print_json({**game_to_json(stored), "actions": actions})
-    entry = CATALOG.get(stored.rules)
-    new_game = load_game(game) if game else entry.new if entry else None
-    pictures = _pictures(new_game and partial(stored.new_game, new_game), stored.players, moves)
+        more: dict[str, object] = {"actions": [move._asdict() for move in moves]}
+        if log is not None:
+            more["log"] = [{"move": move, "text": text} for move, text in log]
+        return print_json({**game_to_json(stored), **more})
+    pictures = _pictures(_new_game(stored, game), stored.players, moves)
+    for part in log or ():
+        number = min(part[0], len(moves))  # the move at which it forfeited was never made
+        pictures[-1 if last else number] += "".join(f"\n{line}" for line in log_lines([part]))
     pictures[-1] += "\n" + printable(f"Result: {stored.result.describe(stored.players)}")
-    if new_game is None:
-        click.echo("To see the positions as well, give the rules with --game.", err=True)
+    if len(stored.players) > 2:
+        for seat, reason in stored.forfeits.items():
+            pictures[-1] += "\n" + printable(f"{stored.players[seat]} forfeited: {reason}")
+    if log is not None and not log:
+        click.echo("That seat logged nothing in this game.", err=True)
     if last:
         return click.echo(pictures[-1])
     if sys.stdin.isatty() and sys.stdout.isatty():
@@ -66,7 +87,30 @@ def _key(typed: str) -> str | int:
     return int(key) if re.fullmatch("[0-9]{1,13}", key) else key
 
 
-def _pictures(new_game: GameFactory | None, names: list[str], moves: Sequence[Move]) -> list[str]:
+def _seat(stored: StoredGame, typed: str) -> int:
+    for known in ([str(seat) for seat in range(len(stored.players))], stored.players):
+        if typed.strip() in known:
+            return known.index(typed.strip())
+    seats = ", ".join(f"{seat} ({name})" for seat, name in enumerate(stored.players))
+    raise BadInput(printable(f"there is no seat {typed!r}; choose from {seats}"))
+
+
+def _new_game(stored: StoredGame, given: str | None) -> AnyGame | None:
+    """The game before its first move, if its rules are known."""
+    if given is not None:
+        factory: GameFactory = load_game(given)
+    elif entry := entry_for_rules(stored.rules):
+        factory = entry.new
+    else:
+        click.echo("To see the positions as well, give the rules with --game.", err=True)
+        return None
+    try:
+        return stored.new_game(factory)
+    except BadOption as error:
+        raise BadInput(printable(f"the stored options do not fit these rules: {error}")) from None
+
+
+def _pictures(game: AnyGame | None, names: list[str], moves: Sequence[Move]) -> list[str]:
     """The position before the first move, and after each."""
 
     def heading(number: int, what: str | None = None) -> str:
@@ -74,14 +118,13 @@ def _pictures(new_game: GameFactory | None, names: list[str], moves: Sequence[Mo
         what = what or excerpt(msgspec.json.encode(action), 60)
         return printable(f"Move {number} of {len(moves)}, {names[seat]}: {what}")
 
-    if new_game is None:
+    if game is None:
         return ["Start", *map(heading, range(1, len(moves) + 1))]
-    game = new_game()
     entry, pictures = entry_of(game), ["Start\n" + whole_game(game, names)]
     try:
         for _, events in Session(game).replay(moves):
             what = entry.describe_move and entry.describe_move(game, events)
-            pictures.append(f"{heading(len(pictures), what)}\n{entry.draw(game, names)}")
+            pictures.append(f"{heading(len(pictures), what)}\n{whole_game(game, names)}")
     except RuleError as error:
         raise BadInput(f"move {len(pictures)} does not fit these rules: {error}") from None
     return pictures

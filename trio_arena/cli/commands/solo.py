@@ -3,18 +3,21 @@
 import math
 import statistics
 from collections import Counter
+from pathlib import Path
 
 import click
+import msgspec
 
 from trio_arena.cli import playing
+from trio_arena.console import options
 from trio_arena.console.running import BadInput, Failure
+from trio_arena.contest.entrants import make_entrant, series_of
 from trio_arena.contest.matches import Totals, play_match
-from trio_arena.contest.orders import Outcome, WorkerConfig
-from trio_arena.contest.pool import Series
+from trio_arena.contest.orders import Outcome
+from trio_arena.contest.settings import load_settings
 from trio_arena.games.battleships.solo import FLEETS
-from trio_arena.games.catalog import CATALOG, GAMES, strongest
+from trio_arena.games.catalog import CATALOG, strongest
 from trio_arena.programs.referee_side import BotLimits
-from trio_arena.programs.specs import read_spec
 from trio_arena.server.logs import set_up_logging
 from trio_arena.text import printable
 
@@ -31,7 +34,7 @@ class SoloTotals(Totals):
 
     def add(self, outcome: Outcome) -> None:
         super().add(outcome)
-        if outcome.forfeit is None:
+        if not outcome.forfeits:
             self.shots[outcome.move_count - FLEETS] += 1
 
     @property
@@ -51,6 +54,7 @@ class SoloTotals(Totals):
     "--games", "-n", type=playing.GAME_COUNT, default=200, help="How many fleets to sink."
 )
 @click.option("--fleets", metavar="BOT", default="random", help="The bot that places the fleets.")
+@options.game_options_option
 @playing.seed_option
 @playing.jobs_option
 @playing.json_option
@@ -62,7 +66,8 @@ def command(
     bot: str | None,
     games: int,
     fleets: str,
-    seed: int,
+    game_options: dict[str, str],
+    seed: int | None,
     jobs: int,
     as_json: bool,
     bot_limits: BotLimits,
@@ -75,10 +80,13 @@ def command(
     if game not in _SOLO:
         raise BadInput(f"solo is for Battleships, not {game!r}; choose from {', '.join(_SOLO)}")
     set_up_logging(verbose)
-    bots = (strongest(GAMES[game]()) if bot is None else bot, fleets)
-    names = [read_spec(each, GAMES[game]()).name for each in bots]
-    config = WorkerConfig(game=game, bot_limits=bot_limits, solo=True, verbose=verbose)
-    series, totals = Series(bots, str(seed), range(games)), SoloTotals()
+    settings = load_settings(game, game_options, 0, bot_limits, Path())
+    rules = settings.rules()
+    bots = (strongest(rules) if bot is None else bot, fleets)
+    entrants = [make_entrant(settings, each) for each in bots]
+    config = msgspec.structs.replace(settings.config, solo=True, verbose=verbose)
+    seed = playing.draw_seed(rules) if seed is None else seed
+    series, totals = series_of(entrants, str(seed), range(games)), SoloTotals()
 
     async def play() -> None:
         with playing.progress_bar(games, shown=not verbose) as advance:
@@ -96,7 +104,7 @@ def command(
         click.echo(printable(f"{game}, {bots[0]} against fleets placed by {fleets}, seed {seed}"))
         if totals.shots:
             click.echo(f"\n{_summary(totals)}\n\n{_histogram(totals.shots)}")
-        for index, name in enumerate(names):
+        for index, name in enumerate(series.names):
             for lines in playing.describe_forfeits(totals, index, name):
                 click.echo(f"\n{lines}")
 

@@ -1,0 +1,98 @@
+"""Running a league from a command, with its progress and its troubles told on stderr."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+import msgspec
+
+from trio_arena.cli import playing
+from trio_arena.console.running import BadInput
+from trio_arena.contest import pool
+from trio_arena.contest.entrants import Entrant
+from trio_arena.contest.league_file import League
+from trio_arena.contest.league_results import open_results
+from trio_arena.contest.leagues import LeagueTable, Season, try_out
+from trio_arena.contest.orders import Outcome
+from trio_arena.contest.referee import Forfeit
+from trio_arena.programs.faults import Cause
+from trio_arena.ranking.report import Dropped, Report
+from trio_arena.store.store import Store
+
+
+async def run_league(
+    league: League,
+    store: Store | None,
+    *,
+    jobs: int,
+    fresh: bool = False,
+    skip_broken: bool = False,
+    verbose: bool = False,
+    open_pool: pool.OpenPool = pool.open_pool,
+) -> Report:
+    """Play what is missing of `league`, and publish and return its final report.
+
+    Raises `BadInput` if a bot fails its trial game, unless it can and may `skip_broken`.
+    """
+    results = await open_results(league, store, fresh=fresh)
+    if results.marks and (opaque := ", ".join(e.name for e in league.entrants if e.opaque)):
+        say(f"A change to {opaque} would go unnoticed: list the code under `files`.")
+    season = Season(results)
+    table = await season.table()
+    if table.due:
+        settings, kept = league.settings, store is not None
+        config = msgspec.structs.replace(settings.config, keep_moves=kept, verbose=verbose)
+        async with open_pool(config, jobs, settings.folder) as opened:
+            if dropped := await _admit(opened, league, skip_broken):
+                season = Season(results, dropped)
+                table = await season.table()
+            table = await _play(season, table, opened, verbose)
+    else:
+        say(f"All {table.report.games_played:,} games were played earlier.")
+    await results.publish(table.report)
+    return table.report
+
+
+def say(text: str) -> None:
+    click.echo(text, file=sys.stderr)  # the stream of the moment, which a progress bar replaces
+
+
+async def _admit(opened: pool.Pool, league: League, skip_broken: bool) -> list[Dropped]:
+    """Return the bots that the league goes on without."""
+
+    def tell(entrant: Entrant, forfeit: Forfeit) -> None:
+        say(playing.forfeit_lines(f"{entrant.name} failed its trial game", forfeit))
+
+    failed = await try_out(opened, league.entrants, tell)
+    names = [entrant.name for entrant in failed]
+    if broken := ", ".join(names):
+        if len(league.entrants) - len(names) < 2 or league.challenger in names:
+            raise BadInput(f"the league cannot be played without mending {broken}")
+        if not skip_broken:
+            raise BadInput(
+                f"mend or remove {broken}, or pass --skip-broken to leave out what is broken"
+            )
+        say(f"Going on without {broken}.")
+    return [Dropped(entrant.name, forfeit.sentence) for entrant, forfeit in failed.items()]
+
+
+async def _play(
+    season: Season, table: LeagueTable, opened: pool.Pool, verbose: bool
+) -> LeagueTable:
+    played, planned = table.report.games_played, table.report.games_planned
+    earlier = f"; {played:,} were played earlier" if played else ""
+    say(f"Playing {planned - played:,} of {planned:,} games{earlier}.")
+    told: set[tuple[str, Cause]] = set()
+    with playing.progress_bar(planned, played, shown=not verbose) as advance:
+
+        def tell(names: Sequence[str], outcomes: Sequence[Outcome]) -> None:
+            advance(outcomes)
+            for outcome in outcomes:
+                for forfeit in outcome.forfeits:
+                    others = outcome.by_seat(names)
+                    if (loser := others.pop(forfeit.seat), forfeit.cause) not in told:
+                        told.add((loser, forfeit.cause))
+                        opening = f"{loser} forfeited a game against {', '.join(others)}"
+                        say(playing.forfeit_lines(opening, forfeit))
+
+        return await season.play(opened, table, tell)

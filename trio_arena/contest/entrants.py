@@ -1,0 +1,124 @@
+"""The bots of a match, league or contest: their names and versions, and a file's `[bots]`."""
+
+import glob
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import attrs
+
+from trio_arena.contest.orders import Series
+from trio_arena.contest.settings import (
+    BadSettings,
+    GameSettings,
+    Table,
+    digest,
+    hash_files,
+    read_name,
+    read_text,
+)
+from trio_arena.games.catalog import learns
+from trio_arena.programs.faults import BadBot
+from trio_arena.programs.specs import read_spec
+from trio_arena.text import BadText, check_name
+from trio_arena.toml_files import check_keys, plain_word
+
+MOST_ENTRANTS = 1000
+
+# The version in which a built-in bot last changed its play. Changing it replays their games.
+_BUILT_IN_BOTS = "0.1.0"
+
+
+@attrs.frozen
+class Entrant:
+    name: str
+    spec: str
+    #: Changes whenever the bot may play differently, so that its games must be played again.
+    version: str
+    #: An outside bot with no known file, so that a change to its code goes unnoticed.
+    opaque: bool = False
+    #: Where it runs, starting from the folder of its settings.
+    directory: str = ""
+    #: A built-in bot that plays by what it saw in the earlier games of a series.
+    learns: bool = False
+
+
+def make_entrant(
+    settings: GameSettings,
+    text: str,
+    name: str | None = None,
+    directory: str = "",
+    files: Sequence[Path] = (),
+) -> Entrant:
+    """Enter the bot that `text` names. Its version also goes by `files`. Raises `BadBot`."""
+    spec = read_spec(text, settings.rules(), settings.folder / directory)
+    allowed = settings.config.bot_limits
+    # Stored leagues know a bot by this, so anything added here would replay their games.
+    limits = (allowed.move_seconds, allowed.start_seconds, allowed.memory_mb)
+    contents = hash_files([*spec.files, *files])
+    parts = [text, limits if spec.command else _BUILT_IN_BOTS, contents]
+    version = digest(*parts, *[directory] * bool(directory))
+    opaque = bool(spec.command) and not contents
+    name = spec.name if name is None else name
+    return Entrant(name, text, version, opaque, directory, learns(settings.rules(), text))
+
+
+def series_of(entrants: Sequence[Entrant], seed: str, numbers: Sequence[int]) -> Series:
+    """The order to play these games, with `entrants` in their seats for game 0."""
+    specs, names, directories = zip(*((e.spec, e.name, e.directory) for e in entrants), strict=True)
+    return Series(specs, seed, numbers, names, directories, any(e.learns for e in entrants))
+
+
+def read_entrants(
+    table: Table, settings: GameSettings, keys: Collection[str]
+) -> tuple[Entrant, ...]:
+    """Read a file's `bots`, given the `keys` of its settings, which may have strayed there."""
+    bots = table.get("bots")
+    listed: list[tuple[str | None, object]] = []
+    if isinstance(bots, dict):
+        listed += bots.items()
+    elif isinstance(bots, list):
+        listed += [(None, bot) for bot in bots]
+    if len(listed) > MOST_ENTRANTS:
+        raise BadSettings(f"it has {len(listed):,} bots, and the most is {MOST_ENTRANTS:,}")
+    entrants: dict[str, Entrant] = {}
+    for number, (name, bot) in enumerate(listed, 1):
+        try:
+            entrant = _entrant(name, bot, settings)
+        except (BadSettings, BadBot, BadText) as error:
+            if name is not None and plain_word(name) in keys and plain_word(name) not in table:
+                raise misplaced(name) from None
+            raise BadSettings(f"bot {number if name is None else repr(name)}: {error}") from None
+        if entrants.setdefault(entrant.name, entrant) is not entrant:
+            raise BadSettings(
+                f"two bots are called {entrant.name!r}; give each a name under [bots]"
+            )
+    return tuple(entrants.values())
+
+
+def misplaced(key: str, heading: str = "bots") -> BadSettings:
+    return BadSettings(f"{key} is a setting, so it must come before the line [{heading}]")
+
+
+def _entrant(name: str | None, bot: object, settings: GameSettings) -> Entrant:
+    fields: Table = {"bot": bot}
+    if isinstance(bot, dict):
+        if name is not None and len(bot) == 1 and "bot" not in map(plain_word, bot):
+            raise BadSettings('give it bot = "...", or put a name with a dot in "quotes"')
+        fields = check_keys(bot, ("name", "bot", "files", "directory"))
+    directory = read_text(fields, "directory") if "directory" in fields else ""
+    if not (folder := settings.folder / directory).is_dir():
+        raise BadSettings(f"there is no folder {directory!r}")
+    files = _matching(fields.get("files", []), folder)
+    entrant = make_entrant(settings, read_name(fields, "bot"), name, directory, files)
+    return attrs.evolve(entrant, name=check_name(read_text(fields, "name", entrant.name)))
+
+
+def _matching(patterns: object, folder: Path) -> list[Path]:
+    files = []
+    for pattern in patterns if isinstance(patterns, list) else [patterns]:
+        found = isinstance(pattern, str) and glob.glob(pattern, root_dir=folder, recursive=True)
+        matches = [folder / name for name in sorted(found or []) if (folder / name).is_file()]
+        if not matches:
+            raise BadSettings(f"no file matches {pattern!r}")
+        files += matches
+    return files

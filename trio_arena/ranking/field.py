@@ -1,0 +1,76 @@
+"""Rating a field of bots from their results, in any game: by places, or by mean score."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+
+from trio_arena.engine.game import Result
+from trio_arena.ranking.means import Mean
+from trio_arena.ranking.report import BY_MEAN_SCORE, BY_POINTS, BY_RATING, Estimate, Report
+from trio_arena.ranking.standings import Points, Scoreboard
+
+_POINTS = Points(win=1, draw=0.5, loss=0)
+
+
+class Field:
+    """The results among `names`, who may have met unevenly and in any order."""
+
+    def __init__(self, names: Iterable[str], *, seats: int = 2, by_score: bool = False) -> None:
+        self.board = Scoreboard(names, _POINTS)
+        self._seats = seats
+        self._by_score = by_score
+        self._tables = defaultdict[tuple[str, ...], dict[str, Mean]](lambda: defaultdict(Mean))
+
+    def add(self, rotation: Iterable[tuple[Sequence[str], Result]], count: int = 1) -> None:
+        """Add games of one table that shared their dice, each as its seats' names and its result.
+
+        `count` is how many rotations went just like this one.
+        """
+        scores = defaultdict[str, list[float]](list)
+        for seated, result in rotation:
+            self.board.add_games(seated, result, count)
+            if self._by_score and not result.aborted:
+                for name, score in zip(seated, result.scores or [0] * len(seated), strict=True):
+                    scores[name].append(score)
+        for name, own in scores.items():
+            self._tables[tuple(sorted(seated))][name].add(fmean(own), count)
+
+    def estimates(self) -> dict[str, Estimate]:
+        """For all who have played, the mean score if the game goes by that, or else the Elo."""
+        from trio_arena.ranking import ratings  # numpy would slow the start of every command
+
+        if self._by_score:
+            return ratings.fit_mean_scores(self._tables)
+        # A player's results against the others at one table are not independent. Their sum varies
+        # (seats + 1) / 3 times as much as it would if they were.
+        return ratings.fit_elo(self.board.pair_points(), weight=3 / (self._seats + 1))
+
+    def merits(self) -> Mapping[str, float]:
+        """What a Swiss round is paired by."""
+        if not self._by_score:
+            return self.board.points
+        fitted = self.estimates()
+        return {name: fitted[name][0] if name in fitted else 0 for name in self.board.points}
+
+    def report(
+        self,
+        *,
+        game: str,
+        format: str,
+        games_planned: int,
+        even: bool,
+        versions: Mapping[str, str] | None = None,
+        settle_ties: bool = False,
+    ) -> Report:
+        """The table. Points rank it only if the schedule is `even`, so that they are comparable."""
+        fitted = self.estimates()
+        return self.board.report(
+            game=game,
+            format=format,
+            games_planned=games_planned,
+            ratings=None if self._by_score else fitted,
+            mean_scores=fitted if self._by_score else None,
+            versions=versions,
+            ranked_by=BY_MEAN_SCORE if self._by_score else BY_POINTS if even else BY_RATING,
+            settle_ties=settle_ties,
+        )
