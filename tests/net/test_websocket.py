@@ -15,7 +15,7 @@ from trio_arena.net.origins import Origins
 from trio_arena.net.supervisor import ConnectionSupervisor
 from trio_arena.net.tasks import background
 from trio_arena.net.websocket import over_websocket
-from trio_arena.net.websocket.frames import MessageReader, Ping
+from trio_arena.net.websocket.frames import MessageReader, Ping, server_frames
 
 MORE, TEXT, BINARY, CLOSE, PING, PONG, FINAL = 0, 1, 2, 8, 9, 10, 0x80
 MASK = b"\x11\x22\x33\x44"
@@ -110,6 +110,20 @@ def test_messages_are_the_same_however_they_are_fragmented_and_split(texts, dice
         data = data[cut:]
         events += iter(reader.next_event, None)
     assert events == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "header"),
+    [
+        (b"", b"\x81\x00"),
+        (b" " * 125, b"\x81\x7d"),
+        ("ż".encode() * 63, b"\x81\x7e\x00\x7e"),
+        (b"a" * 65536, b"\x81\x7f" + (65536).to_bytes(8)),
+    ],
+    ids=["empty", "short", "longer", "longest"],
+)
+def test_a_server_s_frame_has_the_shortest_header_and_is_always_text(message, header):
+    assert server_frames([message, b"\xff"]) == header + message + b"\x81\x03\xef\xbf\xbd"
 
 
 def test_a_message_of_the_full_size_may_come_a_byte_to_a_fragment():

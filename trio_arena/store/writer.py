@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,11 @@ Job = Callable[[sqlite3.Connection], T]
 _MOST_QUEUED = 20_000
 _LOCK_WAIT_MS = 500
 _RETRY_SECONDS = 0.25
+# A commit and its trip to the thread cost more than a move. So among many games commits are spaced
+# out, and moves share them. The share of each game is less than its move takes to handle, so this
+# slows no server that is flat out. Below the shortest gap, sleeping would cost more than it saves.
+_GAP_SECONDS_PER_GAME = 30e-6
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.001, 0.006
 
 _OWN_FAULTS = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.DataError)
 
@@ -70,14 +75,17 @@ class Writer:
         value: T = write.value
         return value
 
-    async def run(self) -> None:
-        """Commit batches until cancelled."""
+    async def run(self, games: Sized = ()) -> None:
+        """Commit batches until cancelled. `games` are those in play whose every move is stored."""
         while True:
             await self._wanted.wait()
             self._wanted = trio.Event()
+            began = trio.current_time()
             if self._queue and not await self._commit():
                 await trio.sleep(_RETRY_SECONDS)
                 self._wanted.set()
+            elif (gap := len(games) * _GAP_SECONDS_PER_GAME) >= _SHORTEST_GAP_SECONDS:
+                await trio.sleep_until(began + min(gap, _LONGEST_GAP_SECONDS))
 
     async def flush(self) -> StoreError | None:
         """Make a last try at what is queued, after `run` has ended. Return what is lost, if any."""

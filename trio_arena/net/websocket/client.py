@@ -18,7 +18,7 @@ from trio_arena.net.limits import CLIENT_LIMITS, Limits
 from trio_arena.net.stream import DirectStream
 from trio_arena.net.tasks import background
 from trio_arena.net.tcp import open_direct
-from trio_arena.net.websocket.frames import CLIENT_FRAMES, CLOSE_FRAME, close_code, text_frames
+from trio_arena.net.websocket.frames import CLIENT_FRAMES, CLOSE_FRAME, client_frames, close_code
 
 _CLIENT_QUEUE = 256
 
@@ -75,7 +75,7 @@ class ClientWebSocket(Connection):
         self._tap.write(bytes(CLIENT_FRAMES.close(close_code(self.ending))))
 
     def _write(self, messages: Sequence[bytes]) -> None:
-        if not self._tap.write(text_frames(CLIENT_FRAMES, messages)):
+        if not self._tap.write(client_frames(messages)):
             self.close(Ending.BACKLOG)
 
     async def _read(self) -> bytes:

@@ -1,6 +1,7 @@
 """WebSocket frames, to and from messages. Pure: wsproto does the parsing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from wsproto.frame_protocol import CloseReason, FrameDecoder, FrameProtocol, Opcode, ParseFailed
@@ -38,11 +39,23 @@ def close_code(ending: Ending | None) -> int:
     return _CLOSE_CODES.get(ending or Ending.DONE, CloseReason.NORMAL_CLOSURE)
 
 
-def text_frames(frames: FrameProtocol, messages: Sequence[bytes]) -> bytes:
+def client_frames(messages: Sequence[bytes]) -> bytes:
+    return b"".join(CLIENT_FRAMES.send_data(each.decode(errors="replace")) for each in messages)
+
+
+def server_frames(messages: Sequence[bytes]) -> bytes:
     data = b""
     for message in messages:
-        data += frames.send_data(message.decode(errors="replace"))
+        text = message if message.isascii() else message.decode(errors="replace").encode()
+        data += _text_header(len(text)) + text
     return data
+
+
+@lru_cache(maxsize=1024)
+def _text_header(size: int) -> bytes:
+    """A server's frames are not masked, so all of one size begin alike."""
+    frame = SERVER_FRAMES.send_data(" " * size)
+    return bytes(frame[: len(frame) - size])
 
 
 class MessageReader:
@@ -69,10 +82,10 @@ class MessageReader:
         decoder = self._decoder
         try:
             while decoder.buffer and (frame := decoder.process_buffer()):
-                opcode, payload = frame.opcode, cast("bytes", frame.payload)
+                opcode, payload, whole, final = cast("tuple[Opcode, bytes, bool, bool]", frame)
                 if opcode < _CLOSE:
                     self._add(opcode, payload)
-                    if frame.message_finished and frame.frame_finished:
+                    if whole and final:
                         return self._take()
                     if not payload:
                         self._count(1)  # or empty fragments could go on for ever

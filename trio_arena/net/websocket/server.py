@@ -17,7 +17,7 @@ from trio_arena.net.websocket.frames import (
     MessageReader,
     Ping,
     close_code,
-    text_frames,
+    server_frames,
 )
 from trio_arena.net.websocket.handshake import accept
 
@@ -61,7 +61,7 @@ class ServerWebSocket(Connection):
         self._send_close(close_code(self.ending))
 
     def _write(self, messages: Sequence[bytes]) -> None:
-        self._send_frames(text_frames(SERVER_FRAMES, messages))
+        self._send_frames(server_frames(messages))
 
     def _send_frames(self, data: bytes) -> None:
         if not (self._close_sent or self._stream.write(data)):
