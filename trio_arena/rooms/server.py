@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import attrs
 import trio
@@ -356,6 +356,7 @@ def _room_args(seat: Seat) -> wire.Args:
     return {"id": seat.room.code}
 
 
+@cache
 def _describe(shot: Shot) -> str:
     outcome = "hit and sunk" if shot.result == "sunk" else shot.result
     return f"{ROOMS.cell_name(shot.cell)}: {outcome}."

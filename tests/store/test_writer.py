@@ -1,0 +1,39 @@
+from contextlib import asynccontextmanager, closing
+
+import trio
+import trio.testing
+
+from trio_arena.net.tasks import background
+from trio_arena.store.database import FILE_NAME, connect
+from trio_arena.store.writer import Writer
+
+
+@asynccontextmanager
+async def writing(folder, games):
+    """A writer among this many games, and the statements that it has run."""
+    with closing(connect(folder / FILE_NAME)) as db:
+        writer, statements = Writer(db, folder / FILE_NAME), []
+        db.set_trace_callback(statements.append)
+        async with background() as nursery:
+            nursery.start_soon(writer.run, range(games))
+            yield writer, statements
+
+
+async def test_among_few_games_no_write_waits_for_the_clock(data_folder, mock_clock):
+    async with writing(data_folder, games=30) as (writer, statements):
+        for _ in range(3):
+            await writer.write(lambda db: None)
+    assert statements.count("COMMIT") == 3
+
+
+async def test_among_many_games_writes_within_6_ms_share_a_commit(data_folder, mock_clock):
+    async with writing(data_folder, games=5000) as (writer, statements):
+        await writer.write(lambda db: None)
+        async with trio.open_nursery() as nursery:
+            for _ in range(3):
+                nursery.start_soon(writer.write, lambda db: None)
+                await trio.testing.wait_all_tasks_blocked()
+                assert len(nursery.child_tasks) > 0
+                assert statements.count("COMMIT") == 1
+                mock_clock.jump(0.0021)
+        assert statements.count("COMMIT") == 2
