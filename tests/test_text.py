@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,3 +49,73 @@ def test_bad_json_names_the_cause(data, cause):
 )
 def test_whole_numbers(value, number):
     assert text.whole_number(value) == number
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["\u3164", "\uffa0", "\u115f\u1160", "\u2800", "\ufe0f", "\u034f", "\u0301", "ann\u3164"],
+)
+def test_an_invisible_name_is_refused(name):
+    with pytest.raises(text.BadText):
+        text.check_name(name)
+
+
+@pytest.mark.parametrize("name", ["é" * 32, "한" * 32, "❤\ufe0f", "👩\u200d💻"])
+def test_a_name_is_accepted_unchanged_in_either_form_and_is_the_same_name(name):
+    decomposed = unicodedata.normalize("NFD", name)
+    assert text.check_name(decomposed) == decomposed
+    assert text.canonical_name(decomposed) == text.canonical_name(text.check_name(name))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [
+            "José",
+            "Jose\u0301",
+            "JOSÉ",
+            " jo sé",
+            "Ｊｏｓé",
+            "J\u043esé",
+            "Jo\u200ds\u3164é",
+            "J0sé",
+        ],
+        ["ann", "ΑΝΝ", "\u0430nn", "𝐚𝐧𝐧", "ⓐnn", "a\u00adnn"],
+        ["Bill", "BILL", "BiII", "Bi11", "\u0412\u0456ll"],
+        ["Вера", "ВЕРА", "вера", "Bepa"],
+        ["Иван", "ИВАН", "иван"],
+        ["Łucja", "łucja", "ŁUCJA"],
+        ["Straße", "STRASSE"],
+        ["Eva", "E\u03bda"],
+        ["Tom", "Torn", "\u0422\u041e\u041c"],
+        ["O'Neil", "O\u2019Neil"],
+        ["علي", "علی"],
+    ],
+)
+def test_look_alikes_have_one_key(names):
+    assert {name: text.name_key(name) for name in names} == dict.fromkeys(
+        names, text.name_key(names[0])
+    )
+
+
+def test_names_that_look_different_have_different_keys():
+    names = [
+        "ann",
+        "anna",
+        "Jose",
+        "José",
+        "bot-1",
+        "bot-2",
+        "Иван",
+        "Инна",
+        "山田",
+        "山本",
+        "vy",
+        "nu",
+    ]
+    assert len(set(map(text.name_key, names))) == len(names)
+
+
+@given(st.text(st.characters(exclude_categories=["C"]), max_size=8))
+def test_a_key_ignores_composition_and_spacing(name):
+    assert text.name_key(f" {unicodedata.normalize('NFD', name)}\u200d") == text.name_key(name)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
@@ -77,27 +77,29 @@ def _look_alike(character: str) -> str:
     if plain.isascii():
         return plain
     for form in (character, character.upper(), character.lower()):
-        if len(form) == 1 and (prototype := _prototype(form)).isascii():
+        if len(form) == 1 and (prototype := form.translate(_prototypes())).isascii():
             return prototype
     if plain != character:
         return "".join(map(_look_alike, plain))
-    return "".join(map(_prototype, character.casefold()))
+    return character.casefold().translate(_prototypes())
 
 
-def _prototype(character: str) -> str:
-    """The one that Unicode chose to stand for all that are confusable with `character`."""
-    from confusable_homoglyphs.confusables import is_confusable  # loads a megabyte of tables
-
-    def listed_with(one: str) -> list[str]:
-        found = is_confusable(one) if len(one) == 1 else None
-        # The tables put marks of direction around right-to-left letters.
-        return [each["c"].strip("\u200e") for each in found[0]["homoglyphs"]] if found else []
+@cache
+def _prototypes() -> dict[int, str]:
+    """For each confusable character, what Unicode chose to stand for all of its kind."""
+    from confusable_homoglyphs.confusables import confusables_data  # takes a while to load
 
     # A prototype is listed with all of its kind, and each of those with the prototype alone.
-    others = listed_with(character)
-    if len(others) != 1:
-        return character
-    return min(character, others[0]) if len(listed_with(others[0])) == 1 else others[0]
+    # Right-to-left letters stand between marks of direction.
+    listed = {
+        one.strip("\u200e"): [other["c"].strip("\u200e") for other in others]
+        for one, others in confusables_data.items()
+    }
+    return {
+        ord(one): other
+        for one, (other, *more) in listed.items()
+        if len(one) == 1 and not more and (len(listed[other]) > 1 or len(other) > 1 or other < one)
+    }
 
 
 def printable(text: str) -> str:

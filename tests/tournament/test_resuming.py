@@ -13,6 +13,7 @@ from tests.tournament.relay import Player, game_file, play_all
 from trio_arena.engine.session import replay
 from trio_arena.games.relay import Relay
 from trio_arena.net.tasks import background
+from trio_arena.ranking.pairing import Round
 from trio_arena.ranking.report import Report
 from trio_arena.server.context import open_context
 from trio_arena.server.protocol import serve
@@ -126,10 +127,8 @@ async def test_game_that_was_stored_without_its_result_counts_and_is_not_played_
 async def test_after_the_grace_time_it_goes_on_without_those_who_are_missing(data_folder):
     await interrupt(data_folder)
     async with hosted(data_folder, grace_seconds=0) as server:
-        tournament = server.tournaments[-1]
-        while not tournament.finished:  # noqa: ASYNC110
-            await trio.sleep(0.005)
-    assert tournament.scores() == {"a": 0, "c": 0, "b": 3}
+        received = await (await join(server, "a")).play()
+    assert received[-1].scores == {"c": 0, "a": 3, "b": 3}
 
 
 async def test_host_need_not_wait_for_everyone(data_folder):
@@ -157,7 +156,7 @@ async def test_fresh_start_gives_the_old_tournament_up_for_good(data_folder):
         async with hosted(data_folder, fresh=fresh) as server:
             assert not server.tournament.started
             (old,) = await look_up(server, partial(contests.find, kind="tournament"))
-    assert (old.finished, old.title) == (True, "Relay tournament of 3 players (given up)")
+    assert (old.given_up, old.title) == (True, "Relay tournament of 3 players (given up)")
 
 
 async def test_second_server_leaves_a_running_tournament_alone(data_folder):
@@ -219,3 +218,14 @@ async def test_locked_file_does_not_keep_a_tournament_from_its_end(data_folder, 
         assert received["a"][-1].scores == {"a": 0, "b": 3}
         (stored,) = await look_up(server, partial(contests.find, kind="tournament"))
     assert (stored.finished, stored.report["games_played"]) == (True, 1)
+
+
+async def test_missed_swiss_bye_stays_missed_after_a_restart(data_folder):
+    async with open_store(data_folder) as store:
+        stored = TournamentStorage(store)
+        await stored.begin("t", Plan(format="swiss"), dict.fromkeys("abcde"), "title", None)
+        for number, (one, two, bye) in enumerate([("ab", "cd", "e"), ("ac", "be", "d")]):
+            paired = Round((tuple(one), tuple(two)), bye)
+            await stored.add_swiss_round("t", number, paired, bye_missed=bye == "e")
+    async with hosted(data_folder) as server:
+        assert server.tournament.scores() == {"a": 0, "b": 0, "c": 0, "e": 0, "d": 3}

@@ -9,7 +9,7 @@ import attrs
 
 from trio_arena.check.subject import MAP_FORMS, ROLES, Subject, fill
 from trio_arena.check.suites import SUITES
-from trio_arena.text import BadText, check_name, printable
+from trio_arena.text import BadText, canonical_name, check_name, printable
 from trio_arena.toml_files import check_keys, read_toml
 
 _LONGEST_NAME = 100
@@ -50,7 +50,7 @@ def _roster(table: dict[str, Any], folder: Path) -> Roster:
         try:
             settings = shared | check_keys(program, ("name", *_SETTINGS))
             name = _name(settings.pop("name", None))
-            if name in subjects:
+            if canonical_name(name) in map(canonical_name, subjects):
                 raise BadRoster(f"the name {name} is used twice")
             if protocol != "p2p" and (stray := settings.keys() & _P2P_KEYS):
                 raise BadRoster(f"`{min(stray)}` is for p2p only")

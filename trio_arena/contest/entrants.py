@@ -19,7 +19,7 @@ from trio_arena.contest.settings import (
 from trio_arena.games.catalog import learns
 from trio_arena.programs.faults import BadBot
 from trio_arena.programs.specs import read_spec
-from trio_arena.text import BadText, check_name
+from trio_arena.text import BadText, canonical_name, check_name
 from trio_arena.toml_files import check_keys, plain_word
 
 MOST_ENTRANTS = 1000
@@ -88,7 +88,7 @@ def read_entrants(
             if name is not None and plain_word(name) in keys and plain_word(name) not in table:
                 raise misplaced(name) from None
             raise BadSettings(f"bot {number if name is None else repr(name)}: {error}") from None
-        if entrants.setdefault(entrant.name, entrant) is not entrant:
+        if entrants.setdefault(canonical_name(entrant.name), entrant) is not entrant:
             raise BadSettings(
                 f"two bots are called {entrant.name!r}; give each a name under [bots]"
             )

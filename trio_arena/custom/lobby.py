@@ -14,6 +14,7 @@ from trio_arena.hall.ids import hash_token
 from trio_arena.hall.rematch import Rematches
 from trio_arena.hall.room import NoSeat, Player, Seat
 from trio_arena.server.context import ServerContext
+from trio_arena.text import canonical_name
 
 SYSTEM = "custom"
 
@@ -62,7 +63,8 @@ class Lobby:
             seat = room.sit(occupant, player)
         else:
             name, rules = self._chosen(hello)
-            key = msgspec.json.encode([name, rules.options, hello.room]).decode()
+            word = hello.room and canonical_name(hello.room)
+            key = msgspec.json.encode([name, rules.options, word]).decode()
             options = context.settings.room_options(
                 SYSTEM,
                 match_key=None if hello.invite else key,

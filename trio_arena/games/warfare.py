@@ -8,8 +8,10 @@ import attrs
 
 from trio_arena.engine.entry import Entry, Framer
 from trio_arena.engine.game import Game, GameOver, Result, RuleError
+from trio_arena.text import canonical_name
 
 SCOREBOARD_HEADER = "|username|status|score|"
+_TAKEN = "that name is already taken"
 
 
 @attrs.frozen
@@ -99,10 +101,23 @@ class Warfare(Game[Action, View]):
 
     def check_login(self, name: str) -> None:
         """Raise `RuleError` unless a newcomer may log in as `name`."""
+        self._check_place(name)
+        # Not a rule of play, since a stored game may hold two names that differ invisibly.
+        if self._seat_called(name) is not None:
+            raise RuleError(_TAKEN)
+
+    def _seat_called(self, name: str) -> int | None:
+        if (seat := self._seat_by_name.get(_caseless(name))) is not None:
+            return seat
+        wanted = canonical_name(_caseless(name))
+        seats = (at for key, at in self._seat_by_name.items() if canonical_name(key) == wanted)
+        return next(seats, None)
+
+    def _check_place(self, name: str) -> None:
         if self.result is not None:
             raise GameOver
         if _caseless(name) in self._seat_by_name:
-            raise RuleError("that name is already taken")
+            raise RuleError(_TAKEN)
         if len(self.fighters) == self._max_players:
             raise RuleError("this game is full; try again later")
 
@@ -134,14 +149,14 @@ class Warfare(Game[Action, View]):
     def _log_in(self, seat: int, name: str) -> Joined:
         if seat in self.fighters:
             raise RuleError("you are already logged in")
-        self.check_login(name)
+        self._check_place(name)
         self.fighters[seat] = Fighter(name)
         self._seat_by_name[_caseless(name)] = seat
         self._living.add(seat)
         return Joined(name)
 
     def _shoot(self, seat: int, name: str) -> Died | AlreadyDead:
-        target = self._seat_by_name.get(_caseless(name))
+        target = self._seat_called(name)
         if target is None:
             raise RuleError("unknown name: there is no such player")
         if target == seat:

@@ -74,6 +74,15 @@ class DirectStream:
                 self.host, port, *_ = own.getpeername()
                 self.peer = f"{self.host}:{port}"
 
+    @property
+    def unsent_writes(self) -> int:
+        """How many writes wait behind the one that is being sent."""
+        return len(self._backlog or ())
+
+    @property
+    def unsent_bytes(self) -> int:
+        return self._backlog_bytes
+
     def write(self, data: bytes) -> bool:
         """Send or queue `data`. Return False if that passes the cap: nothing more is then sent.
 

@@ -34,10 +34,16 @@ class RoomsLink:
         self._answer: wire.Reply | None = None
         self._changed = trio.Event()
         self._leaving = False
+        #: Whether we have asked for a seat, which the server may have stored without saying so.
+        self._entering = False
 
     @property
     def connected(self) -> bool:
         return self._connection is not None
+
+    @property
+    def _seated(self) -> bool:
+        return self._entering or self.game.room is not None
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Wait for a `condition` that depends on what the server says."""
@@ -45,7 +51,22 @@ class RoomsLink:
             await self._changed.wait()
 
     async def ask(self, request: wire.Request) -> wire.Reply | None:
-        """Send a request and return its answer, or None if the connection ended first."""
+        """Send a request and return its answer, or None if the connection ended first.
+
+        A request for a seat outlasts one drop: the seat is resumed, or else asked for again.
+        """
+        if self.game.room is None and isinstance(request, wire.CreateRoom | wire.JoinRoom):
+            return await self._ask_for_seat(request) or await self._ask_for_seat(request)
+        return await self._ask_once(request)
+
+    async def _ask_for_seat(self, request: wire.Request) -> wire.Reply | None:
+        await self.until(lambda: self.connected)
+        self._entering = True
+        await self._ask_once(request)
+        await self.until(lambda: not self._entering)
+        return self._answer
+
+    async def _ask_once(self, request: wire.Request) -> wire.Reply | None:
         await self.until(lambda: self.connected)
         connection, self._answer = self._connection, None
         assert connection is not None
@@ -61,20 +82,20 @@ class RoomsLink:
             try:
                 await self._converse()
                 give_up_at = trio.current_time() + _RESUME_SECONDS
-                if self.game.room and not (self.game.result or self._leaving):
+                if self._seated and not (self.game.result or self._leaving):
                     self._on_reply(self.game, _DROPPED)
             except NetError:
-                if self.game.room is None or trio.current_time() > give_up_at:
+                if not self._seated or trio.current_time() > give_up_at:
                     raise
             if self.game.result is not None or self._leaving:
                 self.game, self._leaving = Tracker(), False
-            elif self.game.room is None:
+            elif not self._seated:
                 raise NetError("the server closed the connection")
             else:
                 await trio.sleep(_REDIAL_PAUSE_SECONDS)
 
     async def _converse(self) -> None:
-        query = {"extras": 1, **({"resume": self._id} if self.game.room else {})}
+        query = {"extras": 1, **({"resume": self._id} if self._seated else {})}
         try:
             async with self._dial(f"{wire.PATH}?{urlencode(query)}") as connection:
                 async for data in connection:
@@ -87,8 +108,9 @@ class RoomsLink:
         try:
             reply = wire.decode_reply(data)
             if reply.action == "register":
-                self._register(connection, str((reply.args or {}).get("id", "")))
-            elif reply.action == "retry" and not self.connected:
+                if not self._register(connection, str((reply.args or {}).get("id", ""))):
+                    return
+            elif reply.action in ("retry", "aborted") and not self.connected:
                 raise NetError(printable(reply.message))  # turned away, as by a full server
             self.game.update(reply)
         except (BadText, wire.BadRequest) as error:
@@ -98,15 +120,23 @@ class RoomsLink:
         # A `wait` with no arguments may be news of the opponent, but we never move out of turn.
         if reply.action in _ANSWERS and (reply.action != "wait" or reply.args):
             self._answer = self._answer or reply
+        if self._entering and (self._answer or self.game.room or self.game.result):
+            self._answer, self._entering = self._answer or reply, False
         self._on_reply(self.game, reply)
         self.notify()
 
-    def _register(self, connection: Connection, new_id: str) -> None:
-        if self.game.room is not None and new_id != self._id:
+    def _register(self, connection: Connection, new_id: str) -> bool:
+        """Take `connection` into use, unless it has failed to resume our seat."""
+        if not self._seated or new_id == self._id:
+            self._id, self._connection = new_id, connection
+            return True
+        if self.game.room is not None:
             self.game.result = "aborted"
             self._on_reply(self.game, wire.Reply("aborted", "The game could not be resumed."))
-            self.game = Tracker()
-        self._id, self._connection = new_id, connection
+        # The `retry` that may follow would pass for the answer to our next request.
+        self._entering, self._leaving = False, True
+        connection.close()
+        return False
 
     def notify(self) -> None:
         """Have every `until` look at its condition again."""

@@ -1,6 +1,7 @@
 """Keeping the number of rooms bounded, since a room outlasts the connection that opened it."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED
@@ -25,11 +26,14 @@ class Occupancy:
         self._counts = Counter[str | None]()
         self._invitations = _Deserted(_MOST_DESERTED)
         self._bot_games = _Deserted(max(limits.bot_seats // 2, 1))
+        self._pairs = _Deserted(_MOST_DESERTED)
+        #: In the order in which they give way.
+        self._deserted = (self._invitations, self._bot_games, self._pairs)
 
     def make_space(self, address: str | None) -> None:
         """Let `address` open one more room, or raise `NoSeat`. None has no limit of its own."""
         while address is not None and self._counts[address] >= self._most_per_address:
-            if not self._close(self._invitations.oldest(address), self._bot_games.oldest(address)):
+            if not self._close(kind.oldest(address) for kind in self._deserted):
                 raise NoSeat("too many rooms are open from your address; try again later")
         if not self._shrink_to(self._most - 1):
             raise NoSeat("the server has no space for another room; try again later")
@@ -58,21 +62,21 @@ class Occupancy:
     def _note_who_is_in(self, room: Room) -> None:
         address = self._addresses[room]
         people = [seat for seat in room.seats if seat.occupant.bot is None]
-        kind = self._invitations if len(people) == len(room.seats) else self._bot_games
-        if room.moves or any(seat.player is not None for seat in people):
-            kind.discard(room, address)
-        else:
+        self._unmark(room, address)
+        if not room.moves and all(seat.player is None for seat in people):
+            kind = self._bot_games if len(people) < len(room.seats) else self._pairs
+            kind = kind if room.full else self._invitations
             kind.add(room, address)
             if kind.count > kind.most:
-                self._close(kind.first_to_go())
+                self._close([kind.first_to_go()])
 
     def _shrink_to(self, most: int) -> bool:
         while len(self._addresses) > most:
-            if not self._close(self._invitations.first_to_go() or self._bot_games.first_to_go()):
+            if not self._close(kind.first_to_go() for kind in self._deserted):
                 return False
         return True
 
-    def _close(self, *choices: Room | None) -> bool:
+    def _close(self, choices: Iterable[Room | None]) -> bool:
         """Close the first of `choices` that is a room, and return whether there was one."""
         room = next(filter(None, choices), None)
         if room is not None:
@@ -86,8 +90,11 @@ class Occupancy:
         self._counts[address] -= 1
         if not self._counts[address]:
             del self._counts[address]
-        self._invitations.discard(room, address)
-        self._bot_games.discard(room, address)
+        self._unmark(room, address)
+
+    def _unmark(self, room: Room, address: str | None) -> None:
+        for kind in self._deserted:
+            kind.discard(room, address)
 
 
 class _Deserted:
@@ -99,9 +106,8 @@ class _Deserted:
         self._rooms: dict[str | None, dict[Room, None]] = {}
 
     def add(self, room: Room, address: str | None) -> None:
-        rooms = self._rooms.setdefault(address, {})
-        self.count += room not in rooms
-        rooms[room] = None
+        self._rooms.setdefault(address, {})[room] = None
+        self.count += 1
 
     def discard(self, room: Room, address: str | None) -> None:
         if room in (rooms := self._rooms.get(address, {})):

@@ -15,6 +15,9 @@ from trio_arena.store import archive
 from trio_arena.store.claims import Claims
 from trio_arena.store.structs import to_json
 
+#: How the title of a tournament that was given up ends, in every format.
+GIVEN_UP = " (given up)"
+
 _COLUMNS = "number, id, kind, key, title, setup, report, finished, updated"
 
 
@@ -31,6 +34,11 @@ class Contest:
     report: Any
     finished: bool
     updated: float
+
+    @property
+    def given_up(self) -> bool:
+        """Whether it is a tournament that was closed with games unplayed. Nobody came first."""
+        return self.kind == "tournament" and self.finished and self.title.endswith(GIVEN_UP)
 
 
 def create(

@@ -22,7 +22,7 @@ _APPLICATION_ID = int.from_bytes(b"TrAr")
 # Checking every page of a larger file would slow the start. Damage there shows when it is read.
 _CHECK_WHOLE_BELOW = 8 * 1024 * 1024
 _OPEN_SECONDS = 5.0
-# The first with `ON CONFLICT … DO UPDATE`. No statement in this package may need a later one.
+# The first that has upserts. No statement in this package may need a later one.
 _OLDEST_SQLITE = (3, 24)
 
 

@@ -65,6 +65,7 @@ class _Pruning:
                 pass
             if not self._take(self._delete):
                 return
+            self._step_bytes = min(2 * self._step_bytes, _STEP_BYTES)  # there is more space now
             time.sleep(_PAUSE_SECONDS)
 
     def _take(self, step: Callable[[], bool]) -> bool:

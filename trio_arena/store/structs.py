@@ -217,6 +217,8 @@ class TournamentSetup(msgspec.Struct):
 class SwissRound(msgspec.Struct):
     games: tuple[tuple[str, str], ...]
     bye: str | None
+    #: Whether the bye did not score, because its player was away.
+    bye_missed: bool = False
 
 
 class BegunGame(msgspec.Struct):

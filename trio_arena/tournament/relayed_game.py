@@ -4,6 +4,8 @@ import logging
 from collections import deque
 from collections.abc import Callable
 
+import trio
+
 from trio_arena.engine.game import Result, RuleError
 from trio_arena.engine.records import Occupant
 from trio_arena.failures import describe_failure
@@ -13,8 +15,9 @@ from trio_arena.hall.room import Room, Seat
 from trio_arena.net.limits import KIB, MIB
 from trio_arena.server.context import ServerContext
 from trio_arena.tournament import wire
+from trio_arena.tournament.framing import QUIET_SECONDS
 from trio_arena.tournament.plan import Plan
-from trio_arena.tournament.roster import Entrant, Refusal
+from trio_arena.tournament.roster import Entrant, Refusal, same_name
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +75,8 @@ class RelayedGame:
     async def submit(self, sender: Entrant, file: wire.GameFile) -> None:
         """Pass `file` on and act on its result, or raise `Refusal`."""
         seat = self.seat(sender)
+        while self._must_wait(seat):  # noqa: ASYNC110 - many things end it, and it is rare
+            await trio.sleep(QUIET_SECONDS)
         self._check_address(seat, file)
         claimed = file.score if file.done else None
         ruled = self._ask_referee(file)
@@ -81,12 +86,17 @@ class RelayedGame:
         await seat.act(Send(self._for_the_record(data), score, overruled=score != claimed))
         await self.room.settle()  # so that answers keep the order of the files
 
+    def _must_wait(self, seat: Seat) -> bool:
+        """A sender is slowed to the receiver's pace, but never while on the clock."""
+        link = self.players[1 - seat.index].link
+        return link is not None and link.behind and self.room.result is None and not seat.to_move
+
     def _check_address(self, seat: Seat, file: wire.GameFile) -> None:
         if self.room.result is not None:
             raise Refusal(wire.NOT_YOUR_GAME, "the game is over")
-        if file.sender != seat.name:
+        if not same_name(file.sender, seat.name):
             raise Refusal(wire.NOT_YOUR_GAME, f"FPLAYER must be your own name, {seat.name}")
-        if file.receiver != seat.opponent.name:
+        if not same_name(file.receiver, seat.opponent.name):
             raise Refusal(
                 wire.NOT_YOUR_GAME, f"TPLAYER must be your opponent, {seat.opponent.name}"
             )
@@ -125,3 +135,11 @@ class RelayedGame:
             receiver = self.players[1 - event.seat]
             self._last_received[receiver] = file = self._posted.popleft()
             receiver.send(file)
+            self._spare_the_delay(receiver)
+        elif isinstance(event, events.Started):
+            self._spare_the_delay(self.players[0])
+
+    def _spare_the_delay(self, due: Entrant) -> None:
+        """A turn counts from when its file can go out."""
+        if due.link is not None:
+            self.room.clock.postpone(due.link.delay)

@@ -3,17 +3,23 @@
 import itertools
 import math
 import secrets
-from collections.abc import Container
+from collections.abc import Iterable
 
 import attrs
+import trio
 
 from trio_arena.hall import events
 from trio_arena.hall.ids import hash_token
 from trio_arena.hall.room import Seat
+from trio_arena.net.limits import KIB
 from trio_arena.net.tcp import StreamConnection
-from trio_arena.text import NAME_LENGTH
+from trio_arena.text import NAME_LENGTH, canonical_name
 from trio_arena.tournament import wire
 from trio_arena.tournament.framing import QUIET_SECONDS, Bare, Dotted
+
+# A client is behind once more than either of these waits to be sent to it.
+_FEW_FILES = 4
+_FEW_BYTES = 64 * KIB
 
 
 class Refusal(Exception):
@@ -48,6 +54,33 @@ class RelayLink:
             self.send(file)
         if self._closing:
             self.close()
+
+    @property
+    def delay(self) -> float:
+        """How long our own pauses between bare files will keep back what has been sent."""
+        stream = self._connection.stream
+        return stream.unsent_writes * stream.gap
+
+    @property
+    def behind(self) -> bool:
+        """Whether files are queuing up for it, so that their source should be slowed."""
+        stream = self._connection.stream
+        return self._connection.ending is None and (
+            self.delay > _FEW_FILES * QUIET_SECONDS
+            or stream.unsent_bytes > min(_FEW_BYTES, stream.cap / 4)
+        )
+
+    @property
+    def near_cap(self) -> bool:
+        """Whether our own pauses have it on the way to being dropped for its backlog."""
+        stream = self._connection.stream
+        return bool(stream.gap) and stream.unsent_bytes > stream.cap / 2
+
+    async def catch_up(self) -> None:
+        """Wait while our own pauses keep files back, but not for a client that does not read."""
+        with trio.move_on_after(2 * self.delay):
+            while self.delay and self._connection.ending is None:  # noqa: ASYNC110
+                await trio.sleep(self.delay)
 
     def send(self, file: bytes) -> None:
         if self._held is None:
@@ -98,8 +131,13 @@ def hash_secret(hello: wire.Hello, salt: str) -> str | None:
     return None if hello.secret is None else hash_token(f"{salt}:{hello.secret}")
 
 
-def free_name(wish: str, taken: Container[str]) -> str:
+def same_name(one: str, other: str) -> bool:
+    return canonical_name(one) == canonical_name(other)
+
+
+def free_name(wish: str, names_in_use: Iterable[str]) -> str:
     """`wish` itself, or else the first of `wish-2`, `wish-3`… that is free and short enough."""
+    taken = set(map(canonical_name, names_in_use))
     suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    names = (wish[: NAME_LENGTH - len(suffix)] + suffix for suffix in suffixes)
-    return next(name for name in names if name not in taken)
+    names = (wish[: NAME_LENGTH - len(end)] + end if end else wish for end in suffixes)
+    return next(name for name in names if canonical_name(name) not in taken)

@@ -104,11 +104,11 @@ class TournamentServer(ProtocolServer):
             hello = await connection.receive()
             connection.expire_in(math.inf)
             tournament = self.tournament
-            player = _admit(tournament, hello, link)
+            player = self._admit(tournament, hello, link)
             self._unflushed[connection.stream] = trio.Event()
             await link.choose_framing(dotted=wire.asks_for_dots(hello))
             if player is not None:
-                await _take_files(tournament, player, connection)
+                await _take_files(tournament, player, connection, link)
         except trio.Cancelled:
             if connection.ending is None:
                 player = None  # it is the server that is leaving, and not the player
@@ -130,23 +130,28 @@ class TournamentServer(ProtocolServer):
             code, cause = wire.INVALID_FILE, f"a file is at most {self.limits.file_bytes}"
         return bytes(wire.ErrorFile(code, f"{cause} bytes long"))
 
+    def _admit(self, tournament: Tournament, data: bytes, link: RelayLink) -> Entrant | None:
+        try:
+            hello = wire.Hello.parse(data)
+            self.context.admit_name(hello.name)
+            return tournament.join(hello, link)
+        except BadText as error:
+            link.send(bytes(wire.ErrorFile(wire.INVALID_NAME, str(error))))
+        except Refusal as refusal:
+            link.send(refusal.answer)
+        return None
 
-def _admit(tournament: Tournament, hello: bytes, link: RelayLink) -> Entrant | None:
-    try:
-        return tournament.join(wire.Hello.parse(hello), link)
-    except BadText as error:
-        link.send(bytes(wire.ErrorFile(wire.INVALID_NAME, str(error))))
-    except Refusal as refusal:
-        link.send(refusal.answer)
-    return None
 
-
-async def _take_files(tournament: Tournament, player: Entrant, connection: Connection) -> None:
+async def _take_files(
+    tournament: Tournament, player: Entrant, connection: Connection, link: RelayLink
+) -> None:
     async for data in connection:
         try:
             await tournament.submit(player, data)
         except Refusal as refusal:
             connection.send(refusal.answer)
+            if link.behind:  # or rubbish would build up a delay, which its clock is spared
+                await link.catch_up()
 
 
 SERVER = TournamentServer

@@ -13,7 +13,7 @@ from trio_arena.engine.game import Result
 from trio_arena.ranking.pairing import Round
 from trio_arena.ranking.report import Report
 from trio_arena.store import structs
-from trio_arena.store.contests import Contest
+from trio_arena.store.contests import GIVEN_UP, Contest
 from trio_arena.store.database import StoreError
 from trio_arena.store.store import Store
 from trio_arena.tournament.plan import Plan
@@ -36,6 +36,8 @@ class Saved:
     #: Each player's name in the order of joining, with the hash of their secret.
     token_hashes: Mapping[str, str | None]
     swiss_rounds: list[Round[str]]
+    #: Those whose Swiss bye did not score, because they were away.
+    missed_byes: set[str]
     #: By White's name and Black's.
     results: dict[tuple[str, str], Result]
 
@@ -57,7 +59,7 @@ class TournamentStorage:
             return None
         contest, entries = found
         if fresh:
-            title = f"{contest.title} (given up)"
+            title = contest.title + GIVEN_UP
             await store.publish(contest.id, contest.report, title=title, finished=True)
             return None
         try:
@@ -86,8 +88,11 @@ class TournamentStorage:
             )
         )
 
-    async def add_swiss_round(self, contest_id: str, number: int, paired: Round[str]) -> None:
-        await self._add(contest_id, f"round:{number}", structs.SwissRound(paired.games, paired.bye))
+    async def add_swiss_round(
+        self, contest_id: str, number: int, paired: Round[str], *, bye_missed: bool
+    ) -> None:
+        stored = structs.SwissRound(paired.games, paired.bye, bye_missed)
+        await self._add(contest_id, f"round:{number}", stored)
 
     async def begin_game(self, contest_id: str, white: str, black: str, game_id: str) -> None:
         """Call this before the game's room first runs, so that it is stored ahead of the game."""
@@ -138,8 +143,10 @@ class TournamentStorage:
             points=setup.plan.points,
             max_files=setup.plan.max_files,
         )
-        rounds = [Round(each.games, each.bye) for each in read("round:", structs.SwissRound)]
-        return Saved(contest.id, plan, setup.tickets, rounds, results)
+        swiss = read("round:", structs.SwissRound)
+        rounds = [Round(each.games, each.bye) for each in swiss]
+        missed = {each.bye for each in swiss if each.bye is not None and each.bye_missed}
+        return Saved(contest.id, plan, setup.tickets, rounds, missed, results)
 
     async def _add(self, contest_id: str, key: str, entry: object) -> None:
         await self._write(lambda store: store.add_results(contest_id, [(key, entry, None)]))

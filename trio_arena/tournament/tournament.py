@@ -1,6 +1,7 @@
 """One tournament, from the first hello to the end file."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 
 import attrs
@@ -9,6 +10,7 @@ import trio
 from trio_arena.contest.reporting import Reporter
 from trio_arena.engine.game import Result
 from trio_arena.games.relay import Relay
+from trio_arena.hall.clock import ABANDONED
 from trio_arena.hall.room import Seat
 from trio_arena.net.tasks import background
 from trio_arena.ranking import pairing
@@ -16,10 +18,19 @@ from trio_arena.ranking.report import Report
 from trio_arena.ranking.schedule import Schedule
 from trio_arena.ranking.standings import Points, Scoreboard
 from trio_arena.server.context import ServerContext
+from trio_arena.store.contests import GIVEN_UP
 from trio_arena.tournament import wire
+from trio_arena.tournament.framing import QUIET_SECONDS
 from trio_arena.tournament.plan import MOST_PLAYERS, Plan
 from trio_arena.tournament.relayed_game import SYSTEM, Referee, RelayedGame
-from trio_arena.tournament.roster import Entrant, Refusal, RelayLink, free_name, hash_secret
+from trio_arena.tournament.roster import (
+    Entrant,
+    Refusal,
+    RelayLink,
+    free_name,
+    hash_secret,
+    same_name,
+)
 from trio_arena.tournament.storage import Saved, TournamentStorage
 
 logger = logging.getLogger(__name__)
@@ -36,6 +47,8 @@ class Tournament:
         #: Whether the list of players is closed.
         self.started = False
         self.finished = False
+        #: Whether it ended with everyone gone and games unplayed, so that nobody came first.
+        self.given_up = False
         #: Whether it was read back from the store.
         self.resumed = False
         self._context = context
@@ -43,7 +56,11 @@ class Tournament:
         self._board = Scoreboard((), Points(*plan.points))
         self._played: set[tuple[str, str]] = set()
         self._games: dict[Entrant, RelayedGame] = {}
+        self._missed_byes: set[str] = set()
+        self._last_result: Result | None = None
         self._go = trio.Event()
+        #: Set and replaced whenever a player goes or comes back, or the host says to start.
+        self._changed = trio.Event()
         self.reporter = Reporter(self.report)
 
     def restore(self, saved: Saved) -> None:
@@ -59,8 +76,9 @@ class Tournament:
         }
         self._close_the_list()
         self._schedule.rounds += saved.swiss_rounds
+        self._missed_byes = saved.missed_byes
         for number in range(len(saved.swiss_rounds)):
-            self._schedule.score_bye(number, self._board)
+            self._score_bye(number)
         for (white, black), result in saved.results.items():
             self._count_game(white, black, result)
 
@@ -69,7 +87,7 @@ class Tournament:
     @property
     def title(self) -> str:
         if self.started:
-            return f"Relay tournament of {len(self.players)} players"
+            return f"Relay tournament of {len(self.players)} players{GIVEN_UP * self.given_up}"
         wanted = f" of {self.plan.players}" if self.plan.players else ""
         return f"Relay tournament: {len(self.players)}{wanted} joined"
 
@@ -98,6 +116,7 @@ class Tournament:
         if not self.started:
             self._close_the_list()
         self._go.set()
+        self._note_change()
 
     def forfeit(self, name: str) -> None:
         self._seat_of(name).forfeit("forfeit")
@@ -130,6 +149,7 @@ class Tournament:
             del self.players[player.name]
         elif player in self._games:
             self._games[player].seat(player).drop(link)
+        self._note_change()
         logger.info("%s: %s %s", SYSTEM, player.name, "is away" if self.started else "has left")
 
     async def submit(self, player: Entrant, data: bytes) -> None:
@@ -154,24 +174,30 @@ class Tournament:
             await self._go.wait()
             hashes = {name: player.token_hash for name, player in self.players.items()}
             await storage.begin(self.id, self.plan, hashes, self.title, self.report())
-        publish = partial(storage.publish, self.id, self.title)
         async with background() as nursery:
             if storage.store is not None:
-                nursery.start_soon(self.reporter.follow, partial(publish, finished=False))
+                publish = partial(storage.publish, self.id, self.title, finished=False)
+                nursery.start_soon(self.reporter.follow, publish)
             await self._play_rounds(storage)
-        await publish(self.report(), finished=True)
+        self.given_up = self._last_result == ABANDONED and not self._anyone_here()
+        await storage.publish(self.id, self.title, self.report(), finished=True)
         self.finished = True
         end = bytes(wire.EndFile(self.scores()))
         for player in self.players.values():
             if player.link is not None:
                 player.link.send(end)
                 player.link.close()
-        logger.info("%s: the last game is over", SYSTEM)
+        logger.info(
+            "%s: %s",
+            SYSTEM,
+            "given up, as everyone has left" if self.given_up else "the last game is over",
+        )
 
     async def _wait_for_returns(self) -> None:
         grace = self._context.settings.grace_seconds
         logger.info(
-            "%s: resuming after %d of %d games (%s), once %s are back or in %g s; "
+            "%s: resuming after %d of %d games (%s), once %s are back, or %g s after "
+            "the first is; "
             "--fresh starts a new one instead",
             SYSTEM,
             self._board.games_played,
@@ -180,9 +206,28 @@ class Tournament:
             ", ".join(self.players),
             grace,
         )
-        with trio.move_on_after(grace):
-            await self._go.wait()
-        self._go.set()
+        unplayed = self._board.games_played < self.plan.games(len(self.players))
+        while not self._go.is_set():
+            if unplayed:
+                await self._until(lambda: self._anyone_here() or self._go.is_set())
+            if self._anyone_here():
+                for player in self.players.values():
+                    player.away_until = self._grace_from_now()
+            with trio.move_on_after(grace):
+                await self._go.wait()
+            if self._anyone_here() or not unplayed:
+                self._go.set()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._changed.wait()
+
+    def _note_change(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
+
+    def _anyone_here(self) -> bool:
+        return any(player.link is not None for player in self.players.values())
 
     async def _play_rounds(self, storage: TournamentStorage) -> None:
         schedule = self._schedule
@@ -190,10 +235,23 @@ class Tournament:
             if number == len(schedule.rounds):
                 pair = partial(schedule.pair_next, self._board.points)
                 paired = await self._context.hall.think(pair)
-                await storage.add_swiss_round(self.id, number, paired)
+                if paired.bye is not None and not await self._turns_up(self.players[paired.bye]):
+                    self._missed_byes.add(paired.bye)
+                missed = paired.bye in self._missed_byes
+                await storage.add_swiss_round(self.id, number, paired, bye_missed=missed)
                 schedule.rounds.append(paired)
-            schedule.score_bye(number, self._board)
+            self._score_bye(number)
             await self._play_round(schedule.rounds[number], storage)
+
+    async def _turns_up(self, player: Entrant) -> bool:
+        """Whether `player` is here, or comes back within their grace. A bye is lost like a game."""
+        with trio.move_on_at(player.away_until):
+            await self._until(lambda: player.link is not None)
+        return player.link is not None
+
+    def _score_bye(self, number: int) -> None:
+        if self._schedule.rounds[number].bye not in self._missed_byes:
+            self._schedule.score_bye(number, self._board)
 
     async def _play_round(self, paired: pairing.Round[str], storage: TournamentStorage) -> None:
         async with trio.open_nursery() as nursery:
@@ -208,6 +266,7 @@ class Tournament:
     async def _play_game(self, white: str, black: str, storage: TournamentStorage) -> None:
         players = (self.players[white], self.players[black])
         audience = players if self.plan.parallel else tuple(self.players.values())
+        await _let_catch_up(players, audience)
         game = RelayedGame(self._context, self.plan, self._referee, players)
         self._games.update(dict.fromkeys(players, game))
         self._announce(game, *audience)
@@ -229,7 +288,7 @@ class Tournament:
             player.send(data)
 
     def _take_back(self, hello: wire.Hello, link: RelayLink) -> Entrant:
-        player = self.players.get(hello.name)
+        player = self._called(hello.name)
         if player is None or self.finished:
             raise Refusal(wire.ALREADY_STARTED, "the tournament has already started")
         player.check_return(hash_secret(hello, self.id))
@@ -238,6 +297,9 @@ class Tournament:
             player.link.send(bytes(wire.ErrorFile(wire.ALREADY_STARTED, notice)))
             player.link.close()
         player.link = link
+        self._note_change()
+        if player.name != hello.name:
+            player.send(bytes(wire.renaming(hello.name, player.name)))
         logger.info("%s: %s is back", SYSTEM, player.name)
         own = self._games.get(player)
         only_game = next(iter(self._games.values()), None)
@@ -261,15 +323,29 @@ class Tournament:
         # No format has the same pair with the same colours twice.
         self._played.add((white, black))
         self._board.add(white, black, result)
+        self._last_result = result
         self.reporter.changed()
 
+    def _called(self, name: str) -> Entrant | None:
+        spelt_otherwise = (each for each in self.players.values() if same_name(each.name, name))
+        return self.players.get(name) or next(spelt_otherwise, None)
+
     def _seat_of(self, name: str) -> Seat:
-        if name not in self.players:
+        if (player := self._called(name)) is None:
             raise ValueError(f"there is no player {name}")
-        game = self._games.get(player := self.players[name])
+        game = self._games.get(player)
         if game is None or game.room.result is not None:
             raise ValueError(f"{name} is not in a game now")
         return game.seat(player)
 
     def _grace_from_now(self) -> float:
         return trio.current_time() + self._context.settings.grace_seconds
+
+
+async def _let_catch_up(players: tuple[Entrant, ...], audience: tuple[Entrant, ...]) -> None:
+    """Games can end faster than bare clients are told of them, and that must cost them nothing."""
+    if any(each.link is not None and each.link.near_cap for each in audience):
+        await trio.sleep(3 * QUIET_SECONDS)  # longer than a game's two tournament files take
+    for player in players:
+        if player.link is not None and player.link.behind:
+            await player.link.catch_up()

@@ -1,0 +1,115 @@
+"""What players see while storage is slow, and when the server dies between storing and telling."""
+
+import json
+
+import pytest
+import trio
+
+from tests.memory import memory_context, serve_in_memory
+from tests.rooms.players import lobby_in_memory
+from trio_arena.engine.records import JournalError
+from trio_arena.net.tasks import background
+from trio_arena.rooms import bot, wire
+from trio_arena.rooms.link import open_link
+from trio_arena.rooms.server import _Session
+from trio_arena.tictactoe.server import TicTacToeServer
+
+
+class SlowJournal:
+    """Keeps nothing, and takes until `free_at` over it."""
+
+    free_at = 0
+
+    def stall(self, seconds):
+        self.free_at = trio.current_time() + seconds
+
+    async def commit(self, entry):
+        await self.caught_up()
+
+    async def caught_up(self):
+        await trio.sleep_until(self.free_at)
+
+    async def trace(self, system, token_hash):
+        if trio.current_time() < self.free_at:
+            raise JournalError("the file is locked")
+        return []
+
+
+@pytest.mark.parametrize("seconds", [0.5, 3.9, 4.9, 5.1, 60])
+async def test_a_stall_of_any_length_is_charged_to_nobody(autojump_clock, seconds):
+    journal = SlowJournal()
+    async with lobby_in_memory(journal=journal, turn_seconds=4) as lobby:
+        first, second = await lobby.seated()
+        journal.stall(seconds)
+        first.send("place", x=0, y=0, direction="right")
+        await second.expect(*["wait"] * (seconds > 5), "place")
+        assert second.last["seconds"] == 4
+        await trio.sleep(3.9)
+        assert (await second.ask("place", x=0, y=0, direction="right"))[0] == "placed"
+
+
+@pytest.mark.parametrize("after", [1, 8])
+async def test_whoever_resumes_during_a_pause_is_told_of_it(autojump_clock, after):
+    journal = SlowJournal()
+    async with lobby_in_memory(journal=journal) as lobby:
+        first, second = await lobby.seated()
+        await second.drop()
+        await first.expect("wait")
+        journal.stall(100)
+        first.send("place", x=0, y=0, direction="right")
+        await trio.sleep(after)
+        second = await lobby.resume(second)
+        await second.expect("wait")
+        assert "paused" in second.last["message"]
+        assert trio.current_time() < 10
+        await second.expect("state", "place")
+
+
+async def test_an_id_that_cannot_be_looked_up_is_not_said_to_have_no_game(autojump_clock):
+    journal = SlowJournal()
+    journal.stall(10)
+    async with lobby_in_memory(journal=journal) as lobby, lobby.dial("/ws?resume=abc") as line:
+        (reply,) = [wire.decode_reply(data) async for data in line]
+    assert (reply.action, reply.more) == ("aborted", {"resumable": True})
+
+
+@pytest.mark.parametrize("stored", [True, False])
+@pytest.mark.parametrize("wish", [wire.CreateRoom(), wire.JoinRoom()])
+async def test_a_client_cut_off_as_it_takes_a_seat_ends_up_with_exactly_one(
+    autojump_clock, monkeypatch, wish, stored
+):
+    async with lobby_in_memory() as lobby:
+        await (await lobby.connect()).ask("create-room")
+        carry_out = _Session._carry_out
+
+        async def cut_off(session, request):
+            monkeypatch.setattr(_Session, "_carry_out", carry_out)
+            if stored:
+                await carry_out(session, request)
+            session._connection.close()
+
+        monkeypatch.setattr(_Session, "_carry_out", cut_off)
+        async with open_link(lobby.dial) as link:
+            game = await bot.enter(link, wish)
+            rooms = lobby.context.hall.rooms
+            assert sum(len(room.seats) for room in rooms.values()) == 2
+            assert rooms[game.room].seats[-1].player is not None
+
+
+@pytest.mark.parametrize("stall", [0, 0.5])
+async def test_a_winner_who_half_closes_hears_of_the_victory(autojump_clock, stall):
+    journal = SlowJournal()
+    async with memory_context(journal=journal) as context, background() as nursery:
+        server = TicTacToeServer(context)
+        listener = serve_in_memory(nursery, context, server, server.transport())
+        x, o = listener.connect(), listener.connect()
+        script = [(x, {"my_name": "x"}), (o, {"my_name": "o"})]
+        for column in (1, 2, 3):
+            script += [(x, {"line": 1, "column": column}), (o, {"line": 2, "column": column})]
+        for stream, message in script[:-1]:
+            await trio.sleep(1)
+            journal.stall(stall)
+            await stream.send_all(json.dumps(message).encode() + b"\n")
+        await x.send_eof()
+        heard = b"".join([data async for data in x])
+    assert json.loads(heard.splitlines()[-1])["status"] == "victory"
