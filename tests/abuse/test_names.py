@@ -15,7 +15,7 @@ from trio_arena.tictactoe.server import TicTacToeServer
 from trio_arena.tournament.server import TournamentServer
 from trio_arena.warfare.server import WarfareServer
 
-LINEUP = Lineup(ports={}, game="tictactoe", tournament_players=4, fresh=False)
+LINEUP = Lineup(ports={}, games=(), tournament_players=4, fresh=False)
 HELLOS = {
     TicTacToeServer: lambda name, **more: json.dumps({"my_name": name, **more}),
     CustomServer: lambda name, **more: json.dumps({"type": "hello", "name": name, **more}),
