@@ -1,6 +1,6 @@
 """Tests for your own game or bot: the real server, over memory streams and in virtual time."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from random import Random
 from typing import Any
@@ -11,9 +11,10 @@ import trio.testing
 
 from trio_arena.custom import wire
 from trio_arena.custom.server import CustomServer
-from trio_arena.engine.bot import Bot, decide
+from trio_arena.engine.bot import Bot, decide, give
 from trio_arena.engine.checks import check_game
 from trio_arena.engine.game import AnyGame, GameFactory, Result
+from trio_arena.engine.rules import Rules, with_options
 from trio_arena.games.catalog import create_bot
 from trio_arena.hall.bots import inline
 from trio_arena.hall.hall import Hall, open_hall
@@ -76,7 +77,11 @@ class Server:
 
 @asynccontextmanager
 async def open_server(
-    game: GameFactory | str, *, turn_seconds: float = 300, seed: int = 0
+    game: GameFactory | str,
+    *,
+    turn_seconds: float = 300,
+    seed: int = 0,
+    options: Mapping[str, object] | None = None,
 ) -> AsyncIterator[Server]:
     """Host a game class, or a built-in game by its name, for the length of the block.
 
@@ -86,12 +91,13 @@ async def open_server(
     Args:
         game: The game's class, or any name that the commands take.
         turn_seconds: A player who takes longer over a move loses. 0 turns the clock off.
-        seed: Settles the server's ids and its bots' dice.
+        seed: Settles the server's ids, and the dice of its games and bots.
+        options: The game's options.
     """
     settings, listener = Settings(turn_seconds=turn_seconds), MemoryListener()
     async with open_hall(ids=Ids(Random(seed)), think=inline) as hall, background() as nursery:
         context = ServerContext(settings, hall, ConnectionSupervisor(settings.limits.connections))
-        service = CustomServer(context, _factory(game))
+        service = CustomServer(context, _rules(game, options))
         nursery.start_soon(context.supervisor.serve, [listener], service, over_tcp(Lines))
         yield Server(hall, listener, nursery)
 
@@ -111,8 +117,9 @@ def play_game(
     game: GameFactory | str,
     first: Bot | str | Iterable[object] = "random",
     second: Bot | str | Iterable[object] = "random",
-    *,
+    *others: Bot | str | Iterable[object],
     seed: int = 0,
+    options: Mapping[str, object] | None = None,
 ) -> Playthrough:
     """Play one game through the server. This starts trio, so call it from an ordinary test.
 
@@ -121,17 +128,22 @@ def play_game(
         first: Seat 0's player: a `Bot`, a built-in bot's name, or the actions to send. One whose
             actions run out loses on time.
         second: Seat 1's player, likewise.
-        seed: Settles the bots' dice.
+        others: The players in further seats. The random bot takes any that are left.
+        seed: Settles the dice of the game and of the bots.
+        options: The game's options.
 
     Raises:
         AssertionError: The game's own code failed, and the log has its file and line. An exception
             in a bot comes out as itself.
     """
-    rules = _factory(game)()
-    bots = [_as_bot(player, rules) for player in (first, second)]
+    new_game = _rules(game, options)
+    rules, given = new_game(seed), [first, second, *others]
+    if (empty := (rules.seats or 2) - len(given)) < 0:
+        raise ValueError(f"there are {len(given)} players for {rules.seats} seats")
+    bots = [_as_bot(player, new_game(seed)) for player in given + ["random"] * empty]
 
     async def main() -> Room:
-        async with open_server(game, seed=seed) as server, background() as players:
+        async with open_server(new_game, seed=seed) as server, background() as players:
             rooms: list[Room] = []
             server._hall.watchers.append(lambda room, event: rooms.append(room))
             for bot in bots:
@@ -155,16 +167,18 @@ class _Script(Bot):
         return next(self._actions, _SILENCE)
 
 
-def _factory(game: GameFactory | str) -> GameFactory:
-    return load_game(game) if isinstance(game, str) else game
+def _rules(game: GameFactory | str, options: Mapping[str, object] | None) -> Rules:
+    return load_game(game, options) if isinstance(game, str) else with_options(game, options)
 
 
 def _as_bot(player: Bot | str | Iterable[object], rules: AnyGame) -> Bot:
-    if isinstance(player, Bot):
-        return player
     if isinstance(player, type):
         raise TypeError(f"a player is a bot and not its class: write {player.__name__}()")
-    return create_bot(rules, player) if isinstance(player, str) else _Script(player)
+    if isinstance(player, str):
+        player = create_bot(rules, player)
+    bot = player if isinstance(player, Bot) else _Script(player)
+    give(bot, rules=rules)
+    return bot
 
 
 async def _play(client: Client, rules: AnyGame, bot: Bot) -> None:
@@ -175,6 +189,7 @@ async def _play(client: Client, rules: AnyGame, bot: Bot) -> None:
                 bot.start(name, seat, seed)
             case pipe.Place() | pipe.Turn():
                 view = pipe.view_of(rules, message)
+                give(bot, seconds=message.seconds)
                 action = (
                     bot.turn(view) if isinstance(bot, _Script) else decide(bot, rules.name, view)
                 )

@@ -1,5 +1,6 @@
 """The console client, against the real server in virtual time."""
 
+import re
 from contextlib import asynccontextmanager
 
 import attrs
@@ -46,16 +47,19 @@ class Words(Game[Say, Said]):
 
 
 @asynccontextmanager
-async def open_consoles(capsys):
+async def open_consoles(capsys, **hello):
     """Yields a function that opens a console, and returns a function that types into it."""
 
+    hello = wire.Hello(**hello)
+
     async def play(lines):
-        async with wrap_stream(listener.connect(), Lines) as connection:
-            connection.send(wire.encode_hello(wire.Hello(games=1)))
-            try:
-                await client.play(connection, Words(), Prompter(lines, interactive=True))
-            except Quit:
-                print("(quit)")
+        def connect():
+            return wrap_stream(listener.connect(), Lines)
+
+        try:
+            await client.play(connect, hello, Prompter(lines, interactive=True))
+        except Quit:
+            print("(quit)")
 
     async def open_console():
         keys, lines = trio.open_memory_channel(9)
@@ -78,14 +82,14 @@ async def open_consoles(capsys):
 async def test_quit_leaves_while_waiting_for_an_opponent(autojump_clock, capsys):
     async with open_consoles(capsys) as open_console:
         alone = await open_console()
-        assert await alone("quit") == "(quit)\n"
+        assert (await alone("quit")).endswith("(quit)\n")
 
 
 async def test_move_typed_out_of_turn_is_not_kept_for_later(autojump_clock, capsys):
     async with open_consoles(capsys) as open_console:
         first, second = await open_console(), await open_console()
         assert "not your turn" in await second("Nf3")
-        assert (await first("Nf3")).endswith('["Nf3"]}\nYour move (word)> ')
+        assert (await first("Nf3")).endswith('["Nf3"]\nYour move (bxc3, Bxc3, Nf3)> ')
 
 
 @pytest.mark.parametrize(
@@ -103,3 +107,42 @@ async def test_letter_case_counts_only_where_it_tells_moves_apart(
     async with open_consoles(capsys) as open_console:
         first, _ = await open_console(), await open_console()
         assert shown in await first(typed)
+
+
+@pytest.mark.parametrize(
+    ("game", "typed", "shown"),
+    [
+        ("othello", "D3", "White: 3"),
+        ("othello", "a1", "Choose from: d3, c4, f5, e6"),
+        ("tictactoe", "2 2", "2 . X ."),
+        ("leduc-poker", "check", "Round 1: check"),
+        ("leduc-poker", "r", "Round 1: raise"),
+        ("light-cycles", "\x1b[A", r"Your move \("),
+        ("battleships-classic", "a1-a5", "by length: 4, 3, 3, 2"),
+        ("battleships-classic", "A1 E1", "by length: 4, 3, 3, 2"),
+        ("battleships-classic", "random", "Opponent +Your fleet"),
+    ],
+)
+async def test_a_move_goes_by_its_square_button_or_key(autojump_clock, capsys, game, typed, shown):
+    async with open_consoles(capsys, game=game, opponent="random") as open_console:
+        output = await (await open_console())(typed)
+    assert re.search(shown, output)
+    assert ("Choose from" in output) == ("Choose from" in shown)
+
+
+async def test_friends_get_a_rematch_and_a_tally(autojump_clock, capsys):
+    async with open_consoles(capsys, name="ann") as open_console:
+        first, second = await open_console(), await open_console()
+        await first("Nf3")
+        assert (await second("Nf3")).count("Nobody wins.\nPlay again?") == 2
+        assert "ann wants a rematch." in await first("y")
+        assert "You play second" in await second("y")
+        await second("Nf3")
+        assert "Games won: ann 0, ann 0; drawn: 2" in await first("Nf3")
+        assert "ann has gone." in await first("n")
+        assert "Waiting for an opponent." in await second("y")
+
+
+async def test_the_first_to_wait_can_call_in_bots(autojump_clock, capsys):
+    async with open_consoles(capsys) as open_console:
+        assert "against random (bot)" in await (await open_console())("bots")

@@ -74,8 +74,8 @@ def test_a_person_plays_the_built_in_bot_from_the_console(processes):
     typed = "8\n" + "".join(f"{column}\n" * 6 for column in range(1, 8))
     person = processes.start(MODULE, "client", "--game", SPEC, *address)
     person.type(typed)
-    mistaken = processes.run(MODULE, "bot", "--game", "tictactoe", *address)
-    assert (mistaken.code, "game is connect-four" in mistaken.stderr) == (1, True)
+    mistaken = processes.run(MODULE, "bot", *address)
+    assert (mistaken.code, "game is connect-four" in mistaken.stderr) == (2, True)
     assert person.wait() == 0
     assert "1 2 3 4 5 6 7   You are X." in person.stdout
     assert "Choose from: 1, 2, 3, 4, 5, 6, 7" in person.stdout

@@ -1,6 +1,7 @@
 """`python -m trio_arena.custom [serve|client|bot]`."""
 
 from contextlib import suppress
+from functools import partial
 
 import click
 
@@ -13,7 +14,7 @@ from trio_arena.custom import client as console
 from trio_arena.custom import wire
 from trio_arena.custom.hosting import hosted_games_options
 from trio_arena.custom.server import CustomServer
-from trio_arena.engine.rules import Rules
+from trio_arena.engine.rules import Rules, options_of
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import open_tcp
 from trio_arena.programs.game_loading import load_game
@@ -22,8 +23,14 @@ from trio_arena.server.logs import set_up_logging
 from trio_arena.server.settings import Settings
 from trio_arena.text import NAME_LENGTH
 
-_game_option = click.option(
-    "--game", required=True, metavar="FILE_OR_MODULE:CLASS", help="The game's rules."
+_game_options = options.together(
+    click.option(
+        "--game",
+        metavar="GAME",
+        help="A game's name, or FILE_OR_MODULE:CLASS.  [default: the server's]",
+    ),
+    options.game_options_option,
+    click.option("--join", metavar="CODE", help="Take a seat in the waiting room with this code."),
 )
 
 
@@ -42,31 +49,39 @@ def serve(settings: Settings, games: list[Rules], port: int) -> None:
 
 
 @main.command()
-@_game_option
+@_game_options
 @options.server_address(wire.PORT)
 @options.name_option
 @options.opponent_options
+@click.option("--invite", is_flag=True, help="Open a private room, and show its code.")
 def client(
-    game: str, host: str, port: int, name: str | None, against: str | None, room: str | None
+    *,
+    game: str | None,
+    game_options: dict[str, str],
+    join: str | None,
+    host: str,
+    port: int,
+    name: str | None,
+    against: str | None,
+    room: str | None,
+    invite: bool,
 ) -> None:
     """Play from the console."""
-    rules = load_game(game)()
-    hello = wire.Hello(name or wire.ANONYMOUS, against, room, games=1)
+    if game is not None and ":" in game and not game.startswith("openspiel:"):
+        game = load_game(game)().name
+    hello = wire.Hello(
+        name or wire.ANONYMOUS, against, room, None, game, game_options, invite, join
+    )
 
     async def converse() -> None:
-        prompter, again = Prompter(), True
         with suppress(Quit):
-            while again:
-                async with open_tcp(host, port, Lines) as connection:
-                    connection.send(wire.encode_hello(hello))
-                    await console.play(connection, rules, prompter)
-                again = await prompter.play_again()
+            await console.play(partial(open_tcp, host, port, Lines), hello, Prompter())
 
     run(converse)
 
 
 @main.command()
-@_game_option
+@_game_options
 @options.server_address(wire.PORT)
 @options.bot_option
 @options.name_option
@@ -75,7 +90,9 @@ def client(
 @options.verbose_option
 def bot(
     *,
-    game: str,
+    game: str | None,
+    game_options: dict[str, str],
+    join: str | None,
     host: str,
     port: int,
     bot: str | None,
@@ -88,11 +105,21 @@ def bot(
 ) -> None:
     """Let a bot play whoever waits, or wait for someone."""
     set_up_logging(verbose)
-    rules = load_game(game)()
+    own = None if game is None else load_game(game)
 
     async def play() -> None:
+        async with open_tcp(host, port, Lines) as connection:
+            rules = await bot_client.rules_in_force(connection, own, game_options)
         async with open_bot(bot, rules) as running_bot, open_tcp(host, port, Lines) as connection:
-            hello = wire.Hello(name or running_bot.name[:NAME_LENGTH], against, room, games)
+            hello = wire.Hello(
+                name or running_bot.name[:NAME_LENGTH],
+                against,
+                room,
+                games,
+                rules.name,
+                options_of(rules),
+                join=join,
+            )
             connection.send(wire.encode_hello(hello))
             for _ in range(games):
                 click.echo(await bot_client.play(connection, rules, running_bot, pace))

@@ -1,79 +1,236 @@
-"""A console client for any game: it prints the view, and takes one of the legal actions."""
+"""A console client for any game. It draws the server's scenes, so it needs no rules of its own."""
 
-from collections.abc import Collection
+import random
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from typing import Any
 
+import attrs
 import click
 import msgspec
+import trio
 
-from trio_arena.console.prompts import Prompter
-from trio_arena.custom.link import next_message
-from trio_arena.engine.game import AnyGame
+from trio_arena.console.prompts import Prompter, Quit
+from trio_arena.custom import wire
+from trio_arena.custom.choices import Choices
+from trio_arena.custom.link import Lost, next_fields
+from trio_arena.engine.scene_text import draw_scene
+from trio_arena.engine.scenes import Button, Row, Scene
+from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Connection
 from trio_arena.net.tasks import background
-from trio_arena.programs import wire as pipe
 from trio_arena.text import printable
 
+Connect = Callable[[], AbstractAsyncContextManager[Connection]]
+
 _RESULTS = {"win": "You win", "loss": "You lose"}
-_MOVES_LISTED = 20
+_MOVES_LISTED, _LONGEST_HINT = 40, 50
+_SHORT_SECONDS = 60
+_RESUME_SECONDS, _RESUME_PAUSE_SECONDS = 60, 1
 
 
-async def play(connection: Connection, game: AnyGame, prompter: Prompter) -> None:
-    """Play one game. Raises `NetError` or `Quit`."""
+async def play(connect: Connect, hello: wire.Hello, prompter: Prompter) -> None:
+    """Play until the person has had enough. Raises `NetError` or `Quit`."""
+    hello = attrs.evolve(hello, scenes=True, retry=True, token=True, rematch=True)
+    console = _Console(hello, prompter)
+    give_up = None
+    while True:
+        try:
+            async with connect() as connection:
+                await console.converse(connection)
+        except NetError as error:
+            if console.heard:
+                console.heard, give_up = False, None
+                if isinstance(error, Lost) and console.token is not None:
+                    click.echo("The connection is lost. Trying to resume.")
+                    give_up = trio.current_time() + _RESUME_SECONDS
+            if give_up is None or trio.current_time() > give_up:
+                raise
+        await trio.sleep(_RESUME_PAUSE_SECONDS)
 
-    async def attend(message: pipe.Message | None, view: object) -> None:
-        if isinstance(message, pipe.Place | pipe.Turn):
-            await _ask_move(connection, game, view, prompter)
+
+class _Console:
+    def __init__(self, hello: wire.Hello, prompter: Prompter) -> None:
+        self._hello = hello
+        self._prompter = prompter
+        #: None once the game is over.
+        self.token: str | None = None
+        #: Whether the server has said anything on the present connection.
+        self.heard = False
+        self._state: dict[str, Any] = {}
+        self._drawn = ""
+        self._notes: list[str] = []
+        self._wants_more = self._has_asked = False
+
+    async def converse(self, connection: Connection) -> None:
+        self._connection, hello = connection, self._hello
+        if self.token is not None:
+            ways: dict[str, Any] = {"opponent": None, "room": None, "invite": False, "join": None}
+            hello = attrs.evolve(hello, resume=self.token, **ways)
+        connection.send(wire.encode_hello(hello))
+        cue: dict[str, Any] = {"type": None}
+        try:
+            while True:
+                # The game may end while the player thinks, which withdraws the question.
+                async with background() as keyboard:
+                    keyboard.start_soon(self._attend, cue)
+                    cue = await self._next_cue()
+                self._show(cue)
+        except (Quit, trio.Cancelled):
+            connection.send(wire.message("resign"))  # or the others would wait for us
+            raise
+        except (KeyError, TypeError, ValueError):
+            raise NetError("the server's message cannot be understood") from None
+
+    # From the server.
+
+    async def _next_cue(self) -> dict[str, Any]:
+        """Pass on the news, up to a message that changes what the person is asked."""
+        while True:
+            try:
+                message = await next_fields(self._connection)
+            except NetError as error:
+                self.heard = self.heard or not isinstance(error, Lost)
+                raise
+            self.heard = True
+            match message["type"]:
+                case "seated":
+                    self.token = message["token"]
+                case "state":
+                    earlier, self._state = self._state, message
+                    if (earlier.get("id"), earlier.get("phase")) != (
+                        message["id"],
+                        message["phase"],
+                    ):
+                        return message
+                    if message["seat"] not in message["due"] and earlier["seat"] in earlier["due"]:
+                        return message
+                    self._show(message)
+                case "rematch" if self._wants_more:
+                    self._go_on()
+                case "start" | "turn" | "place" | "end" | "refused":
+                    return message
+
+    def _show(self, message: dict[str, Any]) -> None:
+        match message["type"]:
+            case "start":
+                self._wants_more, self._has_asked, self._drawn = False, False, ""
+                click.echo(printable(_introduction(message)))
+            case "state":
+                self._draw(message)
+                earlier, self._notes = self._notes, _notes(message)
+                for note in self._notes:
+                    if note not in earlier:
+                        click.echo(printable(note))
+            case "refused":
+                click.echo(printable(f"Not allowed: {message['message']}."))
+            case "end":
+                self.token = None
+                click.echo("\n".join(map(printable, _outcome(self._state))))
+
+    def _draw(self, state: dict[str, Any]) -> None:
+        # The question lists the buttons.
+        scene: Scene = [
+            Row([item for item in part.items if not isinstance(item, Button)], part.title)
+            if isinstance(part, Row)
+            else part
+            for part in msgspec.convert(state["scene"], Scene)
+        ]
+        picture = draw_scene(scene, offering=0 < len(state["legal"]) <= _MOVES_LISTED)
+        if picture and picture != self._drawn:
+            click.echo("\n" + picture)
+        self._drawn = picture
+
+    # From the person.
+
+    async def _attend(self, cue: dict[str, Any]) -> None:
+        prompter, state = self._prompter, self._state
+        if cue["type"] in ("turn", "place"):
+            action = await self._ask_move(cue)
+            self._connection.send(wire.message("move", action=action, number=state["number"]))
+        elif cue["type"] == "end" and not state["result"]["aborted"]:
+            if not await prompter.play_again():
+                raise Quit
+            self._wants_more = True
+            self._go_on()
+        elif cue.get("phase") == "waiting" and state["seat"] == 0 and prompter.interactive:
+            while (await prompter.ask("Wait, or type `bots` to fill the seats")).lower() != "bots":
+                pass
+            self._connection.send(wire.message("fill"))
         await prompter.refuse_moves()
 
-    click.echo("Waiting for an opponent.")
-    message: pipe.Message | None = None
-    fields: dict[str, Any] = {}
-    while not isinstance(message, pipe.End):
-        # The game may end while the player thinks, which withdraws the question.
-        async with background() as keyboard:
-            keyboard.start_soon(attend, message, fields.get("view"))
-            message, fields = await next_message(connection, game)
-        if isinstance(message, pipe.Start):
-            order = "second" if message.seat else "first"
-            click.echo(printable(f"You play {order}, against {fields.get('opponent')}."))
-    if "view" in fields:
-        _draw(game, fields["view"])
-    why = "" if fields.get("reason", "played") == "played" else f" ({fields['reason']})"
-    click.echo(printable(f"{_RESULTS.get(message.result, 'Nobody wins')}{why}."))
+    def _go_on(self) -> None:
+        answers = self._state["rematch"] or ["gone"]
+        if "gone" not in answers:
+            if not self._has_asked:
+                self._has_asked = True
+                self._connection.send(wire.message("rematch"))
+        elif self._hello.names_its_room:
+            raise Quit
+        else:
+            self._wants_more = False
+            self._connection.send(wire.encode_hello(self._hello))
+
+    async def _ask_move(self, turn: dict[str, Any]) -> Any:
+        state = self._state
+        choices = Choices(state["legal"], state["labels"], msgspec.convert(state["scene"], Scene))
+        names = choices.names
+        hint = ", ".join(names)
+        if len(hint) > _LONGEST_HINT:
+            hint = f"such as {names[0]}, or random"
+        if (seconds := turn["seconds"]) is not None and seconds <= _SHORT_SECONDS:
+            hint += f"; {seconds:.0f} s"
+        while True:
+            typed = await self._prompter.ask(printable(f"Your move ({hint or 'as JSON'})"))
+            if (action := choices.meant(typed)) is not None:
+                return action
+            if typed.lower() == "random" and turn.get("legal"):
+                return random.choice(turn["legal"])
+            try:
+                return msgspec.json.decode(typed, type=dict)
+            except (msgspec.DecodeError, RecursionError):
+                more = ", …" if len(names) > _MOVES_LISTED else ""
+                click.echo(printable(f"Choose from: {', '.join(names[:_MOVES_LISTED])}{more}"))
 
 
-async def _ask_move(
-    connection: Connection, game: AnyGame, view: object, prompter: Prompter
-) -> None:
-    _draw(game, view)
-    actions = [msgspec.to_builtins(action) for action in game.legal_actions(view)]
-    moves = {_spell(action): action for action in actions}
-    question = printable(f"Your move ({' '.join(actions[0] if actions else ())})")
-    while (meant := _meant(_spell(await prompter.ask(question)), moves)) is None:
-        more = ", …" if len(moves) > _MOVES_LISTED else ""
-        click.echo(printable(f"Choose from: {', '.join(list(moves)[:_MOVES_LISTED])}{more}"))
-    connection.send(pipe.answer(moves[meant]))
+def _introduction(start: dict[str, Any]) -> str:
+    others = [name for seat, name in enumerate(start["players"]) if seat != start["seat"]]
+    place = f"You have seat {start['seat'] + 1} of {start['seats']}"
+    if start["seats"] == 2:
+        place = f"You play {'second' if start['seat'] else 'first'}"
+    return f"{place}, against {', '.join(others)}."
 
 
-def _meant(typed: str, moves: Collection[str]) -> str | None:
-    """Letter case counts only where it tells two moves apart, as in chess's bxc3 and Bxc3."""
-    alike = [move for move in moves if move.lower() == typed.lower()]
-    if len(alike) == 1:
-        return alike[0]
-    return typed if typed in alike else None
+def _notes(state: dict[str, Any]) -> list[str]:
+    """What is worth saying of a state, for as long as it holds."""
+    players, notes = state["players"], []
+    if state["phase"] == "waiting":
+        missing = state["seats"] - len(players)
+        wanted = "an opponent" if state["seats"] == 2 else f"{missing} more"
+        notes += [f"Waiting for {wanted}.", f"Others can join with --join {state['code']}"]
+    for seat, player in enumerate(players):
+        own, name = seat == state["seat"], player["name"]
+        if player["forfeit"] and state["phase"] == "playing":
+            notes.append(f"{'You have' if own else f'{name} has'} forfeited ({player['forfeit']}).")
+        if player["away"] and not own:
+            notes.append(f"{name} has lost the connection, and may come back.")
+        answer = (state["rematch"] or [None] * len(players))[seat]
+        if answer in ("asked", "gone") and not own and not player["bot"]:
+            notes.append(f"{name} {'has gone' if answer == 'gone' else 'wants a rematch'}.")
+    return notes
 
 
-def _spell(value: Any) -> str:
-    """An action as it is typed: its values in order, with spaces between."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return " ".join(map(_spell, value))
-    return " ".join(str(value).replace(",", " ").split())
+def _outcome(state: dict[str, Any]) -> list[str]:
+    result, tally, lines = state["result"], state["tally"], []
 
+    def each(values: list[float]) -> str:
+        return ", ".join(
+            f"{p['name']} {v:g}" for p, v in zip(state["players"], values, strict=True)
+        )
 
-def _draw(game: AnyGame, view: object) -> None:
-    has_picture = type(view).__str__ is not object.__str__
-    text = str(view) if has_picture else msgspec.json.encode(game.view_to_json(view)).decode()
-    click.echo("\n".join(["", *map(printable, text.splitlines())]))
+    if result["scores"]:
+        lines.append(f"Scores: {each(result['scores'])}")
+    if sum(tally["wins"]) + tally["draws"] > 1:
+        lines.append(f"Games won: {each(tally['wins'])}; drawn: {tally['draws']}")
+    why = "" if result["reason"] == "played" else f" ({result['reason']})"
+    return [*lines, f"{_RESULTS.get(result['verdict'], 'Nobody wins')}{why}."]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from trio_arena.custom import wire
 from trio_arena.engine.game import AnyGame, RuleError
 from trio_arena.net.addresses import NetError
 from trio_arena.net.connection import Closed, Connection
@@ -9,26 +10,47 @@ from trio_arena.programs import wire as pipe
 from trio_arena.text import BadText, json_object, printable
 
 
+class Lost(NetError):
+    """The connection has ended, and a client with a token may resume."""
+
+
+async def next_fields(connection: Connection) -> dict[str, Any]:
+    """Return a message as JSON. Raises `NetError`, with the server's reason if it gave one."""
+    return _fields(await _next_line(connection))
+
+
 async def next_message(
     connection: Connection, game: AnyGame
 ) -> tuple[pipe.Message | None, dict[str, Any]]:
-    """Return a message and all its fields, among which `view` is the game's own value.
-
-    Raises `NetError`, with the server's reason if it gave one, when play cannot go on.
-    """
+    """Like `next_fields`, with the pipe's message too, and `view` as the game's own value."""
+    line = await _next_line(connection)
+    fields = _fields(line)
     try:
-        line = await connection.receive()
-        message, fields = pipe.read_message(line), json_object(line)
-        if fields["type"] == "error":
-            raise NetError(printable(str(fields.get("message"))))
-        if isinstance(message, pipe.Start) and message.game != game.name:
-            raise NetError(printable(f"the server's game is {message.game}, not {game.name}"))
+        message = pipe.read_message(line)
         if isinstance(message, pipe.Place | pipe.Turn):
             fields["view"] = pipe.view_of(game, message)
-        elif "view" in fields:
-            fields["view"] = game.parse_view(fields["view"])
-    except Closed:
-        raise NetError("the server closed the connection") from None
     except (BadText, RuleError) as error:
-        raise NetError(printable(f"the server's message cannot be understood: {error}")) from None
+        raise _not_understood(error) from None
     return message, fields
+
+
+async def _next_line(connection: Connection) -> bytes:
+    try:
+        return await connection.receive()
+    except Closed:
+        raise Lost("the server closed the connection") from None
+
+
+def _fields(line: bytes) -> dict[str, Any]:
+    try:
+        fields = json_object(line)
+    except BadText as error:
+        raise _not_understood(error) from None
+    if fields.get("type") == "error":
+        kind = Lost if fields.get("code") == wire.STOPPING else NetError
+        raise kind(printable(str(fields.get("message"))))
+    return fields
+
+
+def _not_understood(error: Exception) -> NetError:
+    return NetError(printable(f"the server's message cannot be understood: {error}"))

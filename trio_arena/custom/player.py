@@ -252,7 +252,7 @@ class HostedPlayer:
             case events.Seated() | events.Unseated():
                 if event in (events.Seated(seat.index), events.Unseated()):
                     self._tell_seat(seat)
-                if seat.room.phase is WAITING:
+                if not seat.room.full:
                     self._update(seat)
             case events.Chosen() | events.Forfeited() | events.Away() | events.Resumed():
                 self._update(seat)

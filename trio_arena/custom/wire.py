@@ -76,9 +76,21 @@ class Rematch(msgspec.Struct, tag="rematch"):
 Request = Move | Resign | Fill | Rematch
 
 
+class ListedGame(msgspec.Struct):
+    name: str
+    defaults: dict[str, Any]
+
+
+class Listing(msgspec.Struct):
+    """What a client needs of the list of games."""
+
+    default: str
+    games: list[ListedGame]
+
+
 def encode_hello(hello: Hello) -> bytes:
-    fields = attrs.asdict(hello, filter=lambda _, value: value not in (None, False, {}))
-    return message("hello", **{**fields, **({"options": hello.options} if hello.options else {})})
+    fields = attrs.asdict(hello, recurse=False)
+    return message("hello", **{name: value for name, value in fields.items() if value})
 
 
 def read_hello(fields: dict[str, Any]) -> Hello:

@@ -133,9 +133,9 @@ def _grid(grid: Grid, offering: bool) -> list[str]:
     def mark(square: Square) -> str:
         if square.text:
             return printable(square.text)
+        if square.action is not None and square.piece in (None, "dot"):
+            return "+" if offering else "."
         if square.piece is None:
-            if offering and square.action is not None:
-                return "+"
             return _by_colour("block", square.fill) if square.fill else "."
         if square.colour and (square.piece in varied or square.piece == "disc"):
             return _by_colour(square.piece, square.colour)

@@ -95,8 +95,9 @@ Scene = list[Grid | Row | Text]
 def scene_for(rules: AnyGame, view: object, legal: Sequence[object] = ()) -> Scene:
     """What to draw for `view`. Each of `legal` that no click means gets a button."""
     scene = own_scene(rules, view) or _plain_scene(view, rules.view_to_json(view))
-    offered = list(actions_in(scene))
-    missing = [Button(spell(action), action) for action in legal if action not in offered]
+    offered = set(map(msgspec.json.encode, actions_in(scene))) if legal else ()
+    unoffered = (action for action in legal if msgspec.json.encode(action) not in offered)
+    missing = [Button(spell(action), action) for action in unoffered]
     return [*scene, Row(missing)] if missing else scene
 
 

@@ -188,6 +188,10 @@ class Hall:
         if self.journal is not None:
             self._reopen(await self.journal.recover(system, port), games)
 
+    def seat_with(self, token_hash: str) -> Seat | None:
+        """Like `find_seat`, among the games that are in memory."""
+        return self._seats_by_token.get(token_hash)
+
     async def find_seat(self, system: str, token: str, *games: GameFactory) -> Seat | None:
         """The seat that `token` takes back, in a game that goes on or has just ended.
 
