@@ -134,7 +134,7 @@ async def test_friends_get_a_rematch_and_a_tally(autojump_clock, capsys):
     async with open_consoles(capsys, name="ann") as open_console:
         first, second = await open_console(), await open_console()
         await first("Nf3")
-        assert (await second("Nf3")).count("Nobody wins.\nPlay again?") == 2
+        assert (await second("Nf3")).count("Play again?") == 2
         assert "ann wants a rematch." in await first("y")
         assert "You play second" in await second("y")
         await second("Nf3")

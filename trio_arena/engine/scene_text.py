@@ -121,7 +121,9 @@ def _by_colour(piece: str, colour: Colour) -> str:
     """A mark for a shape that comes in several colours."""
     if piece == "disc" and colour in ("black", "white"):
         return "●" if colour == "black" else "○"
-    letter = {"black": "k", "grey": "e"}.get(colour, colour[:1])
+    if colour == "grey":
+        return "#" if piece == "block" else "-"
+    letter = "k" if colour == "black" else colour[:1]
     return letter if piece in ("block", "dot") else letter.upper()
 
 
