@@ -108,6 +108,7 @@ class _LiveGame(msgspec.Struct, kw_only=True):
     rules: str | None = None
     options: dict[str, Any] = {}
     seed: str | None = None
+    forfeits: dict[int, str] = {}
 
 
 def encode_live_game(record: GameRecord) -> str:
@@ -131,6 +132,7 @@ def encode_live_game(record: GameRecord) -> str:
             rules=record.rules,
             options=dict(record.game_options),
             seed=None if record.seed is None else str(record.seed),
+            forfeits=dict(record.forfeits),
             terms=terms,
             players=[_Player(each.name, each.bot, each.token_hash) for each in record.players],
             code=record.code,
@@ -164,6 +166,7 @@ def decode_live_game(text: str) -> GameRecord:
         moves=(),
         game_options=stored.options,
         seed=None if stored.seed is None else int(stored.seed),
+        forfeits=stored.forfeits,
         code=stored.code,
         started=stored.started,
         ended=stored.ended,
