@@ -1,11 +1,15 @@
 """Connect Four: the rules, and a bot. `trio-arena serve --game bots/connect_four.py:ConnectFour`"""
 
+from random import Random
+
 import attrs
 
 from trio_arena import Bot, Game, Result, RuleError
+from trio_arena.scenes import Grid, Square, Text
 
 COLUMNS, ROWS = 7, 6
 DISCS = "XO"
+PIECES = {"X": ("disc", "red"), "O": ("disc", "yellow"), ".": (None, None)}
 
 
 @attrs.frozen
@@ -65,8 +69,22 @@ class ConnectFour(Game[Drop, View]):
     def legal_actions(self, view: View) -> list[Drop]:
         return open_columns(view.columns)
 
-    def public_view(self) -> object:
-        return {"columns": self.columns}
+    def public_view(self) -> View:
+        return View("", self.columns)
+
+    def from_view(self, view: View, rng: Random) -> "ConnectFour":  # lets `mcts` play
+        game = self.copy()
+        game.columns, game.turn = view.columns, len("".join(view.columns)) % 2
+        return game
+
+    def scene(self, view: View) -> list[Grid | Text]:
+        drops = {drop.column: drop for drop in open_columns(view.columns)}
+        columns = [
+            [Square(*PIECES[disc], action=drops.get(number)) for disc in column.ljust(ROWS, ".")]
+            for number, column in enumerate(view.columns, 1)
+        ]
+        grid = Grid(list(zip(*columns, strict=True))[::-1], (), list("1234567"), fill="blue")
+        return [grid, Text(f"You are {view.disc}.", PIECES[view.disc][1])] if view.disc else [grid]
 
 
 class Greedy(Bot):

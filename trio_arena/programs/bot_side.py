@@ -11,7 +11,7 @@ from trio_arena.engine.bot import Bot, decide, give
 from trio_arena.engine.game import AnyGame, RuleError
 from trio_arena.engine.rules import BadOption, rules_behind, with_options
 from trio_arena.failures import is_library
-from trio_arena.games.catalog import GAMES
+from trio_arena.games.catalog import entry_for_rules
 from trio_arena.programs import wire
 from trio_arena.text import BadText, excerpt
 
@@ -89,4 +89,5 @@ def serve_pipe(
 def _rules_of(start: wire.Start, own_game: AnyGame | None) -> AnyGame | None:
     if own_game is not None and own_game.name == start.game:
         return with_options(rules_behind(own_game), start.options)() if start.options else own_game
-    return with_options(GAMES[start.game], start.options)() if start.game in GAMES else None
+    entry = entry_for_rules(start.game)
+    return with_options(entry.new, start.options)() if entry and entry.for_bots else None

@@ -8,7 +8,7 @@ import trio
 
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
 from trio_arena.engine.game import AnyGame
-from trio_arena.games.catalog import create_bot, strongest
+from trio_arena.games.catalog import create_typed_bot, strongest
 from trio_arena.programs.builds import prepare
 from trio_arena.programs.faults import BadBot, BotFault
 from trio_arena.programs.referee_side import BotLimits, PipedBot, open_piped
@@ -28,7 +28,7 @@ async def open_spec(
             yield bot
     else:
         yield LocalBot(
-            spec.name, create_bot(game, spec.name), game, think, limits.move_seconds or None
+            spec.name, create_typed_bot(game, spec.name), game, think, limits.move_seconds or None
         )
 
 

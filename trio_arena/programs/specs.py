@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from trio_arena.engine.game import AnyGame
-from trio_arena.games.catalog import GAMES, UnknownBot, create_bot, is_built_in
+from trio_arena.games.catalog import UnknownBot, create_typed_bot, is_built_in
 from trio_arena.programs.bot_folder import BotFolder, read_bot_folder
 from trio_arena.programs.commands import python_module as python_module
 from trio_arena.programs.commands import split_command
@@ -87,7 +87,7 @@ def source_file(source: str) -> str:
 
 def _built_in(name: str, game: AnyGame, folder: Path) -> Spec:
     try:
-        create_bot(game, name)
+        create_typed_bot(game, name)
     except UnknownBot as error:
         forms = hint_for_name(name, folder) or "or give FILE.py:CLASS, cmd:COMMAND or dir:FOLDER"
         raise BadBot(printable(f"{name!r}: {error}, {forms}")) from None
@@ -119,7 +119,7 @@ def _class(text: str, game: AnyGame, folder: Path) -> Spec:
     arguments = [text]
     game_files: tuple[Path, ...] = ()
     kind = type(game)
-    if not ((is_built_in(game) and game.name in GAMES) or "." in kind.__qualname__):
+    if not (is_built_in(game) or "." in kind.__qualname__):
         origin = origin_of(kind)
         arguments += [origin.spec, str(origin.folder or "")]
         game_files = origin.files
