@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from trio_arena.engine.bot import Setup
 from trio_arena.engine.entry import Entry
 from trio_arena.games.battleships.board import Shot
+from trio_arena.games.battleships.bots.adaptive import Adaptive
 from trio_arena.games.battleships.bots.best import Best
 from trio_arena.games.battleships.bots.heat import heat_map
 from trio_arena.games.battleships.bots.shooters import Density, Hunter, Scatter
@@ -59,7 +60,14 @@ def _entry(rules: RuleSet) -> Entry:
         new=partial(Battleships, rules),
         title=title,
         blurb=f"Hide {fleet}, then take turns to shoot. The first to sink the other's fleet wins.",
-        bots={"random": Scatter, "hunter": Hunter, "density": Density, "best": Best},
+        bots={
+            "random": Scatter,
+            "hunter": Hunter,
+            "density": Density,
+            "best": Best,
+            "adaptive": Adaptive,
+        },
+        learning_bots=frozenset({"adaptive"}),
         default_bot="best",
         setup=Setup(
             view=View(placing=True),

@@ -32,6 +32,8 @@ class PlacementTable:
     border: tuple[tuple[int, ...], ...]
     #: For each ship, the set of ships that may share a board with it.
     compatible: tuple[int, ...]
+    #: Each ship, by the mask of its cells.
+    ship_with: dict[int, int]
 
     @property
     def everything(self) -> int:
@@ -62,8 +64,9 @@ def table_for(rules: RuleSet) -> PlacementTable:
         everything ^ _union(covering[number] | bordering[number] for number in numbers)
         for numbers in cells
     )
+    ship_with = {placement.mask: ship for ship, placement in enumerate(ships)}
     return PlacementTable(
-        rules, tuple(ships), of_length, covering, bordering, cells, border, compatible
+        rules, tuple(ships), of_length, covering, bordering, cells, border, compatible, ship_with
     )
 
 

@@ -26,6 +26,17 @@ LEAST_WATER = 20
 #: The stripes are for the shortest length of which more than this many ships are expected.
 LIKELY = 0.3
 
+#: `adaptive`: what a game still counts after each later one.
+MEMORY = 0.99
+#: How many sightings it takes for a habit to count as much as having none.
+DOUBT = 4
+#: The power to which the odds of the opponent's habits weigh a shot.
+TRUST = 1.0
+#: A place that was never struck counts as struck this many shots after the game's end.
+SHOTS_TO_SPARE = 10
+#: A place that lasts this many shots longer is e times as likely to be chosen.
+SHOTS_OF_SLACK = 2.0
+
 
 class Berth(Enum):
     """The kind of place that a ship is given."""
@@ -83,10 +94,13 @@ class Tuning:
     border_hunting: float = 0
     border_last: float = 0
     styles: tuple[Style, ...]
+    #: How many of its smallest ships `adaptive` moves to where the opponent looks last.
+    ships_moved: int
 
 
 TUNINGS = {
     P2P: Tuning(
+        ships_moved=4,
         crowding=2,
         margin=2,
         branching=5,
@@ -106,6 +120,7 @@ TUNINGS = {
         ),
     ),
     ROOMS: Tuning(
+        ships_moved=4,
         crowding=-0.8,
         sampled=4,
         short_first=2.7,
@@ -120,6 +135,7 @@ TUNINGS = {
         ),
     ),
     CLASSIC: Tuning(
+        ships_moved=3,
         crowding=-0.8,
         sampled=12,
         short_first=0.75,
