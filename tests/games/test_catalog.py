@@ -48,7 +48,7 @@ def test_a_seeded_game_repeats_whatever_the_bots_played_before(game, name):
 
 @pytest.mark.parametrize("name", ["", "Best", "greedy", "cmd:true", "bot.py:Bot"])
 def test_an_unknown_bot_is_refused_with_the_choices(name):
-    with pytest.raises(UnknownBot, match="choose from random, hunter, density, best"):
+    with pytest.raises(UnknownBot, match="choose from random, hunter, density, best, adaptive"):
         create_bot("battleships-classic", name)
 
 

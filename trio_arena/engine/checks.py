@@ -82,6 +82,7 @@ def _check(new_game: Rules, games: int, seed: int, most_moves: int | None) -> No
     for _ in range(games):
         moves: list[Move] = []
         its_seed = dice.getrandbits(31)
+        later: list[Exception] = []
         try:
             with _without_global_random():
                 _require(
@@ -91,8 +92,10 @@ def _check(new_game: Rules, games: int, seed: int, most_moves: int | None) -> No
                 )
                 game = new_game(its_seed)
                 session = Session(game, most_moves or traits.most_moves(game))
-                states = _play_through(session, new_game(seed), moves, dice)
+                states = _play_through(session, new_game(seed), moves, dice, later)
                 _check_replay(new_game(its_seed), moves, states)
+                if later:
+                    raise later[0]
         except Exception as error:
             error.add_note(f"The moves so far, as (seat, action): {list(map(tuple, moves))}")
             error.add_note(f"The game's seed, for `new_game`: {its_seed}")
@@ -157,11 +160,12 @@ def _parsed(parse: Callable[[object], Any], value: object, sent: object) -> Any:
 
 
 def _play_through(
-    session: Session, rules: AnyGame, moves: list[Move], dice: Random
+    session: Session, rules: AnyGame, moves: list[Move], dice: Random, later: list[Exception]
 ) -> list[object]:
     """Play to the end, checking each turn. Return the state after each move.
 
-    `rules` is a game in which nothing is played, as a bot has.
+    `rules` is a game in which nothing is played, as a bot has. A mistake in `scene` or `from_view`
+    is put in `later`, since one in the rules themselves may be its cause.
     """
     game = session.game
     states: list[object] = []
@@ -178,8 +182,12 @@ def _play_through(
         action = dice.choice(legal)
         twin = None
         if not moves or dice.random() < _SHARE_TRIED:
-            _check_scenes(game, rules, seat, legal)
-            _check_from_view(rules, seat, views[seat], dice.getrandbits(31))
+            try:
+                _check_scenes(game, rules, seat, legal)
+                _check_from_view(rules, seat, views[seat], dice.getrandbits(31))
+            except Exception as error:
+                error.add_note(f"It was found after {len(moves)} moves.")
+                later.append(error)
             twin = None if session.mid_step else _copy(game)
         before = None if twin is None else _state(twin)
         moves.append(Move(seat, action))
@@ -200,7 +208,8 @@ def _play_through(
                 "the same move takes a copy elsewhere: `copy` must copy all state, and `rng` too",
             )
     _check_scores(game, game.result)
-    _check_scenes(game, rules, None, ())
+    if not later:
+        _check_scenes(game, rules, None, ())
     return states
 
 
