@@ -1,13 +1,17 @@
 """A client that opens rooms and drops, in a loop, harms nobody else."""
 
 import itertools
+import json
 from contextlib import asynccontextmanager
 
 import pytest
 import trio
 
+from tests.memory import memory_context, serve_in_memory
 from tests.rooms.players import first_wins, lobby_in_memory
+from trio_arena.custom.server import CustomServer
 from trio_arena.net.limits import Limits
+from trio_arena.net.tasks import background
 from trio_arena.rooms.server import RoomsServer
 from trio_arena.store.store import open_store
 
@@ -117,3 +121,18 @@ async def test_a_restart_brings_back_no_more_than_the_limit_and_forgets_the_rest
         async with server(**limits) as lobby:
             assert len(lobby.context.hall.rooms) == 4
             await (await lobby.resume(first)).expect("state", "place")
+
+
+@pytest.mark.parametrize(("wish", "most"), [({"invite": True}, 5), ({"opponent": "random"}, 2)])
+async def test_hosted_rooms_are_bounded_too(autojump_clock, wish, most):
+    hello = json.dumps({"type": "hello", "name": "x", "game": "tictactoe", "token": True, **wish})
+    limits = Limits(connections=5, bot_seats=4)
+    async with memory_context(limits=limits) as context, background() as nursery:
+        server = CustomServer(context)
+        listener = serve_in_memory(nursery, context, server, server.transport())
+        for _ in range(12):
+            async with listener.connect() as stream:
+                await stream.send_all(hello.encode() + b"\n")
+                assert b'"error"' not in await stream.receive_some()
+            await trio.sleep(0.001)
+        assert len(context.hall.rooms) == most

@@ -7,6 +7,7 @@ import trio
 
 from tests.memory import memory_context, serve_in_memory
 from tests.rooms.players import lobby_in_memory
+from trio_arena.custom.server import CustomServer
 from trio_arena.engine.records import JournalError
 from trio_arena.net.tasks import background
 from trio_arena.rooms import bot, wire
@@ -97,19 +98,26 @@ async def test_a_client_cut_off_as_it_takes_a_seat_ends_up_with_exactly_one(
 
 
 @pytest.mark.parametrize("stall", [0, 0.5])
-async def test_a_winner_who_half_closes_hears_of_the_victory(autojump_clock, stall):
+@pytest.mark.parametrize(
+    ("kind", "hello", "victory"),
+    [
+        (TicTacToeServer, {"my_name": "ann"}, b'"status":"victory"'),
+        (CustomServer, {"type": "hello", "game": "tictactoe", "games": 1}, b'"result":"win"'),
+    ],
+)
+async def test_a_winner_who_half_closes_hears_of_it(autojump_clock, stall, kind, hello, victory):
     journal = SlowJournal()
     async with memory_context(journal=journal) as context, background() as nursery:
-        server = TicTacToeServer(context)
+        server = kind(context)
         listener = serve_in_memory(nursery, context, server, server.transport())
         x, o = listener.connect(), listener.connect()
-        script = [(x, {"my_name": "x"}), (o, {"my_name": "o"})]
+        script = [(x, hello), (o, hello)]
         for column in (1, 2, 3):
             script += [(x, {"line": 1, "column": column}), (o, {"line": 2, "column": column})]
         for stream, message in script[:-1]:
-            await trio.sleep(1)
+            await trio.sleep(0.1)
             journal.stall(stall)
             await stream.send_all(json.dumps(message).encode() + b"\n")
         await x.send_eof()
         heard = b"".join([data async for data in x])
-    assert json.loads(heard.splitlines()[-1])["status"] == "victory"
+    assert victory in heard.splitlines()[-1]

@@ -46,7 +46,11 @@ class Lobby:
         return wire.message("games", default=self.default.name, games=games)
 
     async def find_seat(self, token: str) -> Seat | None:
-        return await self.context.hall.find_seat(SYSTEM, token, *self.factories)
+        """Raises `JournalError`."""
+        seat = await self.context.hall.find_seat(SYSTEM, token, *self.factories)
+        if seat is not None:
+            self.context.occupancy.add_recovered(seat.room)
+        return seat
 
     def seat(self, hello: wire.Hello, player: Player, token: str | None, bot_pause: float) -> Seat:
         """Raises `NoSeat`, `UnknownBot` or `BadOption`, or whatever the game's own code does."""

@@ -14,6 +14,7 @@ from trio_arena.custom.lobby import SYSTEM, Lobby, NoRoom
 from trio_arena.custom.state import encode_state, moves_made_by, seconds_left
 from trio_arena.engine.bot import setup_due
 from trio_arena.engine.game import AnyGame, NotYourTurn, Result, RuleError
+from trio_arena.engine.records import JournalError
 from trio_arena.engine.rules import BadOption, rules_behind
 from trio_arena.failures import report_failure
 from trio_arena.games.catalog import UnknownBot, strongest
@@ -72,6 +73,12 @@ class HostedPlayer:
                     await self._seat.room.settle()
                 if line.strip():
                     await self._take(line)
+            if self._seat is not None:
+                # A client that has closed only its own side still reads how its last move did.
+                self._games_left = 0
+                await self._seat.room.settle()
+        except JournalError:
+            self._dismiss("the server cannot look for that game just now", wire.STOPPING)
         finally:
             if self._seat is not None and self._token is not None:
                 self._seat.drop(self)
@@ -87,6 +94,8 @@ class HostedPlayer:
         self._token = self._hall.ids.token() if hello.token else None
         pause = _BOT_PAUSE_SECONDS if hello.scenes and self._on_websocket else 0
         try:
+            if hello.token and hello.join is None:
+                self._lobby.context.occupancy.make_space(self._connection.address_key)
             self.take_seat(self._lobby.seat(hello, self, self._token, pause))
         except (UnknownBot, NoSeat, BadOption) as error:
             self._dismiss(error, wire.NO_ROOM if isinstance(error, NoRoom) else wire.REFUSED)
@@ -96,6 +105,8 @@ class HostedPlayer:
 
     def take_seat(self, seat: Seat) -> None:
         self._seat, self._answer_due, self._drawer, self._rematch = seat, False, None, None
+        if self._token is not None:  # without one, the seat ends with the connection
+            self._lobby.context.occupancy.add(seat.room, self._connection.address_key)
         self._limit_idling()
 
     def _give_up_seat(self) -> None:

@@ -76,6 +76,7 @@ class CustomServer(ProtocolServer):
 
     async def recover(self, port: int) -> None:
         await self.context.hall.recover(self.name, port, *self._lobby.factories)
+        self.context.occupancy.add_recovered()
 
 
 SERVER = CustomServer

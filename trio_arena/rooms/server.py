@@ -21,7 +21,6 @@ from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.supervisor import Transport
 from trio_arena.net.websocket import over_websocket
 from trio_arena.rooms import wire
-from trio_arena.rooms.occupancy import Occupancy
 from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
 from trio_arena.text import BadText
@@ -33,8 +32,6 @@ _SECONDS_PER_LISTED_ROOM = 10e-6
 _SHORT_LIST = 100
 
 _CANNOT_STORE = "the server cannot store games just now; try again later"
-# The address that recovered rooms count under, since theirs is not stored.
-_RECOVERED = "recovered"
 
 _WINS = {
     "timeout": "Your opponent ran out of time. You win!",
@@ -56,7 +53,6 @@ class RoomsServer(ProtocolServer):
     def __init__(self, context: ServerContext) -> None:
         super().__init__(context)
         self.rematches = Rematches(context.hall)
-        self.occupancy = Occupancy(self.limits)
 
     def transport(self) -> Transport:
         return over_websocket(wire.PATH, self.context.settings.origins)
@@ -77,13 +73,7 @@ class RoomsServer(ProtocolServer):
 
     async def recover(self, port: int) -> None:
         await self.context.hall.recover(self.name, port, new_game)
-        self.count_recovered()
-
-    def count_recovered(self) -> None:
-        """Bring the rooms that were taken over from a stopped server under the bounds."""
-        for room in list(self.context.hall.rooms.values()):
-            if room.options.system == self.name:
-                self.occupancy.add(room, _RECOVERED)
+        self.context.occupancy.add_recovered()
 
 
 class _Session:
@@ -116,8 +106,8 @@ class _Session:
         if resume:
             found = await self._hall.find_seat(self._server.name, resume, new_game)
             self._seat = found if found and found.room.options.system == self._server.name else None
-        if self._seat is not None and self._server.occupancy.overlooks(self._seat.room):
-            self._server.count_recovered()
+        if self._seat is not None:
+            self._server.context.occupancy.add_recovered(self._seat.room)
         self._token = resume if resume and self._seat else self._hall.ids.token()
         self._connection.send(wire.encode_reply("register", "Connected.", {"id": self._token}))
         if self._seat is not None:
@@ -197,7 +187,7 @@ class _Session:
             match_key=None if request.private else "",
         )
         first = self._occupant(request.name or "First")
-        self._server.occupancy.make_space(self._connection.address_key)
+        self._server.context.occupancy.make_space(self._connection.address_key)
         if request.bot is not None:
             return self._hall.against_bot(new_game, options, first, self, request.bot)
         return self._hall.open_room(new_game(), options).sit(first, self)
@@ -226,7 +216,7 @@ class _Session:
 
     def take_seat(self, seat: Seat) -> None:
         self._seat = seat
-        self._server.occupancy.add(seat.room, self._connection.address_key)
+        self._server.context.occupancy.add(seat.room, self._connection.address_key)
 
     def tell_answers(self, answers: list[Answer]) -> None:
         self._send("rematch", "Send rematch to play again.", {"answers": answers})

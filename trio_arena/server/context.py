@@ -11,6 +11,7 @@ from trio_arena.net.limits import make_room_for
 from trio_arena.net.stalls import report_stalls
 from trio_arena.net.supervisor import ConnectionSupervisor
 from trio_arena.net.tasks import background
+from trio_arena.server.occupancy import Occupancy
 from trio_arena.server.settings import Settings
 from trio_arena.store.store import Store, open_store
 from trio_arena.text import BadText, check_name, name_key
@@ -24,6 +25,11 @@ class ServerContext:
     hall: Hall
     supervisor: ConnectionSupervisor
     store: Store | None = None
+    occupancy: Occupancy = attrs.field(init=False)
+
+    @occupancy.default
+    def _new_occupancy(self) -> Occupancy:
+        return Occupancy(self.hall, self.settings.limits)
 
     def admit_name(self, name: object) -> str:
         """Return `name` if a client may play under it here, or raise `BadText`.

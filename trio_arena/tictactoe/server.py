@@ -173,6 +173,8 @@ class _Session:
         hall, bot = self._server.context.hall, self._bot
         self._seat = self._due = None
         try:
+            if self._stays:
+                self._server.context.occupancy.make_space(self._connection.address_key)
             if bot is None:
                 self._seat = hall.find_opponent(TicTacToe, self._options, self._occupant, self)
             else:
@@ -181,6 +183,7 @@ class _Session:
             self._send(wire.error(ErrorType.UNKNOWN_BOT, error))
             self._connection.close()
         else:
+            self._count_room(self._seat)
             if not self._seat.room.full:
                 self._connection.expire_in(self._server.limits.idle_seconds)
                 return
@@ -206,6 +209,11 @@ class _Session:
         waiting, self._seat, self._finished, self._due = self._seat, seat, None, None
         if waiting is not None:
             waiting.leave()
+        self._count_room(seat)
+
+    def _count_room(self, seat: Seat) -> None:
+        if self._stays:  # any other client's room ends with its connection
+            self._server.context.occupancy.add(seat.room, self._connection.address_key)
 
     def tell_answers(self, answers: list[Answer]) -> None:
         if self._stays and (seat := self._finished) is not None:

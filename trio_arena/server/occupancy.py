@@ -1,25 +1,29 @@
-"""Keeping the number of rooms bounded, since a room outlasts the connection that opened it."""
+"""Keeping the number of rooms bounded, since one can outlast the connection that opened it."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED
+from trio_arena.hall.hall import Hall
 from trio_arena.hall.room import NoSeat, Room
 from trio_arena.net.limits import Limits
 
 _MOST_DESERTED = 1000
+# The address that recovered rooms count under, since theirs is not stored.
+_RECOVERED = "recovered"
 
 
 class Occupancy:
-    """Counts one server's rooms, in all and by the address that opened each.
+    """Counts the rooms whose players can resume, in all and by the address that opened each.
 
     A room is deserted while nobody is in it and nothing has been played. Closing one takes no game
     from anyone, so they give way before a newcomer is refused: first those of the address that has
     left the most behind, oldest first.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, hall: Hall, limits: Limits) -> None:
+        self._hall = hall
         self._most = min(limits.rooms, limits.connections)
         self._most_per_address = limits.rooms_per_address
         self._addresses: dict[Room, str | None] = {}
@@ -38,18 +42,24 @@ class Occupancy:
         if not self._shrink_to(self._most - 1):
             raise NoSeat("the server has no space for another room; try again later")
 
-    def overlooks(self, room: Room) -> bool:
-        """Whether `room` is open and not counted."""
-        return room.hall.rooms.get(room.code) is room and room not in self._addresses
-
     def add(self, room: Room, address: str | None) -> None:
         """Count `room` until it ends, unless it is counted already."""
-        if self.overlooks(room):
+        if self._overlooks(room):
             self._addresses[room] = address
             self._counts[address] += 1
             room.watchers.append(self._watch)
             self._note_who_is_in(room)
             self._shrink_to(self._most)  # a recovered room did not ask for space
+
+    def add_recovered(self, found: Room | None = None) -> None:
+        """Count the rooms taken over from a stopped server: at a start, or along with `found`."""
+        if found is None or self._overlooks(found):
+            rooms = [room for room in self._hall.rooms.values() if room.options.durable]
+            for room in sorted(rooms, key=lambda room: room.full):  # invitations give way first
+                self.add(room, _RECOVERED)
+
+    def _overlooks(self, room: Room) -> bool:
+        return self._hall.rooms.get(room.code) is room and room not in self._addresses
 
     def _watch(self, room: Room, event: events.Event) -> None:
         if type(event) is events.Moved or room not in self._addresses:
@@ -81,7 +91,7 @@ class Occupancy:
         room = next(filter(None, choices), None)
         if room is not None:
             self._forget(room)
-            room.hall.unlist(room)  # at once, so that nobody joins it meanwhile
+            self._hall.unlist(room)  # at once, so that nobody joins it meanwhile
             room.end(CANCELLED)
         return room is not None
 
