@@ -74,3 +74,98 @@ class Turnless(NumberedKeys):
 class Unshowable(NumberedKeys):
     def public_view(self):
         return {"heap": object()}
+
+
+class OwnNames(NumberedKeys):
+    """It uses each name that has since been given a meaning, for something of its own."""
+
+    most_moves, opening_moves, rank_by_score, worst_score = 2, ("e4", "d4"), "no", "nil"
+    rules = seconds = options = "its own"
+
+    def __init__(self, label="plain"):
+        super().__init__()
+        self.rng, self.seed = range(1, 3), "its own"
+
+    def legal_actions(self, view):
+        return [Take(count) for count in self.rng if count <= min(view.left, self.most_moves)]
+
+    def copy(self):
+        return dict(self.taken)
+
+    def scene(self, number):
+        return ["Act one", "Act two"][number]
+
+    def from_view(self, view, seat):
+        return view.taken[seat]
+
+
+@attrs.frozen
+class Bid:
+    coins: int
+
+
+@attrs.frozen
+class Purse:
+    seat: int
+    prize: int
+    won: tuple[int, ...]
+
+
+class Auction(Game):
+    """Sealed bids for three prizes that a die sets. In the second round seat 0 sits out."""
+
+    name, action_type, view_type = "auction", Bid, Purse
+    rank_by_score, worst_score = True, -10
+
+    def __init__(self, players: int = 3, note: str = "") -> None:
+        self.seats, self.turn = players, tuple(range(players))
+        self.won, self.round, self.prize = [0] * players, 0, self.rng.randint(1, 1000)
+
+    def play_together(self, actions):
+        seat = max(actions, key=lambda seat: actions[seat].coins)
+        self.won[seat] += self.prize - actions[seat].coins
+        self.round, self.prize = self.round + 1, self.rng.randint(1, 1000)
+        self.turn = tuple(range(self.round % 2, self.seats))
+        if self.round == 3:
+            self.result = Result.from_scores(self.won)
+
+    def view(self, seat):
+        return Purse(seat, self.prize, tuple(self.won))
+
+    def public_view(self):
+        return {"won": tuple(self.won)}
+
+    def legal_actions(self, view):
+        return [Bid(coins) for coins in range(4)]
+
+
+class MixedSteps(Auction):
+    """Eight seats, of which the last moves alone between the rounds. It is ranked by wins."""
+
+    rank_by_score = False
+
+    def __init__(self):
+        super().__init__(8)
+
+    def play_together(self, actions):
+        super().play_together(actions)
+        self.next_turn, self.turn = self.turn, 7
+
+    def play(self, seat, action):
+        if action not in self.legal_actions(None):
+            raise RuleError("bid up to three")
+        self.turn = self.next_turn
+
+
+class CutShort(Auction):
+    """Its limit falls in the middle of a step."""
+
+    most_moves = 4
+
+
+@attrs.define
+class Slotted(NumberedKeys):
+    taken: dict = attrs.Factory(lambda: {0: 0, 1: 0})
+
+    def ending(self, seat):
+        return Result(self.rng.randrange(2))
