@@ -114,7 +114,7 @@ async def test_letter_case_counts_only_where_it_tells_moves_apart(
     [
         ("othello", "D3", "White: 3"),
         ("othello", "a1", "Choose from: d3, c4, f5, e6"),
-        ("tictactoe", "2 2", "2 . X ."),
+        ("tictactoe", "2 2", r"(?s)2 . X .*Your move \((column line|line column): "),
         ("leduc-poker", "check", "Round 1: check"),
         ("leduc-poker", "r", "Round 1: raise"),
         ("light-cycles", "\x1b[A", r"Your move \("),

@@ -81,7 +81,7 @@ async def test_no_message_depends_on_anothers_choice_or_holds_the_seed(autojump_
 async def test_the_clocks_of_a_step_run_together_and_the_game_goes_on(autojump_clock):
     async with open_server(Auction, turn_seconds=10) as server:
         first, second, third = await table(server, updates=True)
-        await trio.sleep(7)
+        await hear(first, 7)
         first.send(Bid(0))
         state = last("state", await hear(second))
         assert (state["due"], state["seconds"]) == ([1, 2], 2)

@@ -2,6 +2,8 @@
 
 import json
 import threading
+from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -11,9 +13,11 @@ import trio
 
 from tests.engine import awkward
 from trio_arena.contest.referee import Timing, play_game
+from trio_arena.engine import traits
 from trio_arena.engine.checks import check_game
 from trio_arena.engine.game import MOST_MOVES
 from trio_arena.engine.records import RoomOptions
+from trio_arena.engine.rules import with_options
 from trio_arena.engine.session import Session, replay
 from trio_arena.games.catalog import CATALOG, GAMES
 from trio_arena.games.tictactoe.rules import TicTacToe
@@ -29,15 +33,25 @@ from trio_arena.store.store import open_store
 from trio_arena.web import replays
 
 FILE = Path(awkward.__file__)
-AWKWARD = [f"{FILE}:{name}" for name in ("NumberedKeys", "BooleanWinner", "Namesake", "Endless")]
-WITHOUT_DICE_IN_TURNS = [name for name in GAMES if name not in ("leduc-poker", "light-cycles")]
+AWKWARD = [
+    f"{FILE}:{name}"
+    for name in (
+        *("NumberedKeys", "BooleanWinner", "Namesake", "Endless", "GivenUp", "OwnNames"),
+        *("Auction", "MixedSteps", "CutShort", "Slotted"),
+    )
+]
+CASES = [(spec, {}) for spec in (*GAMES, *AWKWARD)] + [("light-cycles", {"players": 4})]
 OPTIONS = RoomOptions(system="custom", most_moves=MOST_MOVES)
 RANDOM = ("random", "random")
+GAME_SEED = 2**100
 
 
 class OneSeed(Ids):
     def seed(self):
         return 5
+
+    def game_seed(self):
+        return GAME_SEED
 
 
 async def in_a_room(new_game, store=None):
@@ -48,27 +62,37 @@ async def in_a_room(new_game, store=None):
 
 
 async def by_the_referee(new_game):
-    rules, session = new_game(), Session(new_game(), MOST_MOVES)
-    spec = read_spec("random", rules)
-    async with open_spec(spec, rules, BotLimits()) as a, open_spec(spec, rules, BotLimits()) as b:
-        assert await play_game(session, (a, b), (5, 5), (Timing(), Timing())) == []
+    game = with_options(new_game)(GAME_SEED)
+    session, spec = Session(game, traits.most_moves(game)), read_spec("random", new_game())
+    async with AsyncExitStack() as stack:
+        players = [
+            await stack.enter_async_context(open_spec(spec, new_game(), BotLimits()))
+            for _ in range(game.seats)
+        ]
+        timings = [Timing() for _ in players]
+        assert await play_game(session, players, [5] * game.seats, timings) == []
     return session
 
 
-@pytest.mark.parametrize(
-    "spec", [*WITHOUT_DICE_IN_TURNS, *AWKWARD, f"{FILE}:GivenUp"], ids=lambda s: s.split(":")[-1]
-)
-async def test_every_driver_gives_the_same_game(spec, data_folder):
-    new_game = load_game(spec)
+def by_seat(moves):
+    """Those who move at once may be heard in any order."""
+    return sorted(moves, key=lambda move: move.seat)
+
+
+@pytest.mark.parametrize(("spec", "options"), CASES, ids=[s.split(":")[-1] for s, _ in CASES])
+async def test_every_driver_gives_the_same_game(spec, options, data_folder):
+    new_game = load_game(spec, options)
     check_game(new_game, games=2)
     refereed = await by_the_referee(new_game)
     async with open_store(data_folder) as store:
         room = await in_a_room(new_game, store)
         await store.caught_up()
         stored, moves = await store.load_game(room.id)
-    again = replay(new_game, moves, MOST_MOVES)
-    assert list(room.moves) == refereed.moves == again.moves
+    as_stored = partial(load_game(spec, stored.options), stored.seed)
+    again = replay(as_stored, moves, room.options.most_moves)
+    assert (list(room.moves), by_seat(room.moves)) == (again.moves, by_seat(refereed.moves))
     assert room.result == refereed.result == stored.result == again.result
+    assert room.game.view(1) == refereed.game.view(1) == again.game.view(1)
     assert type(stored.result.winner) is type(refereed.result.winner)
     assert (stored.rules in CATALOG) == (spec in GAMES)
     assert len(json.loads(replays.whole(stored, moves))["moves"]) == len(moves)

@@ -40,6 +40,13 @@ class Choices:
             own = (name for name in names if self._meanings[_spell(name)] == index)
             self.names.append(next(own, label))
 
+    @property
+    def fields(self) -> str:
+        """What the values in a name stand for, if the first action has no name but its values."""
+        first = self.legal[0] if self.legal else None
+        plain = isinstance(first, dict) and len(first) > 1 and self.names[0] == _spell(first)
+        return " ".join(self.legal[0]) if plain else ""
+
     def meant(self, typed: str) -> Any:
         """The action, or None. The start of a word will do, if it begins no other.
 

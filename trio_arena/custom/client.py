@@ -178,6 +178,8 @@ class _Console:
         hint = ", ".join(names)
         if len(hint) > _LONGEST_HINT:
             hint = f"such as {names[0]}, or random"
+        if choices.fields:
+            hint = f"{choices.fields}: {hint}"
         if (seconds := turn["seconds"]) is not None and seconds <= _SHORT_SECONDS:
             hint += f"; {seconds:.0f} s"
         while True:

@@ -8,7 +8,8 @@ import msgspec
 from trio_arena.text import BadText, check_name
 
 PORT = 5333
-PATH = "/"
+#: The root, without its slash.
+PATH = ""
 ANONYMOUS = "Anonymous"
 
 ILLEGAL_MOVE, NO_ANSWER, OUT_OF_TURN = FORFEITS = ("illegal move", "no answer", "spoke out of turn")

@@ -75,9 +75,15 @@ def draw_game(game: AnyGame, names: Sequence[str]) -> str:
 
 
 def _boards_and_cards(scene: Scene) -> str:
-    """The scene without the words that only address its reader, if it has more than words."""
-    things: Scene = [part for part in scene if not isinstance(part, Text)]
-    return click.unstyle(draw_scene(things or scene))
+    """The scene without what only addresses its reader, if it has more than words."""
+    things: Scene = [
+        Row([item for item in part.items if isinstance(item, Card | Die)])
+        if isinstance(part, Row)
+        else part
+        for part in scene
+        if not isinstance(part, Text)
+    ]
+    return click.unstyle(draw_scene(things) or draw_scene(scene))
 
 
 def _part(part: Grid | Row | Text, offering: bool) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any, Literal
 
+import attrs
 import msgspec
 
 from trio_arena.engine import traits
@@ -156,13 +157,13 @@ def spell(action: object) -> str:
     """An action in words: its own `__str__` if it has one, or else its fields."""
     if has_picture(action):
         return str(action)
-    return ", ".join(_fields(msgspec.to_builtins(action))) or type(action).__name__
+    return ", ".join(_fields(action, msgspec.to_builtins(action))) or type(action).__name__
 
 
 def _plain_scene(view: object, plain: object) -> Scene:
     if has_picture(view):
         return [Text(str(view), fixed_width=True)]
-    return [Text(line) for line in _fields(plain)]
+    return [Text(line) for line in _fields(view, plain)]
 
 
 def has_picture(value: object) -> bool:
@@ -170,10 +171,14 @@ def has_picture(value: object) -> bool:
     return type(value).__str__ is not object.__str__
 
 
-def _fields(plain: object) -> list[str]:
+def _fields(whole: object, plain: object) -> list[str]:
+    """The fields of `plain`, which is `whole` as JSON, in the order in which they are declared."""
+
     def show(value: object) -> str:
         return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
     if isinstance(plain, dict):
-        return [f"{name}: {show(value)}" for name, value in plain.items()]
+        kind = type(whole)
+        names = dict.fromkeys([*(attrs.fields_dict(kind) if attrs.has(kind) else ()), *plain])
+        return [f"{name}: {show(plain[name])}" for name in names if name in plain]
     return [show(plain)]
