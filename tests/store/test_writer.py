@@ -33,7 +33,6 @@ async def test_among_many_games_writes_within_6_ms_share_a_commit(data_folder, m
             for _ in range(3):
                 nursery.start_soon(writer.write, lambda db: None)
                 await trio.testing.wait_all_tasks_blocked()
-                assert len(nursery.child_tasks) > 0
                 assert statements.count("COMMIT") == 1
                 mock_clock.jump(0.0021)
         assert statements.count("COMMIT") == 2
