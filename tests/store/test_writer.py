@@ -4,7 +4,7 @@ import trio
 import trio.testing
 
 from trio_arena.net.tasks import background
-from trio_arena.store.database import FILE_NAME, connect
+from trio_arena.store.database import FILE_NAME, StoreError, connect
 from trio_arena.store.writer import Writer
 
 
@@ -36,3 +36,28 @@ async def test_among_many_games_writes_within_6_ms_share_a_commit(data_folder, m
                 assert statements.count("COMMIT") == 1
                 mock_clock.jump(0.0021)
         assert statements.count("COMMIT") == 2
+
+
+async def test_rows_are_added_together_and_a_bad_one_fails_alone(data_folder):
+    sizes, refused = [], []
+
+    def add_rows(db, rows):
+        sizes.append(len(rows))
+        db.executemany("INSERT INTO numbers VALUES (?)", [(row,) for row in rows])
+
+    async def add(row):
+        try:
+            await writer.add(add_rows, row)
+        except StoreError:
+            refused.append(row)
+
+    async with writing(data_folder, games=0) as (writer, _):
+        await writer.write(lambda db: db.execute("CREATE TABLE numbers (n CHECK (n != 130))"))
+        for rows in (range(120), range(120, 140)):
+            async with trio.open_nursery() as nursery:
+                for row in rows:
+                    nursery.start_soon(add, row)
+        stored = await writer.write(lambda db: db.execute("SELECT n FROM numbers").fetchall())
+    assert sizes[:4] == [50, 50, 20, 20]
+    assert refused == [130]
+    assert sorted(n for (n,) in stored) == [n for n in range(140) if n != 130]

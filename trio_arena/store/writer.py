@@ -1,8 +1,9 @@
 """Writes, batched into one transaction at a time in a thread, so the event loop never waits."""
 
+import itertools
 import logging
 import sqlite3
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterator, Sized
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,8 +17,10 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Job = Callable[[sqlite3.Connection], T]
+AddRows = Callable[[sqlite3.Connection, list[T]], None]
 
 _MOST_QUEUED = 20_000
+_ROWS_AT_ONCE = 50
 _LOCK_WAIT_MS = 500
 _RETRY_SECONDS = 0.25
 # A commit and its trip to the thread cost more than a move. So among many games commits are spaced
@@ -39,6 +42,9 @@ class _Write:
     impatient: bool = False
     #: Whether nothing is lost if it is never stored.
     expendable: bool = False
+    #: What stores `row` together with its neighbours in the queue, in place of `job`.
+    add_rows: AddRows[Any] | None = None
+    row: Any = None
 
 
 class Writer:
@@ -63,17 +69,30 @@ class Writer:
         if their caller is cancelled. An `impatient` one raises `StoreError` instead. Any
         other that is never stored counts as lost, unless it is `expendable`.
         """
-        if len(self._queue) >= _MOST_QUEUED or isinstance(self.trouble, BadStore):
-            self._lost += not (impatient or expendable)
-            raise self.trouble or StoreError(f"too many writes are waiting for {self._path}")
         write = _Write(job, impatient=impatient, expendable=impatient or expendable)
+        await self._queue_and_wait(write)
+        value: T = write.value
+        return value
+
+    async def add(self, add_rows: AddRows[T], row: T) -> None:
+        """Like `write`, but rows that are queued one after another share a call of `add_rows`.
+
+        The thread gives up the GIL in each statement, and may wait long for a busy event loop to
+        hand it back. So a statement for each move would fall behind just when there are many.
+        """
+        await self._queue_and_wait(
+            _Write(lambda db: add_rows(db, [row]), add_rows=add_rows, row=row)
+        )
+
+    async def _queue_and_wait(self, write: _Write) -> None:
+        if len(self._queue) >= _MOST_QUEUED or isinstance(self.trouble, BadStore):
+            self._lost += not write.expendable
+            raise self.trouble or StoreError(f"too many writes are waiting for {self._path}")
         self._queue.append(write)
         self._wanted.set()
         await write.done.wait()
         if write.error is not None:
             raise write.error
-        value: T = write.value
-        return value
 
     async def run(self, games: Sized = ()) -> None:
         """Commit batches until cancelled. `games` are those in play whose every move is stored."""
@@ -148,21 +167,37 @@ class Writer:
         self._file.check()
         with explained(self._path):
             while True:
-                write = None
+                group: list[_Write] = []
                 try:
                     with transaction(self._db):
-                        for write in batch:
-                            if write.error is None:
-                                write.value = write.job(self._db)
-                        write = None
+                        for group in _groups(batch):
+                            first = group[0]
+                            if first.add_rows is None:
+                                first.value = first.job(self._db)
+                            else:
+                                first.add_rows(self._db, [write.row for write in group])
+                        group = []
                     return
                 except Exception as error:
-                    if write is None or _is_the_files_fault(error):
+                    if not group or _is_the_files_fault(error):
                         raise
+                    if len(group) > 1:
+                        for write in group:
+                            write.add_rows = None  # alone, each will show whether it is at fault
+                        continue
+                    (write,) = group
                     write.error = error
                     if isinstance(error, sqlite3.Error):
                         write.error = StoreError(f"a write was refused: {error}")
                         self._lost += not write.expendable
+
+
+def _groups(batch: list[_Write]) -> Iterator[list[_Write]]:
+    """The writes that have not failed, in order, with rows that can be added at once together."""
+    sound = (write for write in batch if write.error is None)
+    for add_rows, writes in itertools.groupby(sound, lambda write: write.add_rows):
+        while group := list(itertools.islice(writes, _ROWS_AT_ONCE if add_rows else 1)):  # noqa: B031
+            yield group
 
 
 def _is_the_files_fault(error: Exception) -> bool:
