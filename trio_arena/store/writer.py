@@ -196,7 +196,7 @@ def _groups(batch: list[_Write]) -> Iterator[list[_Write]]:
     """The writes that have not failed, in order, with rows that can be added at once together."""
     sound = (write for write in batch if write.error is None)
     for add_rows, writes in itertools.groupby(sound, lambda write: write.add_rows):
-        while group := list(itertools.islice(writes, _ROWS_AT_ONCE if add_rows else 1)):  # noqa: B031
+        while group := list(itertools.islice(writes, _ROWS_AT_ONCE if add_rows else 1)):
             yield group
 
 
