@@ -1,8 +1,7 @@
 """All that the servers in one process share."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
 
 import attrs
 
@@ -25,11 +24,20 @@ class ServerContext:
     hall: Hall
     supervisor: ConnectionSupervisor
     store: Store | None = None
+    #: For deadlines that are not a room's: each is called by `postpone`, with its seconds.
+    on_stall: list[Callable[[float], None]] = attrs.field(init=False, factory=list)
     occupancy: Occupancy = attrs.field(init=False)
 
     @occupancy.default
     def _new_occupancy(self) -> Occupancy:
         return Occupancy(self.hall, self.settings.limits)
+
+    def postpone(self, seconds: float) -> None:
+        """Give every player back the time of a stall that trio's clock has counted."""
+        for room in self.hall.rooms.values():
+            room.clock.postpone(seconds)
+        for postpone in self.on_stall:
+            postpone(seconds)
 
     def admit_name(self, name: object) -> str:
         """Return `name` if a client may play under it here, or raise `BadText`.
@@ -51,13 +59,8 @@ async def open_context(settings: Settings) -> AsyncIterator[ServerContext]:
         hall = await stack.enter_async_context(
             open_hall(settings.limits, journal=store, log=settings.log)
         )
+        supervisor = ConnectionSupervisor(make_room_for(settings.limits.connections))
+        context = ServerContext(settings, hall, supervisor, store)
         nursery = await stack.enter_async_context(background())
-        nursery.start_soon(report_stalls, partial(_postpone_rooms, hall))
-        yield ServerContext(
-            settings, hall, ConnectionSupervisor(make_room_for(settings.limits.connections)), store
-        )
-
-
-def _postpone_rooms(hall: Hall, seconds: float) -> None:
-    for room in hall.rooms.values():
-        room.clock.postpone(seconds)
+        nursery.start_soon(report_stalls, context.postpone)
+        yield context

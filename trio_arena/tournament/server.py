@@ -57,6 +57,11 @@ class TournamentServer(ProtocolServer):
         self._once = once
         #: For each player's stream, an event that is set once all its files have been sent.
         self._unflushed: dict[DirectStream, trio.Event] = {}
+        context.on_stall.append(self._postpone_graces)
+
+    def _postpone_graces(self, seconds: float) -> None:
+        for player in self.tournament.players.values():
+            player.away_until += seconds
 
     @property
     def tournament(self) -> Tournament:

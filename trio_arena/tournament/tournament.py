@@ -12,6 +12,7 @@ from trio_arena.engine.game import Result
 from trio_arena.games.relay import Relay
 from trio_arena.hall.clock import ABANDONED
 from trio_arena.hall.room import Seat
+from trio_arena.net.stalls import let_input_in
 from trio_arena.net.tasks import background
 from trio_arena.ranking import pairing
 from trio_arena.ranking.report import Report
@@ -245,8 +246,10 @@ class Tournament:
 
     async def _turns_up(self, player: Entrant) -> bool:
         """Whether `player` is here, or comes back within their grace. A bye is lost like a game."""
-        with trio.move_on_at(player.away_until):
-            await self._until(lambda: player.link is not None)
+        while player.link is None and trio.current_time() < player.away_until:
+            with trio.move_on_at(player.away_until):
+                await self._until(lambda: player.link is not None)
+            await let_input_in()  # after a stall, that also lets the grace be postponed
         return player.link is not None
 
     def _score_bye(self, number: int) -> None:
