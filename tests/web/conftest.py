@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.processes import PATIENCE, require
+from tests.web.proxy import PROXY_HOST
 from tests.web.visitors import Arena, Visitors
 
 _FLAGS = [
@@ -15,6 +16,8 @@ _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {PROXY_HOST} 127.0.0.1",
 ]
 
 

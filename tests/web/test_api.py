@@ -61,7 +61,12 @@ async def test_a_private_game_is_never_listed_and_opens_by_its_id_only_when_over
     await seat(front.hall, TicTacToe(), "ann", private=True)
     playing = await seat(front.hall, TicTacToe(), "ann", "bob", private=True)
     over = await won_game(front.hall, private=True)
-    assert await front.json("/api/live") == {"games": [], "total": 0, "next": None}
+    assert await front.json("/api/live") == {
+        "games": [],
+        "total": 0,
+        "next": None,
+        "previous": None,
+    }
     assert await pages(front, "/api/games?player=ann") == [[]]
     await front.json(f"/api/games/{playing.id}", 404)
     async with front.socket(f"/ws/watch?game={playing.id}") as feed:
@@ -77,6 +82,7 @@ async def test_ships_are_hidden_until_the_end_and_each_shot_then_has_a_heat_map(
     live = await front.json(path)
     assert set(live) == {
         *("id", "status", "system", "game", "players", "started", "move_count", "code"),
+        *("rules", "options", "seats", "join", "due"),
         *("turn", "seconds", "away", "view"),
     }
     assert [list(board) for board in live["view"]["boards"]] == [["shots"], ["shots"]]
@@ -179,12 +185,17 @@ async def test_leagues_come_in_pages_and_keep_their_setup_to_themselves(data_fol
             about = {"kind": "league", "key": "/secret/path", "title": name, "setup": "secret"}
             await store.write(lambda db, n=name, a=about: contests.create(db, store.claims, n, **a))
         assert await pages(front, "/api/leagues?limit=2", "leagues") == [["c", "b"], ["a"]]
-        assert await front.json("/api/leagues/b") == {
+        shown = await front.json("/api/leagues/b")
+        assert shown.pop("updated") > 0
+        assert shown == {
             "id": "b",
             "kind": "league",
             "title": "b",
             "finished": False,
+            "status": "running",
             "leader": None,
+            "leaders": [],
+            "has_games": True,
             "report": None,
         }
 

@@ -26,6 +26,11 @@ def fire(page, cell):
     expect(page.get_by_role("button", name=re.compile(f"^{cell}, (miss|hit)"))).to_be_visible()
 
 
+def kept_seat(page):
+    key, seat = page.evaluate("Object.entries(localStorage).find(([key]) => key.includes('seat'))")
+    return key, json.loads(seat)
+
+
 def start_against_a_bot(visit, **options):
     page = visit("/battleships?bot=random", "ann", **options)
     expect(page.get_by_text("You are playing random (bot).")).to_be_visible()
@@ -34,7 +39,7 @@ def start_against_a_bot(visit, **options):
 
 def test_a_whole_game_is_played_by_keyboard_and_then_replayed(visit, arena):
     page = visit("/")
-    card = page.get_by_role("region", name="Battleships")
+    card = page.get_by_role("region", name="Battleships", exact=True)
     tab_to(page, card.get_by_role("radio", name="Hunter"))
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
@@ -90,7 +95,7 @@ def test_whoever_comes_first_opens_a_room_and_the_next_joins_it(visit, arena):
     terminal = arena.client("rooms", "client", "--name", "bob")
     terminal.type(f"join-room {room['code']}\ncreate-room\n")
     terminal.expect("(?s)no such room.*You are in room")
-    page.get_by_role("region", name="Battleships").get_by_text("Play anyone").click()
+    page.get_by_role("region", name="Battleships", exact=True).get_by_text("Play anyone").click()
     expect(page.get_by_text("You are playing bob.")).to_be_visible()
 
 
@@ -135,10 +140,9 @@ def test_ships_are_dragged_turned_and_shuffled_and_the_server_gets_that_layout(v
 
 def test_the_server_has_the_last_word_on_a_ship_and_on_a_shot(visit):
     page = start_against_a_bot(visit)
-    key = "trio-arena plan " + page.url.partition("room=")[2]
-    plan = json.loads(page.evaluate("key => sessionStorage[key]", key))
-    plan["fleet"][0] = {"x": 9, "y": 20, "length": 5, "direction": "right"}
-    page.add_init_script(f"sessionStorage[{key!r}] = {json.dumps(plan)!r}")
+    key, seat = kept_seat(page)
+    seat["plan"]["fleet"][0] = {"x": 9, "y": 20, "length": 5, "direction": "right"}
+    page.add_init_script(f"localStorage[{key!r}] = {json.dumps(seat)!r}")
     page.reload()
     expect(page.get_by_text("You are playing random (bot).")).to_be_visible()
     press(page, "Ready")
@@ -179,9 +183,7 @@ def test_a_game_outlasts_a_reload_a_change_of_network_and_a_restart_of_the_serve
     page.reload()
     says(page, "Your turn")
     assert labels(page.locator(".waters .cell")) == boards
-    token = json.loads(
-        page.evaluate("Object.entries(sessionStorage).find(([key]) => key.includes('seat'))[1]")
-    )
+    token = kept_seat(page)[1]["token"]
     (live,) = arena.api("/api/live")["games"]
     assert token not in page.url + page.content() + str(arena.api(f"/api/games/{live['id']}"))
 
@@ -203,7 +205,9 @@ def test_a_game_outlasts_a_reload_a_change_of_network_and_a_restart_of_the_serve
 
 def test_a_friend_comes_by_an_invitation_that_is_never_listed(visit, arena):
     host = visit("/", MARKUP)
-    host.get_by_role("region", name="Battleships").get_by_text("Invite a friend").click()
+    host.get_by_role("region", name="Battleships", exact=True).get_by_text(
+        "Invite a friend"
+    ).click()
     link = host.get_by_label("Invitation link").input_value()
     press(host, "Ready")
     says(host, "Waiting for an opponent")
@@ -226,10 +230,12 @@ def test_a_friend_comes_by_an_invitation_that_is_never_listed(visit, arena):
     says(host, f"{MARKUP} vs bob")
 
     friend.reload()
-    expect(friend.get_by_role("status")).to_have_text("You lose")
-    forgotten = "trio-arena seat " + link.partition("room=")[2]
-    friend.evaluate("key => sessionStorage[key] = JSON.stringify('forgotten')", forgotten)
-    friend.reload(wait_until="commit")
+    expect(friend.get_by_role("status")).to_have_text("You loseYou resigned.")
+    key, seat = kept_seat(friend)
+    friend.add_init_script(f"localStorage[{key!r}] = {json.dumps({**seat, 'token': 'lost'})!r}")
+    friend.reload()
+    says(friend, "That game is over")
+    follow(friend, "Replay")
     says(friend, f"{MARKUP} vs bob")
 
 

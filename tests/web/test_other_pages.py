@@ -17,6 +17,7 @@ def cells(rows):
 
 
 def test_friends_play_tictactoe_by_keyboard_and_have_a_rematch(visit, arena):
+    arena.start("--grace-seconds", 0.1)
     host = visit("/tictactoe?invite", MARKUP)
     says(host, "Waiting for an opponent")
     friend = visit(host.get_by_label("Invitation link").input_value(), "bob", **PHONE)
@@ -33,15 +34,15 @@ def test_friends_play_tictactoe_by_keyboard_and_have_a_rematch(visit, arena):
 
     tab_to(friend, friend.get_by_role("button", name="Rematch"))
     friend.keyboard.press("Enter")
-    says(friend, "Waiting for an opponent")
-    expect(friend.get_by_text(f"when {MARKUP} plays again")).to_be_visible()
+    expect(friend.get_by_text(f"Waiting for {MARKUP}.")).to_be_visible()
     expect(friend.get_by_label("Invitation link")).to_have_count(0)
     press(host, "Rematch")
     says(host, "Their turn")
     mark(friend, "5")
     host.close()
-    expect(friend.get_by_text(f"{MARKUP} left the game.")).to_be_visible()
-    expect(friend.get_by_label("Invitation link")).to_be_visible()
+    says(friend, "You win")
+    expect(friend.get_by_text("Your opponent did not come back.")).to_be_visible()
+    expect(friend.get_by_text(f"{MARKUP} has left.")).to_be_visible()
     assert arena.api("/api/games")["games"] == []
 
 
@@ -64,13 +65,13 @@ def test_tictactoe_against_a_terminal_ends_in_a_draw_that_can_be_replayed(visit,
 
 def test_a_whole_game_of_warfare_is_played_watched_and_replayed(visit, arena):
     hostile = MARKUP.replace(" ", "/")
-    page = visit("/warfare", "two words")
-    expect(page.get_by_text("A name cannot contain whitespace.")).to_be_visible()
-    page.get_by_label("Your name").fill("ann")
-    press(page, "Join the game")
+    page = visit("/warfare", "ann")
     says(page, "Waiting for others")
     expect(page.get_by_role("log")).to_have_text("you have successfully logged in")
-    victim = visit("/warfare", hostile, **PHONE)
+    victim = visit("/warfare", "ANN", **PHONE)
+    expect(victim.get_by_text("That name is already taken.")).to_be_visible()
+    victim.get_by_label("Your name").fill(hostile)
+    press(victim, "Join the game")
     says(victim, "Fire at will")
     terminal = arena.client("warfare", "client")
     terminal.type("login bob\n")
@@ -101,12 +102,18 @@ def test_a_whole_game_of_warfare_is_played_watched_and_replayed(visit, arena):
 
 def test_bots_are_added_to_warfare_until_their_seats_run_out(visit, arena):
     arena.start("--limit", "bot-seats=4")
-    page = visit("/warfare", "ann")
-    says(page, "Waiting for others")
+    page = visit("/", "ann")
+    follow(page, "Join with bots")
+    expect(page.locator(".target")).to_have_count(3)
+    expect(page.get_by_role("log")).to_contain_text("3 bots joined the game.")
     visit.expecting_failed_requests = True
     page.get_by_role("button", name="Add bots").dblclick()
-    expect(page.locator(".target")).to_have_count(3)
-    expect(page.get_by_role("log")).to_contain_text("All 4 bot seats are taken")
+    expect(page.get_by_role("log").get_by_text("All 4 bot seats are taken")).to_have_count(1)
+
+    assert arena.process.stop() == 0
+    arena.start()
+    says(page, "That game is over")
+    assert arena.api("/api/live")["games"] == []
 
 
 def test_two_bots_are_started_and_watched_to_the_end(visit):
@@ -118,6 +125,10 @@ def test_two_bots_are_started_and_watched_to_the_end(visit):
     says(page, "best (bot) vs best (bot)")
     expect(page.get_by_text("A draw")).to_be_visible()
     follow(page, "Replays")
+    expect(page.get_by_role("link", name="best (bot) vs best (bot)")).to_be_visible()
+    page.get_by_label("Player").fill("BEST ")
+    press(page, "Find")
+    page.wait_for_url("**player=BEST*")
     expect(page.get_by_role("link", name="best (bot) vs best (bot)")).to_be_visible()
     page.get_by_label("Player").fill("nobody")
     press(page, "Find")
@@ -147,7 +158,7 @@ def test_a_league_shows_its_ratings_intervals_and_cross_table(visit, processes, 
     page.set_viewport_size(PHONE["viewport"])
     assert fits_the_screen(page)
     wise["rating"] = 1804.5
-    halfway = {"kind": "league", "title": "Halfway", "finished": True, "report": report}
+    halfway = {"kind": "league", "title": "Halfway", "status": "finished", "report": report}
     page.route("**/api/leagues/*", lambda route: route.fulfill(json=halfway))
     expect(page.get_by_role("cell", name="1804", exact=True)).to_be_visible()
 
@@ -157,13 +168,14 @@ def test_a_tournament_is_followed_from_its_first_player_to_its_last_game(visit, 
     page = visit("/leagues")
     arena.client("tournament", "bot", "--name", "ann")
     page.get_by_role("link", name="1 of 2 joined").click()
-    expect(page.locator(".standings tbody tr")).to_have_count(1)
+    expect(page.locator(".standings tbody .rank")).to_have_text(["\N{EN DASH}"])
+    expect(page.get_by_text("not started")).to_be_visible()
     arena.client("tournament", "bot", "--name", "bob")
     expect(page.get_by_text("finished, 1 game")).to_be_visible()
     expect(page.locator(".cross tbody tr")).to_have_count(2)
     follow(page, "Replays")
     page.get_by_role("link", name="Tournament game").click()
-    expect(page.locator("pre")).to_contain_text("GAMEDONE: 1")
+    expect(page.locator(".scene")).to_contain_text("GAMEDONE: 1")
 
 
 def test_the_home_page_says_when_the_server_is_away_and_recovers(visit, arena):
@@ -197,6 +209,8 @@ def test_what_is_missing_is_said_in_words(visit, arena):
         ("/nowhere", "There is no page at this address."),
         ("/games/unknown", "There is no such game"),
         ("/warfare", "This server does not host that game."),
+        ("/play?game=othello", "This server does not host that game."),
+        ("/join?room=+xxxxxx", "There is no room with the code “XXXXXX”."),
         ("/battleships?room=XXXXXX", "There is no such room."),
         ("/battleships?bot=nobody", "There is no such bot"),
     ):

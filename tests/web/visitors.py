@@ -11,7 +11,7 @@ from tests.processes import PATIENCE
 MARKUP = "<img src=x onerror=alert(1)>"
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
-_SERVERS = ("rooms", "tictactoe", "warfare", "tournament")
+_SERVERS = ("rooms", "tictactoe", "warfare", "tournament", "game")
 # The browser itself logs these, and no page can keep it from doing so.
 _FAILED_REQUEST = re.compile(r"Failed to load resource|WebSocket connection to")
 
@@ -50,6 +50,7 @@ class Visitors:
         self._arena = arena
         self._contexts = []
         self.errors = []
+        self.other_site = None
         self.expecting_failed_requests = False
 
     def __call__(self, path, name=None, **options):
@@ -60,11 +61,11 @@ class Visitors:
         )
         self._contexts.append(context)
         context.set_default_timeout(PATIENCE * 1000)
+        context.on("console", self._heard)
+        context.on("weberror", lambda failure: self.errors.append(failure.error.stack))
+        context.on("dialog", self._asked)
+        context.on("request", self._requested)
         page = context.new_page()
-        page.on("console", self._heard)
-        page.on("pageerror", lambda error: self.errors.append(error.stack))
-        page.on("dialog", self._asked)
-        page.on("request", self._requested)
         page.goto(path)
         if name is not None:
             page.get_by_label("Your name").fill(name)
@@ -86,7 +87,7 @@ class Visitors:
         dialog.accept()
 
     def _requested(self, request):
-        if not request.url.startswith(self._arena.url):
+        if not request.url.startswith(self.other_site or self._arena.url):
             self.errors.append(f"a request to another site: {request.url}")
 
 

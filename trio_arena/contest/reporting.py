@@ -1,5 +1,6 @@
 """Keeping a league's or a tournament's report up to date while its games are played."""
 
+import time
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -15,10 +16,13 @@ class Reporter:
     """A report grows with the square of the field, so it is not made anew for every quick game."""
 
     def __init__(self, make_report: Callable[[], Report | Awaitable[Report]]) -> None:
+        #: When the scores last changed, in seconds since the epoch.
+        self.updated = time.time()
         self._make_report = make_report
         self._changed = trio.Event()
 
     def changed(self) -> None:
+        self.updated = time.time()
         self._changed.set()
         self._changed = trio.Event()
 

@@ -110,7 +110,7 @@ def latest(
     before: int | None = None,
     after: int | None = None,
     system: str | None = None,
-    without_system: str | None = None,
+    without_systems: tuple[str, ...] = (),
     game: str | None = None,
     league: str | None = None,
     player: str | None = None,
@@ -130,7 +130,9 @@ def latest(
         "number < ?": before,
         "number > ?": after,
         "system = ?": system,
-        "system != ?": without_system,
+        "system NOT IN (SELECT value FROM json_each(?))": (
+            to_json(without_systems) if without_systems else None
+        ),
         "game = ?": game,
         "league = ?": league,
         "name = ?": player,

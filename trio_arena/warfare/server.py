@@ -146,6 +146,10 @@ class _Session:
         self._misses = 0
         self._rematch: FieldRematch | None = None
 
+    @property
+    def seat(self) -> Seat:
+        return self._field.seat_of(self)
+
     async def run(self, connection: Connection) -> None:
         try:
             async for line in connection:
@@ -157,7 +161,7 @@ class _Session:
                 elif command.verb:
                     self._send(wire.HELP)
             if self._logged_in:  # a client that has only stopped sending is still owed answers
-                await self._field.seat_of(self).room.settle()
+                await self.seat.room.settle()
         finally:
             if connection is self._connection:
                 self._lose(connection)
@@ -166,7 +170,7 @@ class _Session:
         self._send(wire.REPLACED)
         self._connection.close()
         self._connection = connection
-        room = self._field.seat_of(self).room
+        room = self.seat.room
         self._limit_idling(room)
         if room.result is None:
             self._welcome(room)
@@ -205,7 +209,7 @@ class _Session:
             self._connection.close()
 
     async def _play(self, command: wire.Command) -> None:
-        room = self._field.seat_of(self).room
+        room = self.seat.room
         self._limit_idling(room)
         if command.verb == "shoot" and command.name:
             await self._field.shoot(self, command.name)

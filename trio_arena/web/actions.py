@@ -8,11 +8,12 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from trio_arena.engine.records import RoomOptions
-from trio_arena.games.catalog import GAMES, UnknownBot
+from trio_arena.games.catalog import UnknownBot
 from trio_arena.net.origins import origin_allowed
 from trio_arena.server.context import ServerContext
 from trio_arena.warfare.server import WarfareServer
 from trio_arena.web.exchange import Json, bad_request, not_found, number, text
+from trio_arena.web.site import Site
 
 _SYSTEM = "exhibition"
 _BOT_PAUSE_SECONDS = 0.6
@@ -22,10 +23,16 @@ _MOST_BOTS = 10
 
 class Actions:
     def __init__(
-        self, context: ServerContext, warfare: WarfareServer | None, nursery: trio.Nursery
+        self,
+        context: ServerContext,
+        site: Site,
+        warfare: WarfareServer | None,
+        nursery: trio.Nursery,
     ) -> None:
         self._context = context
         self._warfare = warfare
+        # The host's own game takes the place of a built-in one of the same name.
+        self._games = {g.name: g.factory for g in reversed(site.games) if g.entry.for_bots}
         self._nursery = nursery
         self.routes = [
             Route("/actions/bot-game", self._start_bot_game, methods=["POST"]),
@@ -34,9 +41,9 @@ class Actions:
 
     async def _start_bot_game(self, request: Request) -> Json:
         self._check_origin(request)
-        new_game = GAMES.get(text(request, "game") or "")
+        new_game = self._games.get(text(request, "game") or "")
         if new_game is None:
-            raise bad_request(f"game must be one of {', '.join(GAMES)}")
+            raise bad_request(f"game must be one of {', '.join(sorted(self._games))}")
         bots = text(request, "first") or "", text(request, "second") or ""
         options = RoomOptions(system=_SYSTEM, match_key=None, bot_pause=_BOT_PAUSE_SECONDS)
         try:

@@ -17,6 +17,7 @@ from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
 from trio_arena.hall.room import NoSeat
 from trio_arena.web.exchange import Json
+from trio_arena.web.site import PLAY_PAGES
 from trio_arena.web.throttle import Busy
 
 logger = logging.getLogger(__name__)
@@ -24,15 +25,21 @@ logger = logging.getLogger(__name__)
 STATIC = Path(__file__).parent / "static"
 PAGES = (
     "/",
-    "/battleships",
-    "/tictactoe",
-    "/warfare",
+    *PLAY_PAGES,
     "/watch",
     "/games",
     "/games/{id}",
     "/leagues",
     "/leagues/{id}",
+    "/leagues/{id}/games",
 )
+# The system's own table is not asked: on Windows it may call a script plain text.
+_MEDIA_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 _NOT_PAGES = ("/api/", "/actions/", "/static/", "/ws/")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -57,7 +64,11 @@ def create_app(routes: Sequence[BaseRoute]) -> ASGIApp:
         return HTMLResponse(shell)
 
     async def file(request: Request) -> Response:
-        return await files.get_response(request.path_params["path"], request.scope)
+        path = request.path_params["path"]
+        response = await files.get_response(path, request.scope)
+        if media_type := _MEDIA_TYPES.get(Path(path).suffix):
+            response.headers["content-type"] = media_type
+        return response
 
     async def refusal(request: HTTPConnection, error: Exception) -> Response:
         status, cause = _explain(error)

@@ -12,6 +12,7 @@ from trio_arena.text import whole_number
 
 _USUAL_PAGE = 20
 _LONGEST_PAGE = 100
+_POSITIONS = ("before", "after", "offset")
 
 
 class Json(Response):
@@ -50,6 +51,13 @@ def page_size(request: Request) -> int:
     return number(request, "limit", 1, _LONGEST_PAGE) or _USUAL_PAGE
 
 
+def choice(request: Request, name: str, *choices: str) -> str | None:
+    if (given := text(request, name)) not in (None, *choices):
+        raise bad_request(f"{name} must be {', '.join(choices[:-1])} or {choices[-1]}")
+    return given
+
+
 def next_page(request: Request, **position: int) -> str:
     """The address of the same list from another `position`."""
-    return f"{request.scope['path']}?{urlencode({**request.query_params, **position})}"
+    kept = {name: value for name, value in request.query_params.items() if name not in _POSITIONS}
+    return f"{request.scope['path']}?{urlencode({**kept, **position})}"

@@ -30,7 +30,8 @@ class LeaguesApi:
         async with self._throttle.turn():
             stored = await self._history.latest_contests(limit=size + 1, before=before)
             unstored = self._unstored() if before is None else []
-            documents = [*map(_from_relay, unstored), *map(_from_store, stored[:size])]
+            documents = [*map(_from_relay, unstored)]
+            documents += [await self._from_store(contest) for contest in stored[:size]]
         more = next_page(request, before=stored[size - 1].number) if len(stored) > size else None
         return Json({"leagues": list(map(_without_tables, documents)), "next": more})
 
@@ -38,11 +39,19 @@ class LeaguesApi:
         wanted = request.path_params["id"]
         async with self._throttle.turn():
             if stored := await self._history.load_contest(wanted):
-                return Json(_from_store(stored))
+                return Json(await self._from_store(stored))
             for tournament in self._tournaments():
                 if tournament.id == wanted:
                     return Json(_from_relay(tournament))
         raise not_found("there is no such league or tournament")
+
+    async def _from_store(self, contest: contests.Contest) -> Document:
+        if contest.finished:
+            status = "given up" if contest.given_up else "finished"
+        else:
+            status = "running" if await self._history.is_running(contest.id) else "stopped"
+        document = _document(contest.id, contest.kind, contest.title, status, contest.report)
+        return {**document, "updated": contest.updated}
 
     def _tournaments(self) -> list[Tournament]:
         return [] if self._relay is None else list(self._relay.tournaments)
@@ -53,27 +62,40 @@ class LeaguesApi:
         return [t for t in self._tournaments() if t.players and (no_store or not t.started)]
 
 
-def _from_store(contest: contests.Contest) -> Document:
-    return _document(contest.id, contest.kind, contest.title, contest.finished, contest.report)
-
-
 def _from_relay(tournament: Tournament) -> Document:
-    report = msgspec.to_builtins(tournament.report())
-    return _document(tournament.id, "tournament", tournament.title, tournament.finished, report)
+    report, plan = msgspec.to_builtins(tournament.report()), tournament.plan
+    if not tournament.started:
+        status = "lobby"
+        report["games_planned"] = plan.games(plan.players or len(tournament.players))
+    elif tournament.given_up:
+        status = "given up"
+    else:
+        status = "finished" if tournament.finished else "running"
+    document = _document(tournament.id, "tournament", tournament.title, status, report)
+    return {**document, "updated": tournament.reporter.updated}
 
 
 def _document(
-    contest_id: str, kind: str, title: str, finished: bool, report: Document | None
+    contest_id: str, kind: str, title: str, status: str, report: Document | None
 ) -> Document:
-    leader = report["standings"][0]["name"] if report and report["games_played"] else None
+    leaders = _leaders(report) if report and report["games_played"] and status != "given up" else []
     return {
         "id": contest_id,
         "kind": kind,
         "title": title,
-        "finished": finished,
-        "leader": leader,
+        "finished": status in ("finished", "given up"),
+        "status": status,
+        "leader": leaders[0] if len(leaders) == 1 else None,
+        "leaders": leaders,
+        "has_games": kind != "tournament",
         "report": report,
     }
+
+
+def _leaders(report: Document) -> list[str]:
+    """A report of format 1 does not name them."""
+    firsts = [standing["name"] for standing in report["standings"] if standing["rank"] == 1]
+    return list(report.get("leaders", firsts))
 
 
 def _without_tables(document: Document) -> Document:

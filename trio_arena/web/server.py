@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
+import msgspec
 import trio
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
@@ -25,7 +26,8 @@ from trio_arena.web.history import open_history
 from trio_arena.web.leagues import LeaguesApi
 from trio_arena.web.metrics import Metrics
 from trio_arena.web.port import HandOver, WebPort
-from trio_arena.web.site import describe_site
+from trio_arena.web.seats import SeatsApi
+from trio_arena.web.site import Site
 from trio_arena.web.spectators import Spectators
 
 
@@ -38,7 +40,10 @@ class WebServer(ProtocolServer):
         super().__init__(context)
         self._servers = dict(servers)
         self._metrics = Metrics(context, [*servers, self.name, Spectators.name])
-        self._site = describe_site(servers, stored=context.store is not None)
+        self._site = Site(servers)
+        self._about = msgspec.json.encode(self._site.describe(stored=context.store is not None))
+        self._previews: bytes | None = None
+        self._drawing = trio.Lock()
 
     def transport(self) -> Transport:
         return over_tcp(Lines)
@@ -57,11 +62,13 @@ class WebServer(ProtocolServer):
                 app = create_app(
                     [
                         Route("/api/site", self._describe),
+                        Route("/api/previews", self._preview),
                         Route("/healthz", self._health),
                         Route("/metrics", self._scrape),
-                        *GamesApi(context.hall, history).routes,
+                        *GamesApi(context.hall, history, self._site).routes,
+                        *SeatsApi(context.hall, servers.get("warfare")).routes,
                         *LeaguesApi(history, servers.get("tournament")).routes,
-                        *Actions(context, servers.get("warfare"), nursery).routes,
+                        *Actions(context, self._site, servers.get("warfare"), nursery).routes,
                         *self._sockets(),
                     ]
                 )
@@ -77,7 +84,14 @@ class WebServer(ProtocolServer):
         ]
 
     async def _describe(self, request: Request) -> Response:
-        return Json(self._site)
+        return Json(self._about)
+
+    async def _preview(self, request: Request) -> Response:
+        async with self._drawing:
+            if self._previews is None:
+                scenes = await trio.to_thread.run_sync(self._site.previews)
+                self._previews = msgspec.json.encode(scenes)
+        return Json(self._previews)
 
     async def _health(self, request: Request) -> Response:
         store = self.context.store

@@ -1,21 +1,156 @@
 """What the pages need to know about this server, so that none of it is written into them."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+import attrs
 
 from trio_arena import __version__
-from trio_arena.games.catalog import CATALOG, GAMES, bots_for
+from trio_arena.engine.entry import Entry
+from trio_arena.engine.game import AnyGame, GameFactory
+from trio_arena.engine.rules import with_options
+from trio_arena.engine.scenes import Scene, scene_for
+from trio_arena.engine.session import Session
+from trio_arena.failures import report_failure
+from trio_arena.games.catalog import CATALOG, GAMES, bots_for, entry_for_rules, entry_of, rules_of
+from trio_arena.store.archive import StoredGame
+
+logger = logging.getLogger(__name__)
+
+#: The server that plays any game, and the page and the folder of modules that go with it.
+HOSTED, HOSTED_PAGE, SCENES = "custom", "/play", "scenes"
+#: The servers that have a page of their own, each with its game and its folder of modules.
+OWN_PAGES = {
+    "rooms": ("battleships-rooms", "battleships"),
+    "tictactoe": ("tictactoe", "tictactoe"),
+    "warfare": ("warfare", "warfare"),
+}
+PLAY_PAGES = (HOSTED_PAGE, *(f"/{family}" for _, family in OWN_PAGES.values()))
+
+_PREVIEW_MOVES = 22
 
 
-def describe_site(servers: Iterable[str], *, stored: bool) -> dict[str, object]:
-    facts: dict[str, dict[str, object]] = {}
-    for name, entry in CATALOG.items():
-        if entry.page_facts is not None:
-            key, values = entry.page_facts
-            facts.setdefault(key, {})[name] = values
+@attrs.frozen
+class KnownGame:
+    """A game that the pages can show. `system` is the server that they play it on, if any."""
+
+    name: str
+    rules: str
+    factory: GameFactory
+    entry: Entry
+    system: str | None
+    options: object = ()
+
+    @property
+    def page(self) -> str | None:
+        if self.system in OWN_PAGES:
+            return f"/{OWN_PAGES[self.system][1]}"
+        return self.system and hosted_page(self.name)
+
+
+def hosted_page(game: str) -> str:
+    return f"{HOSTED_PAGE}?{urlencode({'game': game})}"
+
+
+def family_of(rules: str) -> str:
+    """The folder of modules that draws a game, given whose rules it has."""
+    if (entry := CATALOG.get(rules)) is not None and entry.page_facts is not None:
+        return entry.page_facts[0]
+    return dict(OWN_PAGES.values()).get(rules, SCENES)
+
+
+class Site:
+    """The games of the catalogue and of the host. No name from a request or a record loads code."""
+
+    def __init__(self, servers: Mapping[str, Any]) -> None:
+        self._servers = list(servers)
+        own = {OWN_PAGES[name][0]: name for name in OWN_PAGES if name in servers}
+        hosted = servers[HOSTED].games.values() if HOSTED in servers else ()
+        known = {
+            (name, name): KnownGame(name, name, entry.new, entry, own.get(name))
+            for name, entry in CATALOG.items()
+        }
+        for each in hosted:
+            if each.rules not in own:
+                entry, options = entry_of(each.factory()), each.describe()["options"]
+                game = KnownGame(each.name, each.rules, each.factory, entry, HOSTED, options)
+                known[each.name, each.rules] = game
+        self._known = known
+        #: The host's own come first, then those with pages of their own, and last their variants.
+        self.games = sorted(known.values(), key=lambda game: _place_of(game, list(own)))
+
+    def factory_of(self, stored: StoredGame) -> GameFactory | None:
+        """What makes a game by the rules of `stored`, if this server has them."""
+        if (game := self._known.get((stored.game, stored.rules))) is not None:
+            return game.factory
+        entry = entry_for_rules(stored.rules)
+        return entry and entry.new
+
+    def describe(self, *, stored: bool) -> dict[str, object]:
+        facts: dict[str, dict[str, object]] = {}
+        for name, entry in CATALOG.items():
+            if entry.page_facts is not None:
+                key, values = entry.page_facts
+                facts.setdefault(key, {})[name] = values
+        return {
+            "version": __version__,
+            "servers": self._servers,
+            "stored": stored,
+            "bots": {name: list(bots_for(new_game())) for name, new_game in GAMES.items()},
+            "pages": PLAY_PAGES,
+            "games": list(map(_describe, self.games)),
+            **facts,
+        }
+
+    def previews(self) -> dict[str, Scene]:
+        """For each game that is played by its scenes, a position to show on its card."""
+        scenes = {}
+        for game in self.games:
+            if game.system == HOSTED:
+                try:
+                    scenes[game.name] = _preview(game.factory)
+                except Exception as error:
+                    report_failure(logger, f"web: drawing {game.name}", error)
+        return scenes
+
+
+def _place_of(game: KnownGame, with_own_page: list[str]) -> int:
+    if game.rules not in CATALOG:
+        return -1
+    if game.rules in with_own_page:
+        return with_own_page.index(game.rules)
+    return len(with_own_page) + (family_of(game.rules) != SCENES)
+
+
+def _describe(game: KnownGame) -> dict[str, object]:
+    new: AnyGame = game.factory()
+    family = family_of(rules_of(new))
+    # Of the pages of a game's own, only those that the server gives facts to speak both protocols.
+    draws_itself = game.system != HOSTED or (family != SCENES and game.entry.page_facts is not None)
     return {
-        "version": __version__,
-        "servers": list(servers),
-        "stored": stored,
-        "bots": {name: list(bots_for(new_game())) for name, new_game in GAMES.items()},
-        **facts,
+        "name": game.name,
+        "rules": game.rules,
+        "title": game.entry.title or game.name.replace("-", " ").replace("_", " ").capitalize(),
+        "blurb": game.entry.blurb,
+        "family": family,
+        "played_by": family if draws_itself else SCENES,
+        "page": game.page,
+        "socket": game.system and f"/ws/{game.system}",
+        "hosted": game.system == HOSTED,
+        "seats": new.seats,
+        "bots": list(bots_for(new)) if game.entry.for_bots else [],
+        "options": game.options,
     }
+
+
+def _preview(factory: GameFactory) -> Scene:
+    """The first seat's scene, some random moves in and before the game's end."""
+    rules = with_options(factory)
+    session, scene = Session(rules(1)), Scene()
+    while session.result is None and len(session.moves) <= _PREVIEW_MOVES:
+        scene = scene_for(rules(), session.game.view(0))
+        seat = session.due()[0]
+        session.move(seat, session.random_action(seat))
+    return scene

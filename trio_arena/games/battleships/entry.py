@@ -55,6 +55,7 @@ def _entry(rules: RuleSet) -> Entry:
         "rows": rows,
         "columns": columns,
         "letter_is_row": rules.letter_is_row,
+        "may_touch": rules.may_touch,
     }
     return Entry(
         new=partial(Battleships, rules),

@@ -62,3 +62,36 @@ export function button(label, onclick, style = "") {
 export function link(label, href, style = "") {
   return h(`a.button${style}`, { href, "data-key": href }, label);
 }
+
+export function field(label, control) {
+  return h("label.field", h("span", label), control);
+}
+
+/** `choices` are pairs of a value and its label. */
+export function select(properties, choices, chosen) {
+  const option = ([value, label]) =>
+    h("option", { value: String(value), selected: String(value) === String(chosen) }, label);
+  return h("select", properties, choices.map(option));
+}
+
+/** The second click would act again, or press whatever the first put in that place. */
+export function ignoreDoubleClicks() {
+  const onclick = (event) => {
+    const pressed = event.target.closest("button, a.button");
+    if (event.detail < 2 || !pressed || pressed.closest("[data-repeats]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  document.addEventListener("click", onclick, { capture: true });
+}
+
+/** Wrap an asynchronous handler, so that it is not called again until it has finished. */
+export function oneAtATime(handler) {
+  let running = false;
+  return async (event) => {
+    event.preventDefault();
+    if (running) return;
+    running = true;
+    await handler(event).finally(() => (running = false));
+  };
+}

@@ -1,40 +1,56 @@
 // Every address serves the same shell. This picks the module that fills it.
 
-import { fill } from "./dom.js";
+import { loadCatalog } from "./catalog.js";
+import { fill, ignoreDoubleClicks } from "./dom.js";
 import { notice } from "./parts/notice.js";
 import { get, keepFresh, Refusal } from "./server.js";
 
 const PAGES = [
   [/^\/$/, "home"],
-  [/^\/battleships$/, "battleships"],
-  [/^\/tictactoe$/, "tictactoe"],
-  [/^\/warfare$/, "warfare"],
   [/^\/watch$/, "watch"],
   [/^\/games$/, "games"],
   [/^\/games\/([^/]+)$/, "game"],
   [/^\/leagues$/, "leagues"],
   [/^\/leagues\/([^/]+)$/, "league"],
+  [/^\/leagues\/([^/]+)\/games$/, "league-games"],
 ];
 const PULSE_MS = 4000;
 
 const main = document.getElementById("main");
 const path = location.pathname;
+const query = new URLSearchParams(location.search);
+
+/** The module for this address, and what it is shown with. */
+function route(site) {
+  const [pattern, name] = PAGES.find(([pattern]) => pattern.test(path)) ?? [];
+  if (name) return [`./pages/${name}.js`, { id: path.match(pattern)[1] }];
+  const game = site.games.find(({ page }) => {
+    const address = page && new URL(page, location.href);
+    const named = address?.searchParams?.get("game");
+    return address?.pathname === path && (!named || named === query.get("game"));
+  });
+  if (game) return [`./${game.played_by}/play.js`, { game }];
+  const known = site.pages.includes(path);
+  const cause = known
+    ? "This server does not host that game."
+    : "There is no page at this address.";
+  throw new Refusal(cause, 404);
+}
 
 for (const entry of document.querySelectorAll(".masthead nav a")) {
   if (entry.pathname === path) entry.setAttribute("aria-current", "page");
 }
+ignoreDoubleClicks();
+// A page that comes back from the browser's cache has lost its connections.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 try {
-  const [pattern, name] = PAGES.find(([pattern]) => pattern.test(path)) ?? [];
-  if (!name) throw new Refusal("There is no page at this address.", 404);
-  const [page, site] = await Promise.all([import(`./pages/${name}.js`), get("/api/site")]);
+  const site = await get("/api/site");
+  const [module, given] = route(site);
+  const [page] = await Promise.all([import(module), loadCatalog(site)]);
   // Even a page that needs nothing more from the server says when it has gone.
   keepFresh("/api/site", () => {}, PULSE_MS);
-  await page.show(main, {
-    site,
-    id: path.match(pattern)[1],
-    query: new URLSearchParams(location.search),
-  });
+  await page.show(main, { site, query, ...given });
 } catch (error) {
   if (!(error instanceof Refusal)) throw error;
   fill(main, notice(error.status === 404 ? "Nothing here" : "That did not work", error.message));

@@ -1,23 +1,23 @@
 // What the browser remembers. Storage may be turned off, and every page works without it.
 
-function memory(storage) {
-  return {
-    get(key) {
-      try {
-        return JSON.parse(window[storage].getItem(`trio-arena ${key}`));
-      } catch {
-        return null;
-      }
-    },
-    set(key, value) {
-      try {
-        window[storage].setItem(`trio-arena ${key}`, JSON.stringify(value));
-      } catch {}
-    },
-  };
+const PREFIX = "trio-arena ";
+
+function attempt(action, otherwise = null) {
+  try {
+    return action();
+  } catch {
+    return otherwise;
+  }
 }
 
-export const kept = memory("localStorage");
-
-// A seat belongs to one tab, so that two tabs can play each other.
-export const keptInTab = memory("sessionStorage");
+export const kept = {
+  get: (key) => attempt(() => JSON.parse(localStorage.getItem(PREFIX + key))),
+  set: (key, value) => attempt(() => localStorage.setItem(PREFIX + key, JSON.stringify(value))),
+  forget: (key) => attempt(() => localStorage.removeItem(PREFIX + key)),
+  /** The values whose keys begin with `start`. */
+  all: (start) =>
+    attempt(() => Object.keys(localStorage), [])
+      .filter((key) => key.startsWith(PREFIX + start))
+      .map((key) => kept.get(key.slice(PREFIX.length)))
+      .filter(Boolean),
+};

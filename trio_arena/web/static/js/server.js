@@ -19,10 +19,10 @@ export class Refusal extends Error {
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The reply's JSON, or undefined if none came, as when a proxy answers in the server's place. */
-async function ask(path, method = "GET") {
+async function ask(path, request) {
   let response, body;
   try {
-    response = await fetch(path, { method, signal: AbortSignal.timeout(PATIENCE_MS) });
+    response = await fetch(path, { ...request, signal: AbortSignal.timeout(PATIENCE_MS) });
     body = await response.json();
   } catch {}
   banner.hidden = body !== undefined;
@@ -31,9 +31,9 @@ async function ask(path, method = "GET") {
 }
 
 /** Fetch JSON, waiting for as long as the server is away or busy. Throws a `Refusal`. */
-export async function get(path) {
+export async function get(path, headers = {}) {
   for (;;) {
-    const body = await ask(path).catch((refusal) => {
+    const body = await ask(path, { headers }).catch((refusal) => {
       if (refusal.status !== BUSY) throw refusal;
     });
     if (body !== undefined) return body;
@@ -43,25 +43,34 @@ export async function get(path) {
 
 /** An action is never repeated, since the first try may have taken effect. */
 export async function post(path) {
-  const body = await ask(path, "POST");
+  const body = await ask(path, { method: "POST" });
   if (body === undefined) throw new Refusal("The server is not answering.");
   return body;
 }
 
 /** Call `show` with `path`'s JSON now, and again and again while the page is in view. */
-export async function keepFresh(path, show, everyMs = 2000) {
-  show(await get(path));
+export function keepFresh(path, show, everyMs) {
+  return repeat(() => get(path).then(show), everyMs);
+}
+
+/** Call `refresh` now, and again and again while the page is in view. */
+export async function repeat(refresh, everyMs = 2000) {
+  await refresh();
   (async () => {
     for (;;) {
       await sleep(everyMs);
       // A passing refusal leaves the last answer on show.
-      if (!document.hidden) await get(path).then(show, () => {});
+      if (!document.hidden) await refresh().catch(passRefusal);
     }
   })();
 }
 
+function passRefusal(error) {
+  if (!(error instanceof Refusal)) throw error;
+}
+
 /** After a lost connection: resolves once it is worth trying again. */
-export async function serverIsBack() {
+async function serverIsBack() {
   await sleep(RETRY_MS / 2);
   await get("/api/site").catch(() => {});
 }
@@ -79,6 +88,30 @@ export function openSocket(path, { opened, received, closed }) {
     },
     close() {
       socket.onmessage = socket.onclose = null;
+      socket.close();
+    },
+  };
+}
+
+/** Like `openSocket`, but after `lost` it connects again, to what `pathNow` then gives. */
+export function keepConnected(pathNow, { opened, received, lost }) {
+  let socket;
+  let wanted = true;
+  const connect = () => (socket = openSocket(pathNow(), { opened, received, closed }));
+  async function closed() {
+    const old = socket;
+    old.close();
+    lost();
+    await serverIsBack();
+    if (wanted && socket === old) connect();
+  }
+  // After a change of network, a dead connection can look open for minutes.
+  addEventListener("online", () => wanted && closed());
+  connect();
+  return {
+    send: (message) => socket.send(message),
+    close() {
+      wanted = false;
       socket.close();
     },
   };

@@ -1,17 +1,9 @@
 // How the pages put the server's facts into words.
 
-const TITLES = {
-  "battleships-rooms": "Battleships",
-  "battleships-classic": "Classic Battleships",
-  "battleships-p2p": "Peer-to-peer Battleships",
-  tictactoe: "Tic-tac-toe",
-  warfare: "Warfare",
-  relay: "Tournament game",
-};
-
 const REASONS = {
   timeout: "on time",
   left: "by resignation",
+  resigned: "by resignation",
   absent: "by absence",
 };
 
@@ -21,25 +13,46 @@ const AGES = [
   ["minute", 60],
 ];
 
-export const titleOf = (game) => (Object.hasOwn(TITLES, game) ? TITLES[game] : game);
+const ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
+const NAMES_LISTED = 3;
+
+const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
+const lists = new Intl.ListFormat("en-GB");
 
 export const count = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+export const ordinal = (number) => number + ENDINGS[ordinals.select(number)];
+
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A name with no vowel, such as mcts, is initials. */
+export const botLabel = (name) => (/[aeiouy]/.test(name) ? capitalised(name) : name.toUpperCase());
 
 export const sentence = (text) => capitalised(text) + (/[.!?]$/.test(text) ? "" : ".");
 
-export function lineUp({ game, players }) {
-  if (game !== "warfare") return players.join(" vs ");
-  const named = players.slice(0, 3).join(", ");
-  return players.length > 3 ? `${named} and ${players.length - 3} more` : named;
+/** "ann, bob and cy". A long list ends in "and 5 more". */
+export function listed(names) {
+  const more = names.length - NAMES_LISTED;
+  return lists.format(more > 1 ? [...names.slice(0, NAMES_LISTED), `${more} more`] : names);
 }
 
-export function outcome({ players, result: { winner, reason, aborted } }) {
+/** Each seat's name. Players of the same name are told apart by their seats. */
+export function namesOf(players) {
+  const same = Map.groupBy(players, (name) => name);
+  return players.map((name, seat) => (same.get(name)[1] ? `${name} #${seat + 1}` : name));
+}
+
+export const lineUp = ({ players }) =>
+  players.length === 2 ? players.join(" vs ") : listed(players);
+
+export function outcome({ players, result: { winner, reason, aborted, scores } }) {
   const how = reason === "played" ? "" : ` ${REASONS[reason] ?? `(${reason})`}`;
-  if (winner !== null) return `${players[winner]} won${how}`;
-  return (aborted ? "No result" : "A draw") + how;
+  if (aborted) return `No result${how}`;
+  const names = namesOf(players);
+  if (winner !== null) return `${names[winner]} won${how}`;
+  const best = scores ? names.filter((_, seat) => scores[seat] === Math.max(...scores)) : names;
+  return (best.length < names.length ? `${listed(best)} shared first place` : "A draw") + how;
 }
 
 export function ago(time) {
@@ -47,3 +60,6 @@ export function ago(time) {
   const [unit, length] = AGES.find(([, length]) => seconds >= length) ?? [];
   return unit ? `${count(Math.floor(seconds / length), unit)} ago` : "just now";
 }
+
+export const dateOf = (time) =>
+  new Date(time * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

@@ -2,7 +2,7 @@
 
 import { button, h, setText, svg } from "../dom.js";
 import { ARROWS } from "../parts/arrows.js";
-import { movedTo, overlaps, shuffled, SIZE, turned } from "./fleet.js";
+import { clashes, movedTo, shuffled, SIZE, turned } from "./fleet.js";
 import { hull } from "./hull.js";
 import { cellName, chart } from "./sea.js";
 
@@ -17,9 +17,10 @@ export class Dock {
   #pieces;
   #waters;
   #problem = h("p.problem", { role: "alert" });
+  #fixed = h("p.hint", { role: "status" });
   #rotate = button("Rotate", () => this.#turn(this.#selected));
   #shuffle = button("Shuffle", () => {
-    this.#change({ fleet: shuffled(this.#rules.fleet, this.#plan.fleet.slice(0, this.#placed)) });
+    this.#change({ fleet: shuffled(this.#rules, this.#plan.fleet.slice(0, this.#placed)) });
   });
   #ready = button("Ready", () => this.#change({ ready: !this.#plan.ready }), ".primary");
 
@@ -30,6 +31,7 @@ export class Dock {
     this.#changed = changed;
     this.#pieces = rules.fleet.map((length, index) => this.#piece(length, index));
     this.#waters = h("div.waters", this.#pieces);
+    this.#rotate.dataset.repeats = this.#shuffle.dataset.repeats = true;
     const keys = (...names) => names.map((name) => h("kbd", name));
     this.element = h(
       "div.dock",
@@ -39,6 +41,7 @@ export class Dock {
         "section.card.padded.stack",
         h("div.controls", this.#ready, this.#shuffle, this.#rotate),
         this.#problem,
+        this.#fixed,
         h(
           "ul.tips",
           h(
@@ -48,7 +51,12 @@ export class Dock {
             h("strong", "tap"),
             " it to turn it.",
           ),
-          h("li", "Ships may touch each other, but not overlap."),
+          h(
+            "li",
+            rules.may_touch
+              ? "Ships may touch each other, but not overlap."
+              : "Ships may not touch, even at a corner.",
+          ),
           h(
             "li.keys",
             keys("Tab"),
@@ -72,6 +80,7 @@ export class Dock {
     this.#plan = plan;
     this.#placed = placed;
     const { fleet, ready } = plan;
+    const final = ready && placed > 0;
     fleet.forEach((ship, index) => {
       const piece = this.#pieces[index];
       const where = `${cellName(this.#rules, ship.x, ship.y)}, pointing ${ship.direction}`;
@@ -80,14 +89,16 @@ export class Dock {
       piece.style.setProperty("--column", ship.y);
       piece.dataset.direction = ship.direction;
       piece.disabled = ready || index < placed;
-      piece.classList.toggle("clash", overlaps(ship, fleet));
+      piece.classList.toggle("clash", clashes(this.#rules, ship, fleet));
       piece.classList.toggle("selected", index === this.#selected && !piece.disabled);
     });
-    const clash = fleet.some((ship) => overlaps(ship, fleet));
-    setText(this.#problem, clash ? "The striped ships overlap. Move one of them." : "");
-    setText(this.#ready, ready ? "Change the layout" : "Ready");
+    const clash = fleet.some((ship) => clashes(this.#rules, ship, fleet));
+    const fault = this.#rules.may_touch ? "overlap" : "touch";
+    setText(this.#problem, clash ? `The striped ships ${fault}. Move one of them.` : "");
+    setText(this.#ready, final ? "Your layout is final" : ready ? "Change the layout" : "Ready");
+    setText(this.#fixed, placed ? "The game has begun, so ships that are placed cannot move." : "");
     this.#ready.classList.toggle("primary", !ready);
-    this.#ready.disabled = clash || placed === fleet.length;
+    this.#ready.disabled = clash || final;
     this.#shuffle.disabled = ready;
     this.#rotate.disabled = this.#pieces[this.#selected].disabled;
   }

@@ -26,25 +26,25 @@ export function turned(ship) {
   );
 }
 
-export function overlaps(ship, fleet) {
-  const taken = new Set(
-    fleet
-      .filter((other) => other !== ship)
-      .flatMap(cellsOf)
-      .map(String),
+/** Whether `ship` overlaps another of `fleet`, or touches one where the rules forbid that. */
+export function clashes(rules, ship, fleet) {
+  const reach = rules.may_touch ? 0 : 1;
+  const taken = fleet.filter((other) => other !== ship).flatMap(cellsOf);
+  return cellsOf(ship).some(([x, y]) =>
+    taken.some(([row, column]) => Math.abs(row - x) <= reach && Math.abs(column - y) <= reach),
   );
-  return cellsOf(ship).some((cell) => taken.has(String(cell)));
 }
 
 /** A random fleet that starts with the ships already `placed`. */
-export function shuffled(lengths, placed = []) {
+export function shuffled(rules, placed = []) {
+  const lengths = rules.fleet;
   const any = (number) => Math.floor(Math.random() * number);
   const fleet = [...placed];
   while (fleet.length < lengths.length) {
     const ship = { length: lengths[fleet.length], direction: any(2) ? "down" : "right" };
     const [x, y] = [any(SIZE), any(SIZE)];
     const tried = movedTo(ship, x, y);
-    if (tried.x === x && tried.y === y && !overlaps(tried, fleet)) fleet.push(tried);
+    if (tried.x === x && tried.y === y && !clashes(rules, tried, fleet)) fleet.push(tried);
   }
   return fleet;
 }

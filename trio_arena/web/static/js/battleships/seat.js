@@ -1,8 +1,18 @@
 // A client of the rooms protocol. It holds what the server has said, and resumes after a drop.
 
-import { keptInTab } from "../memory.js";
 import { deadlineIn } from "../parts/status.js";
-import { openSocket, serverIsBack } from "../server.js";
+import { keepConnected } from "../server.js";
+import { cellsOf } from "./fleet.js";
+
+const VERDICTS = { win: "win", lose: "loss", aborted: "aborted" };
+
+function entryFor(query, name) {
+  const roomId = query.get("room")?.trim().toUpperCase();
+  if (roomId) return { action: "join-room", args: { roomId, name } };
+  if (query.has("bot")) return { action: "create-room", args: { bot: query.get("bot"), name } };
+  if (query.has("invite")) return { action: "create-room", args: { private: true, name } };
+  return { action: "join-random", args: { name } };
+}
 
 function shotFrom({ x, y, hit, sunk }) {
   return { row: x, column: y, result: sunk ? "sunk" : hit ? "hit" : "miss" };
@@ -12,7 +22,10 @@ export class Seat {
   code = null;
   opponent = null;
   opponentAway = false;
-  gameId = null;
+  index = 0;
+  tally = null;
+  /** Where each seat stands on a rematch, once the game is over. */
+  answers = null;
   connected = false;
   shooting = false;
   ships = [];
@@ -23,74 +36,82 @@ export class Seat {
   deadline = null;
   /** Why the last move was refused. */
   refusal = null;
-  /** { action, message, fleet } once nothing more will happen. */
+  /** { verdict, detail, fleet } once the game is over. */
   end = null;
+  /** { why, message } once the seat is lost for good. */
+  stop = null;
 
   #entry;
-  #changed;
   #socket;
+  #kept;
   #token = null;
+  #resuming = null;
   #sent = null;
 
-  /** `entry` is the request that finds a room, unless this tab has a seat in the room it names. */
-  constructor(entry, changed) {
-    this.#entry = entry;
-    this.#changed = changed;
-    // After a change of network, a dead connection can look open for minutes.
-    addEventListener("online", () => this.connected && this.#reconnect());
-    this.#connect();
+  /** It resumes if `kept` has a token, and else finds a room as `query` says. */
+  constructor({ socket }, kept, name, query, changed) {
+    this.#entry = entryFor(query, name);
+    this.#kept = kept;
+    // If the connection dropped just after asking for a room, the id may have a seat all the same.
+    const path = () => {
+      this.#resuming = kept.token ?? this.#token;
+      return `${socket}?stay=1${this.#resuming ? `&resume=${this.#resuming}` : ""}`;
+    };
+    this.#socket = keepConnected(path, {
+      received: (text) => {
+        this.#receive(JSON.parse(text));
+        changed();
+      },
+      lost: () => {
+        this.connected = false;
+        this.due = this.deadline = this.#sent = null;
+        changed();
+      },
+    });
   }
 
-  /** Answer the prompt that is due. */
-  move(args) {
+  /** Send the next ship of `fleet`. */
+  place(fleet) {
+    this.#move(fleet[this.ships.length]);
+  }
+
+  shoot(x, y) {
+    this.#move({ x, y });
+  }
+
+  #move(args) {
     [this.#sent, this.due, this.refusal] = [this.due, null, null];
     this.#socket.send({ action: this.#sent, args });
   }
 
+  /** Resign, or close a room that has no opponent yet. */
   leave() {
-    this.#socket.send({ action: "exit" });
-    this.#socket.close();
-    this.#finish("left", this.opponent ? "You resigned." : "You closed the room.");
-    this.#changed();
+    this.#socket.send({ action: this.opponent ? "resign" : "exit" });
+    if (!this.opponent) this.#socket.close();
   }
 
-  #connect() {
-    const resuming = this.code ? this.#token : keptInTab.get(`seat ${this.#entry.args.roomId}`);
-    this.#socket = openSocket(`/ws/rooms?extras=1${resuming ? `&resume=${resuming}` : ""}`, {
-      received: (text) => {
-        this.#receive(JSON.parse(text), resuming);
-        this.#changed();
-      },
-      closed: () => this.#reconnect(),
-    });
+  askForRematch() {
+    this.refusal = null;
+    this.#socket.send({ action: "rematch" });
   }
 
-  async #reconnect() {
-    this.#socket.close();
-    this.connected = false;
-    this.due = this.deadline = this.#sent = null;
-    if (this.end) return;
-    this.#changed();
-    await serverIsBack();
-    if (!this.end) this.#connect();
-  }
-
-  #receive(reply, resuming) {
+  #receive(reply) {
     const { action, args, message } = reply;
+    if (reply.game && reply.game !== this.#kept.id) this.#begin(reply.game);
     this.opponent = reply.opponent ?? this.opponent;
     this.opponentAway = reply.away ?? false;
-    this.gameId = reply.game ?? this.gameId;
-    if (reply.game && this.code) keptInTab.set(`game ${this.code}`, reply.game);
+    this.index = reply.seat ?? this.index;
+    this.tally = reply.tally ?? this.tally;
+    if ("seconds" in reply) this.deadline = deadlineIn(reply.seconds);
     switch (action) {
       case "register":
         this.connected = true;
         this.refusal = null;
         this.#token = args.id;
-        if (!resuming) this.#socket.send(this.#entry);
-        else if (args.id !== resuming) {
-          this.gameId ??= keptInTab.get(`game ${this.#entry.args.roomId}`);
-          this.#giveUp("This game is no longer on the server.");
-        }
+        if (!this.#resuming) this.#socket.send(this.#entry);
+        break;
+      case "rematch":
+        this.answers = args.answers;
         break;
       case "state":
         this.#sitIn(args.id);
@@ -104,16 +125,15 @@ export class Seat {
         break;
       case "placed":
         this.ships.push(args);
-        this.deadline = this.#sent = null;
+        this.#sent = null;
         break;
       case "shoot-outcome":
         this.shots.push(shotFrom(args));
-        this.deadline = this.#sent = null;
+        this.#sent = null;
         break;
       case "place":
       case "shoot":
         this.due = action;
-        this.deadline = deadlineIn(reply.seconds);
         this.shooting = action === "shoot";
         if (this.shooting) this.#noteIncoming(args);
         break;
@@ -124,13 +144,22 @@ export class Seat {
       case "lose":
       case "aborted":
         this.#noteIncoming(args);
-        if (!reply.resumable) this.#finish(action, message, reply.fleet);
+        if (reply.reason === "replaced") this.#giveUp("replaced");
+        else if (!reply.resumable) this.#finish(action, message, reply);
     }
   }
 
   #sitIn(code) {
     this.code = code;
-    keptInTab.set(`seat ${code}`, this.#token);
+    this.#kept.save({ room: code, token: this.#token });
+  }
+
+  /** The first game, or a rematch. */
+  #begin(id) {
+    this.#kept.save({ id, over: false });
+    [this.ships, this.shots, this.incoming] = [[], [], []];
+    this.end = this.answers = this.refusal = null;
+    this.shooting = false;
   }
 
   /** After a resume, the prompt repeats a shot that `state` has already told. */
@@ -141,23 +170,31 @@ export class Seat {
   }
 
   #refused(message) {
-    if (this.code) {
+    if (this.#resuming && this.#resuming !== this.#token) {
+      this.#resuming = null;
+      if (this.#kept.token) this.#giveUp("forgotten");
+      else this.#socket.send(this.#entry);
+    } else if (this.code) {
       [this.due, this.#sent, this.refusal] = [this.#sent ?? this.due, null, message];
     } else if (this.#entry.action === "join-random") {
       this.#entry = { ...this.#entry, action: "create-room" };
       this.#socket.send(this.#entry);
     } else {
-      this.#giveUp(message);
+      this.#giveUp("refused", message);
     }
   }
 
-  #giveUp(message) {
+  /** `why` is "refused", "forgotten" or "replaced". */
+  #giveUp(why, message) {
     this.#socket.close();
-    this.#finish("refused", message);
+    this.stop = { why, message };
   }
 
-  #finish(action, message, fleet = []) {
-    this.end = { action, message, fleet };
+  #finish(action, message, { reason, fleet = [] }) {
+    const resigned = action === "lose" && reason === "left";
+    const detail = resigned ? "You resigned." : message.replace(/ ?You (win!|lose\.)$/, "");
+    this.end = { verdict: VERDICTS[action], detail, fleet: fleet.map(cellsOf) };
     this.due = this.deadline = null;
+    this.#kept.save({ over: true });
   }
 }

@@ -1,11 +1,28 @@
-import { capitalised, count, titleOf } from "../words.js";
+import { titleOf } from "../catalog.js";
+import { capitalised, count, dateOf, listed } from "../words.js";
 
-/** A few words each on a contest's kind, game and progress. */
-export function factsOf({ kind, finished, report }) {
-  if (!report?.games_planned) return [capitalised(kind), "not started"];
+/** A few words each on a contest's kind, game, progress and date. */
+export function factsOf({ kind, status, report, updated }) {
+  if (status === "lobby" || !report) return [capitalised(kind), "not started"];
   const { game, format, games_played: played, games_planned: planned } = report;
-  const progress = finished
-    ? `finished, ${count(played, "game")}`
-    : `${played.toLocaleString("en")} of ${count(planned, "game")}`;
-  return [capitalised(kind), titleOf(game), format, progress];
+  const share = `${played.toLocaleString("en")} of ${count(planned, "game")}`;
+  const progress = { finished: `finished, ${count(played, "game")}`, running: share };
+  const date = updated && status !== "running" ? [dateOf(updated)] : [];
+  return [
+    capitalised(kind),
+    titleOf(game),
+    format,
+    progress[status] ?? `${status} after ${share}`,
+    ...date,
+  ];
+}
+
+/** Who is or was ahead, as a list of at most one fact. Only a finished contest has a winner. */
+export function leadOf({ status, leaders }) {
+  if (!leaders?.length) return [];
+  const [alone, shared] = {
+    finished: ["came first", "shared first place"],
+    running: ["leads", "share the lead"],
+  }[status] ?? ["was leading", "shared the lead"];
+  return [`${listed(leaders)} ${leaders.length > 1 ? shared : alone}`];
 }

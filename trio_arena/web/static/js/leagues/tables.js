@@ -1,98 +1,145 @@
 // A contest's report as two tables: the standings, and who did what against whom.
+//
+// `gamesOf`, if given, makes the address of a list of games from { player, opponent, result }.
 
-import { h } from "../dom.js";
+import { fill, fillFrom, h, select } from "../dom.js";
+import { empty } from "../parts/notice.js";
+import { count } from "../words.js";
+import { estimateColumns } from "./estimates.js";
 
-const TICK_STEPS = [10, 25, 50, 100, 200, 500, 1000, 2000];
-const MOST_TICKS = 6;
-const MARGIN = 10;
+// The cross table grows with the square of the field, so it shows this many opponents at a time.
+const COLUMNS_SHOWN = 40;
+
+const COUNTS = [
+  { key: "wins", label: "Won", result: "win" },
+  { key: "draws", label: "Drawn", result: "draw" },
+  { key: "losses", label: "Lost", result: "loss" },
+  { key: "forfeits", label: "Forfeits", result: "forfeit" },
+];
 
 const figure = (number) => number.toLocaleString("en", { maximumFractionDigits: 1 });
 
-// As Python rounds, so that the page and the terminal agree.
-const whole = new Intl.NumberFormat("en", {
-  maximumFractionDigits: 0,
-  roundingMode: "halfEven",
-  useGrouping: false,
-}).format;
-
-/** An axis that spans every interval, with ticks at round numbers. */
-function ratingAxis(rated) {
-  const low = Math.min(...rated.map((standing) => standing.rating_low)) - MARGIN;
-  const high = Math.max(...rated.map((standing) => standing.rating_high)) + MARGIN;
-  const step = TICK_STEPS.find((step) => (high - low) / step < MOST_TICKS) ?? TICK_STEPS.at(-1);
-  const first = Math.ceil(low / step);
-  const length = Math.floor(high / step) - first + 1;
-  return {
-    ticks: Array.from({ length }, (_, index) => (first + index) * step),
-    place: (rating) => `${((rating - low) / (high - low)) * 100}%`,
-  };
+function linked(text, gamesOf, filters, label = null) {
+  const href = gamesOf?.(filters);
+  return href ? h("a.inline", { href, "data-key": href, "aria-label": label }, text) : text;
 }
 
-function ratingCells({ rating, rating_low: low, rating_high: high }, axis) {
-  if (rating === null) return [h("td.number", "–"), h("td.plot")];
-  const label = `95% interval: ${whole(low)} to ${whole(high)}`;
-  const interval = h(
-    "div.interval",
-    { role: "img", "aria-label": label, title: label },
-    axis.ticks.map((tick) => h("span", { "--at": axis.place(tick) })),
-    h("i", { "--low": axis.place(low), "--high": axis.place(high) }),
-    h("b", { "--at": axis.place(rating) }),
-  );
-  return [h("td.number", whole(rating)), h("td.plot", interval)];
-}
-
-export function standingsTable({ standings }) {
-  const rated = standings.filter((standing) => standing.rating !== null);
-  const axis = rated.length > 0 && ratingAxis(rated);
-  const counts = [
-    ["wins", "Won"],
-    ["draws", "Drawn"],
-    ["losses", "Lost"],
-  ];
-  if (standings.some((standing) => standing.byes)) counts.push(["byes", "Byes"]);
-  const tick = (rating) => h("span", { "--at": axis.place(rating) }, rating);
+export function standingsTable({ standings, games_played: played }, gamesOf = null) {
+  const estimates = estimateColumns(standings);
+  const counts = COUNTS.filter(({ key }) => standings.some((standing) => key in standing));
+  if (standings.some((standing) => standing.byes)) counts.push({ key: "byes", label: "Byes" });
   const heads = [
     h("th.rank", "#"),
     h("th", "Player"),
-    axis && [
-      h("th.number", "Rating"),
-      h("th.plot", { "aria-label": "95% interval" }, h("div.axis", axis.ticks.map(tick))),
-    ],
+    estimates?.heads,
     h("th.number", "Points"),
-    counts.map(([, label]) => h("th.number", label)),
+    counts.map(({ label }) => h("th.number", label)),
   ];
-  const row = (standing) =>
-    h(
+  const row = (standing) => {
+    const player = standing.name;
+    const rank = played ? standing.rank : "–";
+    const cell = ({ key, label, result }) => {
+      const [text, leads] = [figure(standing[key]), result && standing[key] ? gamesOf : null];
+      const style = key === "forfeits" && standing[key] ? ".problem" : ".minor";
+      return h(`td.number${style}`, linked(text, leads, { player, result }, `${label}: ${text}`));
+    };
+    return h(
       "tr",
-      h("td.rank", h("span", { "data-rank": standing.rank }, standing.rank)),
-      h("th.name", { scope: "row" }, standing.name),
-      axis && ratingCells(standing, axis),
+      h("td.rank", h("span", { "data-rank": rank }, rank)),
+      h("th.name", { scope: "row" }, linked(player, played ? gamesOf : null, { player })),
+      estimates?.cells(standing),
       h("td.number", figure(standing.points)),
-      counts.map(([key]) => h("td.number.minor", figure(standing[key]))),
+      counts.map(cell),
     );
+  };
   return h("table.standings", h("thead", h("tr", heads)), h("tbody", standings.map(row)));
 }
 
-function tallyCell({ wins, draws, losses }, isSelf) {
+function tallyCell({ wins, draws, losses }, player, opponent, gamesOf) {
   const games = wins + draws + losses;
-  if (isSelf || !games) return h(isSelf ? "td.self" : "td", isSelf ? "" : "·");
+  if (player === opponent) return h("td.self");
+  if (!games) return h("td", "·");
   const lead = (wins - losses) / games;
+  const text = `${wins}–${draws}–${losses}`;
   return h(
     lead < 0 ? "td.behind" : "td.ahead",
     { "--lead": Math.abs(lead).toFixed(2) },
-    `${wins}–${draws}–${losses}`,
+    linked(text, gamesOf, { player, opponent }, `${player} against ${opponent}: ${text}`),
   );
 }
 
-export function crossTable(report, most) {
-  const standings = report.standings.slice(0, most);
-  const tallies = report.cross_table.slice(0, most).map((row) => row.slice(0, most));
-  const heads = standings.map(({ name }) => h("th", { scope: "col", title: name }, name));
-  const row = ({ name }, index) =>
+/** Every player has a row. The columns are the opponents from the index `first`. */
+export function crossTable({ standings, cross_table: tallies }, gamesOf = null, first = 0) {
+  const names = standings.map(({ name }) => name);
+  const opponents = names.slice(first, first + COLUMNS_SHOWN);
+  const row = (player, index) =>
     h(
       "tr",
-      h("th.name", { scope: "row" }, name),
-      tallies[index].map((tally, other) => tallyCell(tally, other === index)),
+      h("th.name", { scope: "row" }, linked(player, gamesOf, { player })),
+      opponents.map((other, at) => tallyCell(tallies[index][first + at], player, other, gamesOf)),
     );
-  return h("table.cross", h("thead", h("tr", h("td"), heads)), h("tbody", standings.map(row)));
+  const heads = opponents.map((name) => h("th", { scope: "col" }, name));
+  return h("table.cross", h("thead", h("tr", h("td"), heads)), h("tbody", names.map(row)));
+}
+
+/** What the tables alone would hide. */
+function notesOn({ dropped = [], repeated = [], move_limit_games: limited }) {
+  return [
+    ...dropped.map(({ name, reason }) => `${name} was left out: ${reason}`),
+    ...(limited ? [`${count(limited, "game")} reached the move limit.`] : []),
+    ...(repeated.length
+      ? [`${count(repeated.length, "pairing")} repeated the same few games.`]
+      : []),
+  ];
+}
+
+/** The scrolling part stays while its table is drawn again, and so keeps its place. */
+function tableCard(title, ...more) {
+  const note = h("p.hint");
+  const body = h("div.scrolls", { tabindex: 0, role: "group", "aria-label": title });
+  const header = h("header", h("h2", title), note, more);
+  return { note, body, element: h("section.card.list", header, body) };
+}
+
+/** Both tables, each in its card, for a report that may change. */
+export class LeagueTables {
+  #first = 0;
+  #redraw;
+  #columns = h("div");
+  #standings = tableCard("Standings");
+  #cross = tableCard("Cross table", this.#columns);
+  #notes = h("ul.notes");
+  element = h("div.stack.roomy", this.#standings.element, this.#notes, this.#cross.element);
+
+  show(report, gamesOf = null) {
+    this.#redraw = () => this.show(report, gamesOf);
+    const size = report?.standings.length ?? 0;
+    const crossed = report?.games_played > 0 && report.cross_table?.length > 0;
+    fill(this.#standings.note, size > 0 && estimateColumns(report.standings)?.about);
+    fillFrom(this.#standings.body, report, () =>
+      size ? standingsTable(report, gamesOf) : empty("No results yet"),
+    );
+    fillFrom(this.#notes, notesOn(report ?? {}), (notes) => notes.map((note) => h("li", note)));
+    this.#cross.element.hidden = !crossed;
+    if (!crossed) return;
+    fill(this.#cross.note, "The row’s wins, draws and losses against the column.");
+    fillFrom(this.#columns, size, () => size > COLUMNS_SHOWN && this.#columnChoice(size));
+    fillFrom(this.#cross.body, [report, this.#first], () =>
+      crossTable(report, gamesOf, this.#first),
+    );
+  }
+
+  #columnChoice(size) {
+    const choices = [];
+    for (let first = 0; first < size; first += COLUMNS_SHOWN)
+      choices.push([
+        first,
+        `Against places ${first + 1} to ${Math.min(size, first + COLUMNS_SHOWN)}`,
+      ]);
+    const onchange = ({ target }) => {
+      this.#first = Number(target.value);
+      this.#redraw();
+    };
+    return select({ onchange, "aria-label": "Columns" }, choices, this.#first);
+  }
 }

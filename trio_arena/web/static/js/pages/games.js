@@ -1,21 +1,21 @@
-import { fill, fillFrom, h, setTitle } from "../dom.js";
-import { describeFinished, listCard, nextPage, pageHeading } from "../parts/lists.js";
+import { titleOf } from "../catalog.js";
+import { fill, h, select, setTitle } from "../dom.js";
+import { describeFinished, listCard, pageHeading, pager } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
-import { keepFresh } from "../server.js";
-import { titleOf } from "../words.js";
+import { get, keepFresh } from "../server.js";
 
-function filters(games, query) {
-  const option = (value) =>
-    h("option", { value, selected: value === query.get("game") }, titleOf(value));
+const SOURCES = [
+  ["no", "No league games"],
+  ["yes", "League games too"],
+];
+
+function filters(names, query) {
+  const games = [["", "Every game"], ...names.map((name) => [name, titleOf(name)])];
   return h(
     "form.row.filters",
     { role: "search" },
-    h(
-      "select",
-      { name: "game", "aria-label": "Game" },
-      h("option", { value: "" }, "Every game"),
-      games.map(option),
-    ),
+    select({ name: "game", "aria-label": "Game" }, games, query.get("game") ?? ""),
+    select({ name: "leagues", "aria-label": "Leagues" }, SOURCES, query.get("leagues")),
     h("input", {
       name: "player",
       value: query.get("player"),
@@ -26,25 +26,26 @@ function filters(games, query) {
   );
 }
 
-export function show(main, { site, query }) {
+export async function show(main, { site, query }) {
   setTitle("Replays");
-  const filtered = query.get("game") || query.get("player");
-  const whenEmpty = filtered
-    ? empty("No game matches", "A player’s name must be typed exactly.")
-    : empty("No replays yet", "Finished games appear here.");
+  if (!query.has("leagues")) query.set("leagues", "no");
+  const elsewhere = query.get("leagues") === "no" ? " League games are left out." : "";
+  const whenEmpty =
+    query.get("game") || query.get("player")
+      ? empty("No game matches", "Any part of a player’s name will do.", elsewhere)
+      : empty("No replays yet", "Finished games appear here.", elsewhere);
   const list = listCard("Finished games", whenEmpty);
-  const more = h("div.row.centred");
+  const pages = pager("Newer games", "Older games");
   const about = site.stored
     ? "Step through any finished public game, move by move."
     : "This server stores nothing, so it has only the latest games.";
-  const games = [...Object.keys(site.bots), "warfare"];
-  fill(main, pageHeading("Replays", about, filters(games, query)), list.element, more);
-  return keepFresh(
-    `/api/games?${query}`,
-    ({ games, next }) => {
-      list.show(games.map((game) => describeFinished(game)));
-      fillFrom(more, next, () => nextPage(next, "Older games"));
-    },
-    5000,
-  );
+  const { names } = await get("/api/game-names");
+  fill(main, pageHeading("Replays", about), filters(names, query), list.element, pages.element);
+  query.set("search", query.get("player") ?? "");
+  query.delete("player");
+  const showPage = (page) => {
+    list.show(page.games.map(describeFinished));
+    pages.show(page);
+  };
+  return keepFresh(`/api/games?${query}`, showPage, 5000);
 }

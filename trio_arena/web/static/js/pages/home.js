@@ -1,6 +1,6 @@
-import { fill, h, link, setText } from "../dom.js";
-import { kept } from "../memory.js";
-import { familyOf, poster } from "../parts/art.js";
+import { gameOf } from "../catalog.js";
+import { fill, h, link } from "../dom.js";
+import { gameCard } from "../parts/cards.js";
 import {
   describeFinished,
   describeLive,
@@ -10,66 +10,13 @@ import {
 } from "../parts/lists.js";
 import { nameField } from "../parts/name.js";
 import { empty } from "../parts/notice.js";
-import { keepFresh } from "../server.js";
-import { addBotsButton } from "../warfare/bots.js";
-import { capitalised, count, titleOf } from "../words.js";
+import { seatsInPlay } from "../seats.js";
+import { keepFresh, repeat } from "../server.js";
+import { lineUp } from "../words.js";
 
-const SHOWN = 6;
-
-function gameCard(game, blurb, ...controls) {
-  const body = h("div.body", h("h2", titleOf(game)), h("p", blurb), controls);
-  return h(
-    "section.card.game",
-    { "data-family": familyOf(game), "aria-label": titleOf(game) },
-    poster(game),
-    body,
-  );
-}
-
-function duelCard(game, page, blurb, bots) {
-  const remembered = kept.get(`level ${game}`);
-  const chosen = bots.includes(remembered) ? remembered : bots[1];
-  const level = (bot) => {
-    const onchange = () => kept.set(`level ${game}`, bot);
-    const radio = h("input", {
-      type: "radio",
-      name: "bot",
-      value: bot,
-      checked: bot === chosen,
-      onchange,
-    });
-    return h("label", radio, h("span", capitalised(bot)));
-  };
-  return gameCard(
-    game,
-    blurb,
-    h(
-      "form",
-      { action: page },
-      h("fieldset", h("legend", "Bot level, weakest first"), h("div.segments", bots.map(level))),
-      h("button.button.primary", "Play a bot"),
-    ),
-    h("div.pair", link("Play anyone", page), link("Invite a friend", `${page}?invite`)),
-  );
-}
-
-function warfareCard() {
-  const news = h("p.hint", { role: "status" });
-  const crowd = h("p.crowd");
-  keepFresh("/api/live?system=warfare", ({ games: [game] }) => {
-    const players = game?.players.length;
-    setText(
-      crowd,
-      players ? `${count(players, "player")} in this game` : "Nobody is in the game yet",
-    );
-  });
-  return gameCard(
-    "warfare",
-    "One game for everyone, and no turns. Shoot first, and be the last one standing.",
-    h("div.stack", news, crowd, link("Join the battle", "/warfare", ".primary")),
-    addBotsButton((text) => setText(news, text)),
-  );
-}
+const SHOWN = 4;
+// However many games there are, the lists come after this many.
+const CARDS_FIRST = 3;
 
 function joinByCode() {
   const input = h("input.code", {
@@ -77,18 +24,34 @@ function joinByCode() {
     placeholder: "Room code",
     "aria-label": "Room code",
     required: true,
-    maxlength: 6,
     autocomplete: "off",
   });
-  return h("form.row", { action: "/battleships" }, input, h("button.button.small", "Join"));
+  return h("form.row", { action: "/join" }, input, h("button.button.small", "Join"));
 }
 
-export function show(main, { site }) {
-  const hosts = (name) => site.servers.includes(name);
+function describeSeat(seat) {
+  const game = gameOf(seat);
+  const now = seat.status === "waiting" ? "waiting for others" : seat.due ? "your turn" : "in play";
+  const facts = [lineUp(seat), now];
+  return {
+    key: seat.address,
+    href: seat.address,
+    game,
+    title: game.title,
+    facts,
+    action: "Go back",
+  };
+}
+
+export function show(main, { site, query }) {
+  const missing = query.get("no-room");
+  const yours = listCard("Your games");
+  yours.element.classList.add("yours");
+  yours.element.hidden = true;
   const waiting = listCard(
     "Open rooms",
     empty("Nobody is waiting", "Choose “Play anyone” to open a room."),
-    hosts("rooms") && joinByCode(),
+    joinByCode(),
   );
   const live = listCard(
     "Live games",
@@ -100,8 +63,8 @@ export function show(main, { site }) {
     empty("No replays yet", "Finished games appear here."),
     link("All replays", "/games", ".small"),
   );
-  const battleships = "Hide ten ships, then find and sink the other fleet before yours goes down.";
-  const tictactoe = "Three in a row wins. A game takes a minute, and the best bot never loses.";
+  const cards = site.games.filter((game) => game.page).map(gameCard);
+  const lists = h("div.lists", waiting.element, live.element, recent.element);
   fill(
     main,
     pageHeading(
@@ -109,20 +72,21 @@ export function show(main, { site }) {
       "Play a bot, a friend, or whoever comes. No account needed.",
       nameField(),
     ),
-    h(
-      "div.games",
-      hosts("rooms") &&
-        duelCard("battleships-rooms", "/battleships", battleships, site.bots["battleships-rooms"]),
-      hosts("tictactoe") && duelCard("tictactoe", "/tictactoe", tictactoe, site.bots.tictactoe),
-      hosts("warfare") && warfareCard(),
-    ),
-    h("div.lists", waiting.element, live.element, recent.element),
+    missing !== null &&
+      h("p.problem.missing", { role: "alert" }, `There is no room with the code “${missing}”.`),
+    yours.element,
+    h("div.games", cards.toSpliced(CARDS_FIRST, 0, lists)),
   );
   const follow = (path, card, describe) =>
     keepFresh(path, ({ games }) => card.show(games.map(describe)));
   return Promise.all([
+    repeat(async () => {
+      const seats = await seatsInPlay();
+      yours.show(seats.map(describeSeat));
+      yours.element.hidden = seats.length === 0;
+    }),
     follow(`/api/live?status=waiting&limit=${SHOWN}`, waiting, describeWaiting),
     follow(`/api/live?status=live&limit=${SHOWN}`, live, describeLive),
-    follow(`/api/games?limit=${SHOWN}`, recent, (game) => describeFinished(game, { brief: true })),
+    follow(`/api/games?leagues=no&limit=${SHOWN}`, recent, describeFinished),
   ]);
 }

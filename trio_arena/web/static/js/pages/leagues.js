@@ -1,16 +1,17 @@
-import { fill, fillFrom, h, setTitle } from "../dom.js";
-import { factsOf } from "../leagues/facts.js";
-import { listCard, nextPage, pageHeading } from "../parts/lists.js";
+import { fill, h, setTitle } from "../dom.js";
+import { factsOf, leadOf } from "../leagues/facts.js";
+import { listCard, pageHeading, pager } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { keepFresh } from "../server.js";
 
+const CUP = {
+  emblem: "M8 4h8v6a4 4 0 0 1-8 0zM8 6H4a4 4 0 0 0 4 5M16 6h4a4 4 0 0 1-4 5M12 14v6M8 20h8",
+};
+
 function describe(contest) {
-  const { id, title, finished, leader } = contest;
-  const facts = [
-    ...factsOf(contest),
-    ...(leader ? [`${leader} ${finished ? "came first" : "leads"}`] : []),
-  ];
-  return { key: id, href: `/leagues/${id}`, game: "contest", title, facts, action: "Standings" };
+  const { id, title } = contest;
+  const facts = [...factsOf(contest), ...leadOf(contest)];
+  return { key: id, href: `/leagues/${id}`, game: CUP, title, facts, action: "Standings" };
 }
 
 export function show(main, { site, query }) {
@@ -24,15 +25,15 @@ export function show(main, { site, query }) {
       )
     : empty("No tournament is on", "This server stores nothing, so it shows no leagues.");
   const list = listCard("Leagues and tournaments", whenEmpty);
-  const more = h("div.row.centred");
+  const pages = pager("Newer leagues", "Older leagues");
   fill(
     main,
     pageHeading("Leagues", "Standings, ratings and results, as they come in."),
     list.element,
-    more,
+    pages.element,
   );
-  return keepFresh(`/api/leagues?${query}`, ({ leagues, next }) => {
-    list.show(leagues.map(describe));
-    fillFrom(more, next, () => nextPage(next, "Older leagues"));
+  return keepFresh(`/api/leagues?${query}`, (page) => {
+    list.show(page.leagues.map(describe));
+    pages.show(page);
   });
 }

@@ -1,51 +1,45 @@
-import { fill, fillFrom, h, setText, setTitle } from "../dom.js";
-import { describeLive, listCard, nextPage, pageHeading } from "../parts/lists.js";
+import { field, fill, h, oneAtATime, select, setText, setTitle } from "../dom.js";
+import { describeLive, listCard, pageHeading, pager } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { keepFresh, post } from "../server.js";
-import { capitalised, titleOf } from "../words.js";
+import { botLabel } from "../words.js";
 
-function duelForm(bots) {
-  const options = (values, label) => values.map((value) => h("option", { value }, label(value)));
-  const game = h(
-    "select",
-    { name: "game", onchange: offerBots },
-    options(Object.keys(bots), titleOf),
-  );
-  const [first, second] = ["first", "second"].map((name) => h("select", { name }));
+function duelForm(games) {
+  const titles = games.map(({ name, title }) => [name, title]);
+  const game = select({ name: "game", onchange: offerBots }, titles);
+  const bots = h("div.pair");
   const problem = h("p.problem", { role: "alert" });
 
   function offerBots() {
-    const names = bots[game.value];
-    for (const [select, chosen] of [
-      [first, names.at(-2)],
-      [second, names.at(-1)],
-    ]) {
-      fill(select, options(names, capitalised));
-      select.value = chosen;
-    }
+    const { bots: names, seats } = games.find(({ name }) => name === game.value);
+    const choices = names.map((name) => [name, botLabel(name)]);
+    fill(
+      bots,
+      field("First bot", select({ name: "first" }, choices, names.at(-2))),
+      field(
+        seats > 2 ? "Other bots" : "Second bot",
+        select({ name: "second" }, choices, names.at(-1)),
+      ),
+    );
   }
 
-  async function onsubmit(event) {
-    event.preventDefault();
+  async function start({ target }) {
     try {
-      const { id } = await post(
-        `/actions/bot-game?${new URLSearchParams(new FormData(event.target))}`,
-      );
+      const { id } = await post(`/actions/bot-game?${new URLSearchParams(new FormData(target))}`);
+      target.inert = true; // the next page takes a moment to come
       location.assign(`/games/${id}`);
     } catch (error) {
       setText(problem, error.message);
     }
   }
 
-  game.value = "battleships-rooms";
   offerBots();
-  const field = (label, select) => h("label.field", h("span", label), select);
   return h(
     "form.card.padded.stack",
-    { onsubmit },
+    { onsubmit: oneAtATime(start) },
     h("h2", "Start two bots"),
     field("Game", game),
-    h("div.pair", field("First bot", first), field("Second bot", second)),
+    bots,
     h("button.button.primary", "Start and watch"),
     problem,
   );
@@ -57,15 +51,16 @@ export function show(main, { site, query }) {
     "Live games",
     empty("No game is on", "Public games appear here as they start."),
   );
-  const more = h("div.row.centred");
+  const pages = pager("Newer games", "More games");
+  const form = duelForm(site.games.filter(({ bots }) => bots.length));
   fill(
     main,
     pageHeading("Watch", "Follow any public game as it is played, or set two bots on each other."),
-    h("div.beside", duelForm(site.bots), h("div.stack", live.element, more)),
+    h("div.beside", form, h("div.stack", live.element, pages.element)),
   );
   query.set("status", "live");
-  return keepFresh(`/api/live?${query}`, ({ games, next }) => {
-    live.show(games.map(describeLive));
-    fillFrom(more, next, () => nextPage(next, "More games"));
+  return keepFresh(`/api/live?${query}`, (page) => {
+    live.show(page.games.map(describeLive));
+    pages.show(page);
   });
 }

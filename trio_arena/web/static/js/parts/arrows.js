@@ -9,9 +9,9 @@ export const ARROWS = {
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
-/** `cells` are a square's buttons in reading order. Returns a way to focus the present one. */
-export function steerByArrows(cells, first) {
-  const size = Math.sqrt(cells.length);
+/** `cells` are a board's buttons in reading order. Returns a way to focus the present one. */
+export function steerByArrows(cells, first, width = Math.sqrt(cells.length)) {
+  const height = cells.length / width;
   let present = cells[first];
   cells.forEach((cell, index) => {
     cell.tabIndex = cell === present ? 0 : -1;
@@ -24,8 +24,8 @@ export function steerByArrows(cells, first) {
       if (!ARROWS[event.key] || event.altKey || event.metaKey) return;
       event.preventDefault();
       const [down, right] = ARROWS[event.key];
-      const row = clamp(Math.floor(index / size) + down, 0, size - 1);
-      cells[row * size + clamp((index % size) + right, 0, size - 1)].focus();
+      const row = clamp(Math.floor(index / width) + down, 0, height - 1);
+      cells[row * width + clamp((index % width) + right, 0, width - 1)].focus();
     });
   });
   return () => present.focus({ preventScroll: true });

@@ -1,33 +1,37 @@
 // Lists of games, as the home page, the watch page and the archive show them.
 
+import { gameOf } from "../catalog.js";
 import { fillFrom, h, link } from "../dom.js";
-import { ago, count, lineUp, outcome, titleOf } from "../words.js";
+import { ago, count, lineUp, listed, outcome } from "../words.js";
 import { emblem } from "./art.js";
 
-/** One line of a list, all of which is a link. */
-export function entry({ key, href, game, title, facts, action }) {
-  const words = h("span.words", h("strong", title), h("small", facts.join(" · ")));
+/** One line of a list, all of which is a link. `mark` is a few words to set apart. */
+export function entry({ key, href, game, title, facts, mark, action }) {
+  const details = h("small", facts.join(" · "), mark ? [" ", h("mark", mark)] : null);
+  const words = h("span.words", h("strong", title), details);
   return h(
     "li",
     h("a.entry", { href, "data-key": key }, emblem(game), words, h("span.go", action)),
   );
 }
 
-export function describeWaiting({ id, game, code, players }) {
-  const href = code ? `/battleships?room=${code}` : "/tictactoe";
-  const facts = [titleOf(game), code ? `room ${code}` : "waiting"];
-  return { key: id, href, game, title: players[0], facts, action: "Join" };
+export function describeWaiting(room) {
+  const { id, code, players, seats, join } = room;
+  const game = gameOf(room);
+  const taken = seats > 2 ? [`${players.length} of ${seats} seats`] : [];
+  const facts = [game.title, ...taken, code ? `room ${code}` : "waiting"];
+  return { key: id, href: join, game, title: listed(players), facts, action: "Join" };
 }
 
 export function describeLive(live) {
-  const { id, game } = live;
-  const facts = [titleOf(game), count(live.move_count, "move")];
+  const [{ id }, game] = [live, gameOf(live)];
+  const facts = [game.title, count(live.move_count, "move")];
   return { key: id, href: `/games/${id}`, game, title: lineUp(live), facts, action: "Watch" };
 }
 
-export function describeFinished(finished, { brief = false } = {}) {
-  const { id, game } = finished;
-  const facts = [outcome(finished), ...(brief ? [] : [titleOf(game)]), ago(finished.ended)];
+export function describeFinished(finished) {
+  const [{ id }, game] = [finished, gameOf(finished)];
+  const facts = [outcome(finished), game.title, ago(finished.ended)];
   return { key: id, href: `/games/${id}`, game, title: lineUp(finished), facts, action: "Replay" };
 }
 
@@ -46,9 +50,22 @@ export function listCard(title, whenEmpty, aside = null) {
   };
 }
 
-/** The link to this page's next page, given the API's own link to it. */
-export function nextPage(next, label) {
-  return next && link(label, location.pathname + new URL(next, location.href).search);
+/** Links to this page's neighbours. `show` takes the API's own links to them. */
+export function pager(backLabel, onLabel) {
+  const element = h("nav.row.centred", { "aria-label": "Pages" });
+  const to = (label, path) => {
+    if (!path) return null;
+    const there = new URL(path, location.href).searchParams;
+    const query = new URLSearchParams(location.search);
+    for (const name of ["before", "after", "offset"]) {
+      query.delete(name);
+      if (there.has(name)) query.set(name, there.get(name));
+    }
+    return link(label, `${location.pathname}?${query}`);
+  };
+  const show = ({ previous, next }) =>
+    fillFrom(element, [previous, next], () => [to(backLabel, previous), to(onLabel, next)]);
+  return { element, show };
 }
 
 export function pageHeading(title, text, aside = null) {

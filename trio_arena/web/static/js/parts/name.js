@@ -1,8 +1,9 @@
 // The visitor's name. There is always one to hand, so that nobody has to think of one to play.
 
-import { fill, h } from "../dom.js";
+import { field, fill, h } from "../dom.js";
 import { kept } from "../memory.js";
 
+const LONGEST = 32;
 const FIRST = [
   "Bold",
   "Brisk",
@@ -30,42 +31,47 @@ const SECOND = [
 
 const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
 
+const madeUp = () => anyOf(FIRST) + anyOf(SECOND);
+
 let name = kept.get("name");
 
 function rename(typed) {
-  name = typed.trim() || anyOf(FIRST) + anyOf(SECOND);
+  name = typed.trim() || madeUp();
   kept.set("name", name);
+}
+
+function nameInput(value, oninput = () => {}) {
+  const properties = { value, maxlength: LONGEST, autocomplete: "nickname", spellcheck: "false" };
+  return h("input", { ...properties, oninput });
 }
 
 export function nameField() {
   if (!name) rename("");
-  const input = h("input", {
-    value: name,
-    maxlength: 32,
-    autocomplete: "nickname",
-    spellcheck: "false",
-    oninput: () => rename(input.value),
-  });
-  return h("label.field", h("span", "Your name"), input);
+  return field(
+    "Your name",
+    nameInput(name, ({ target }) => rename(target.value)),
+  );
 }
 
-/** Fill `main` with a form for the name, and resolve when it is sent. */
-export function askName(main, title, text) {
+/** Fill `main` with a form for a name, and resolve with it. Nothing is remembered. */
+export function askName(main, title, text, suggestion) {
   return new Promise((resolve) => {
+    const input = nameInput(suggestion);
     const onsubmit = (event) => {
       event.preventDefault();
-      resolve(name);
+      resolve(input.value.trim() || suggestion);
     };
     const join = h("button.button.primary", "Join the game");
-    fill(
-      main,
-      h("form.card.dialog", { onsubmit }, h("h1", title), h("p", text), nameField(), join),
-    );
-    main.querySelector("input").select();
+    const parts = [h("h1", title), h("p", text), field("Your name", input), join];
+    fill(main, h("form.card.dialog", { onsubmit }, parts));
+    input.select();
   });
 }
 
 /** Someone who comes straight from a link has not seen the field yet, and is asked. */
-export async function playerName(main, title) {
-  return name ?? askName(main, title, "Choose the name that the other players will see.");
+export async function playerName(main, title, query) {
+  const text = "Choose the name that the other players will see.";
+  if (!name) rename(await askName(main, title, text, madeUp()));
+  const suffix = /^\d$/.test(query.get("player")) ? ` ${query.get("player")}` : "";
+  return [...name].slice(0, LONGEST - suffix.length).join("") + suffix;
 }

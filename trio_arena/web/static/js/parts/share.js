@@ -1,6 +1,7 @@
 // Handing a link to someone else.
 
 import { button, h } from "../dom.js";
+import { addressWith } from "../seats.js";
 
 const CONFIRM_MS = 2000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
@@ -33,10 +34,11 @@ export function copyButton(address, style = "") {
   return element;
 }
 
-/** The page's own address is the invitation. */
-export function invitation(...more) {
+/** The page's own address is the invitation. `seated` is how many are in the room. */
+export function invitation(seated, code = null) {
+  const otherSide = { href: addressWith({ player: seated + 1 }), target: "_blank" };
   const field = h("input", {
-    value: location.href,
+    value: location.origin + addressWith({ player: null }),
     readonly: true,
     "aria-label": "Invitation link",
     onfocus: () => field.select(),
@@ -54,6 +56,11 @@ export function invitation(...more) {
       field,
       copyButton(() => field.value, ".primary"),
     ),
-    h("p.hint", more, " ", LOOPBACK.includes(location.hostname) && local),
+    h(
+      "p.hint",
+      code && `The room’s code is ${code}. `,
+      LOOPBACK.includes(location.hostname) && [local, " "],
+      h("a.inline", otherSide, "Take the next seat yourself, in a new tab"),
+    ),
   );
 }

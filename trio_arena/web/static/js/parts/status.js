@@ -1,7 +1,6 @@
 // The bar above a game: what is happening, the clock, and what can be done next.
 
 import { fillFrom, h, setText, setTitle } from "../dom.js";
-import { titleOf } from "../words.js";
 import { emblem } from "./art.js";
 
 const HURRY_SECONDS = 20;
@@ -21,19 +20,26 @@ export class StatusBar {
     hidden: true,
   });
   #actions = h("div.row");
+  #note = h("strong");
+  #tally = h("span.tally");
 
   constructor(game) {
     this.#game = game;
     const words = h("div.words", { role: "status" }, this.#headline, this.#detail);
-    this.element = h("header.card.status", emblem(game), words, this.#clock, this.#actions);
+    const series = h("div.series", h("span", { "aria-live": "polite" }, this.#note), this.#tally);
+    const bar = h("div.bar", emblem(game), words, this.#clock, this.#actions);
+    this.element = h("header.card.status", bar, series);
     setInterval(() => this.#tick(), 250);
   }
 
-  /** `tone` is "turn", "waiting", "won", "lost" or "plain". */
-  show({ headline, detail = "", tone = "plain", deadline = null, actions = [] }) {
+  /** `tone` is "turn", "waiting", "won", "lost" or "plain". `note` and `tally` go below. */
+  show({ headline, detail = "", tone = "plain", deadline = null, actions = [], note, tally }) {
+    this.element.toggleAttribute("data-over", note !== undefined);
+    setText(this.#note, note ?? "");
+    setText(this.#tally, tally ?? "");
     setText(this.#headline, headline);
     setText(this.#detail, detail);
-    setTitle(`${headline} · ${titleOf(this.#game)}`);
+    setTitle(`${headline} · ${this.#game.title}`);
     this.element.dataset.tone = tone;
     this.#deadline = deadline;
     this.#tick();

@@ -3,6 +3,7 @@
 import { fill, h, setText } from "../dom.js";
 import { clamp } from "../parts/arrows.js";
 import { icon } from "../parts/art.js";
+import { addressWith } from "../seats.js";
 
 const STEP_MS = 650;
 // Browsers limit how often a page may change its address.
@@ -17,6 +18,7 @@ const ICONS = {
 export class Slider {
   #range;
   #moved;
+  #parameters;
   #playing = null;
   #addressTimer;
   #caption = h("p.caption");
@@ -25,20 +27,20 @@ export class Slider {
     onclick: () => this.#play(!this.#playing),
   });
 
-  /** `moved` shows the game after a number of steps, and returns the words for that. */
-  constructor(steps, moved) {
+  /**
+   * `moved` shows the game after a number of steps, and returns the words for that.
+   * `parameters` gives what else the address is to keep.
+   */
+  constructor(steps, moved, parameters) {
     this.#moved = moved;
-    const stepTo = (step) => {
-      this.#play(false);
-      this.goTo(step);
-    };
-    const oninput = () => stepTo(this.#range.valueAsNumber);
+    this.#parameters = parameters;
+    const oninput = () => this.stepTo(this.step);
     this.#range = h("input", { type: "range", min: 0, max: steps, "aria-label": "Move", oninput });
     const stepper = (name, label, by) => {
-      const onclick = () => stepTo(this.#range.valueAsNumber + by);
+      const onclick = () => this.stepTo(this.step + by);
       return h(
         "button.button.round",
-        { type: "button", "aria-label": label, onclick },
+        { type: "button", "aria-label": label, "data-repeats": true, onclick },
         icon(ICONS[name]),
       );
     };
@@ -52,6 +54,16 @@ export class Slider {
     this.#play(false);
   }
 
+  get step() {
+    return this.#range.valueAsNumber;
+  }
+
+  /** Like `goTo`, but it stops playing. */
+  stepTo(step) {
+    this.#play(false);
+    this.goTo(step);
+  }
+
   goTo(wanted) {
     const step = clamp(Math.trunc(wanted) || 0, 0, Number(this.#range.max));
     const words = this.#moved(step);
@@ -63,8 +75,8 @@ export class Slider {
   }
 
   get address() {
-    return new URL(this.#atEnd ? location.pathname : `?move=${this.#range.value}`, location.href)
-      .href;
+    const move = this.#atEnd ? null : this.step;
+    return location.origin + addressWith({ move, ...this.#parameters() });
   }
 
   get #atEnd() {
@@ -75,7 +87,7 @@ export class Slider {
     clearInterval(this.#playing);
     if (on && this.#atEnd) this.goTo(0);
     const step = () => {
-      this.goTo(this.#range.valueAsNumber + 1);
+      this.goTo(this.step + 1);
       if (this.#atEnd) this.#play(false);
     };
     this.#playing = on ? setInterval(step, STEP_MS) : null;

@@ -7,6 +7,9 @@ import { empty } from "../parts/notice.js";
 const ALIVE = "M12 4a4 4 0 1 0 0 8a4 4 0 0 0 0-8M4.5 20a7.5 5 0 0 1 15 0";
 const DEAD = "M6 6l12 12M18 6L6 18";
 const LINES_KEPT = 200;
+const SCORING =
+  "A kill scores 1. Being shot costs 1, and so does shooting the dead. " +
+  "The last one alive wins, whatever the scores.";
 
 const state = ({ alive }) => (alive ? "alive" : "dead");
 
@@ -31,7 +34,12 @@ export class Field {
     this.element = h(
       "div.warfare",
       card(".arena", shoot ? "Pick a target" : "Players", this.#targets),
-      card(".scores", "Scoreboard", h("table", h("thead", h("tr", heads)), this.#rows)),
+      card(
+        ".scores",
+        "Scoreboard",
+        h("table", h("thead", h("tr", heads)), this.#rows),
+        h("p.hint.scoring", SCORING),
+      ),
       card(".journal", "Log", this.#log, below),
     );
   }

@@ -1,6 +1,6 @@
-import { describeAction, Field } from "../warfare/field.js";
+import { describeAction, Field } from "./field.js";
 
-export class Scene {
+export class Viewer {
   #field = new Field();
   #game;
   element = this.#field.element;

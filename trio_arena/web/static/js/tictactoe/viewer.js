@@ -1,6 +1,6 @@
-import { Board, EMPTY } from "../tictactoe/board.js";
+import { Board, EMPTY } from "./board.js";
 
-export class Scene {
+export class Viewer {
   #board = new Board();
   #game;
   element = this.#board.element;

@@ -1,8 +1,11 @@
-import { describeShot, legend, Sea } from "../battleships/sea.js";
+import { describeShot, legend, Sea } from "./sea.js";
 import { h, setText } from "../dom.js";
 import { get } from "../server.js";
+import { namesOf } from "../words.js";
 
-export class Scene {
+export class Viewer {
+  hasSeats = true;
+  overview = "Both players";
   #rules;
   #seas;
   #game;
@@ -43,27 +46,31 @@ export class Scene {
   showLive({ players, turn, view }) {
     this.#seas.forEach((sea, seat) => {
       sea.show({
-        title: players[seat],
+        title: namesOf(players)[seat],
         shots: view.boards[seat].shots,
         active: !view.placing && turn !== seat,
       });
     });
   }
 
+  phase({ view }) {
+    return view.placing && "the fleets are being laid out";
+  }
+
   describe({ shot }) {
     return `fired at ${describeShot(this.#rules, shot)}`;
   }
 
-  showPosition(position) {
+  showPosition(position, side) {
     const { moves, players, fleets } = this.#game;
     this.#position = position;
     this.#seas.forEach((sea, seat) => {
       const shots = moves.slice(0, position).filter((move) => move.shot && move.seat !== seat);
       const active = moves[position]?.seat === 1 - seat;
       sea.show({
-        title: players[seat],
+        title: namesOf(players)[seat],
         shots: shots.map((move) => move.shot),
-        ships: fleets[seat],
+        ships: side === 1 - seat ? [] : fleets[seat],
         active,
       });
     });
@@ -94,7 +101,8 @@ export class Scene {
     this.#seas.forEach((sea, seat) => sea.shade(answer.seat === 1 - seat ? answer.heat : null));
     setText(
       this.#about,
-      answer.error?.message ?? `Where the best bot would fire for ${players[answer.seat]}.`,
+      answer.error?.message ??
+        `Where the best bot would fire for ${namesOf(players)[answer.seat]}.`,
     );
   }
 }

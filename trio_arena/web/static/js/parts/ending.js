@@ -1,0 +1,82 @@
+// What the status bar offers around any game: leaving it, the tally, and the rematch.
+
+import { button, fill, link } from "../dom.js";
+import { count, listed } from "../words.js";
+import { notice } from "./notice.js";
+
+export const VERDICTS = {
+  win: { headline: "You win", tone: "won" },
+  loss: { headline: "You lose", tone: "lost" },
+  draw: { headline: "A draw", tone: "plain" },
+  aborted: { headline: "Game stopped", tone: "plain" },
+};
+
+/** Before the game starts, this gives up the seat and goes home. After that, it resigns. */
+export function leaveButton(started, seat, resign) {
+  if (started)
+    return button("Resign", () => confirm("Resign, and lose this game?") && resign(), ".small");
+  const leave = () => {
+    resign();
+    seat.forget();
+    location.assign("/");
+  };
+  return button("Leave", leave, ".small");
+}
+
+/** `wins` are pairs of a name and a number. Empty before the first result. */
+export function tallyText(wins, draws = 0) {
+  if (!draws && !wins.some(([, won]) => won)) return "";
+  const parts = wins.map(([name, won]) => `${name} ${won}`);
+  return `Wins: ${parts.join(", ")}${draws ? ` · ${count(draws, "draw")}` : ""}`;
+}
+
+/** The tally of a game for two, from the side of `seat`. */
+export function duelTally(tally, seat, opponent) {
+  if (!tally) return "";
+  const wins = [
+    ["you", tally.wins[seat]],
+    [opponent, tally.wins[1 - seat]],
+  ];
+  return tallyText(wins, tally.draws);
+}
+
+/**
+ * The status bar's `note` and `actions` after a game. `you` is your own answer, and `others` are
+ * pairs of a name and an answer: "undecided", "asked" or "gone".
+ */
+export function afterGame({ you, others, ask, seat, possible }) {
+  const who = (answer) => others.filter(([, given]) => given === answer).map(([name]) => name);
+  const say = (names, one, many) => names.length && `${listed(names)} ${names[1] ? many : one}.`;
+  const [asked, undecided, gone] = ["asked", "undecided", "gone"].map(who);
+  possible ??= gone.length === 0;
+  const waiting = you === "asked" && possible;
+  const notes = [
+    waiting && `You asked for a rematch. Waiting for ${listed(undecided)}.`,
+    !waiting && possible && say(asked, "wants a rematch", "want a rematch"),
+    say(gone, "has left", "have left"),
+  ];
+  const actions = [
+    possible && !waiting && button("Rematch", ask, ".primary"),
+    newGameLink(seat, possible ? "" : ".primary"),
+    seat.id && link("Replay", `/games/${seat.id}`),
+  ];
+  return { note: notes.filter(Boolean).join(" "), actions };
+}
+
+/** Say why there is no seat: it was "refused", "replaced" by another tab, or "forgotten". */
+export function showStop(main, seat, { why, message }) {
+  if (why === "refused") return fill(main, notice("No game to play", message));
+  if (why === "replaced") {
+    const again = button("Play here", () => location.reload(), ".primary");
+    return fill(main, notice("Open in another tab", "Your game has moved to another tab.", again));
+  }
+  const actions = [newGameLink(seat, ".primary"), seat.id && link("Replay", `/games/${seat.id}`)];
+  seat.save({ over: true });
+  fill(main, notice("That game is over", "The server no longer holds your seat.", actions));
+}
+
+function newGameLink(seat, style) {
+  const element = link("New game", seat.again, style);
+  element.addEventListener("click", () => seat.forget());
+  return element;
+}

@@ -1,0 +1,32 @@
+// Who sits where, above a scene.
+
+import { fillFrom, h } from "../dom.js";
+
+export class Players {
+  element = h("ol.players", { "aria-label": "Players" });
+
+  /** Each of `players` is { name, note, due, won }, by seat. One with no name is an empty seat. */
+  show(players) {
+    const seat = ({ name, note, due, won }, index) =>
+      h(
+        "li.player",
+        { "data-due": Boolean(due), "data-won": Boolean(won), "data-empty": !name },
+        h("span.seat", { "aria-label": `Player ${index + 1}` }, index + 1),
+        h("span.words", h("strong", name ?? "Empty seat"), h("small", note || "\u00a0")),
+      );
+    fillFrom(this.element, players, () => players.map(seat));
+  }
+}
+
+/** A few words on how a seat stands, given the result if there is one. */
+export function standingOf(seat, { result, due, away, forfeit }) {
+  const score = result?.scores?.[seat];
+  const scored = score == null ? "" : `score ${score.toLocaleString("en")}`;
+  if (result) {
+    const place = forfeit ? "Forfeited" : result.winner === seat ? "Winner" : "";
+    const note = [place, scored].filter(Boolean).join(", ");
+    return { note: note.charAt(0).toUpperCase() + note.slice(1), won: result.winner === seat };
+  }
+  if (forfeit) return { note: "Forfeited" };
+  return { note: away ? "Away" : due ? "To move" : "", due };
+}

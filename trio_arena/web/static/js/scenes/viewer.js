@@ -1,0 +1,82 @@
+// Watching and replaying any game by its scenes.
+
+import { h, setText } from "../dom.js";
+import { get } from "../server.js";
+import { Players, standingOf } from "./players.js";
+import { SceneView } from "./scene.js";
+
+// As many as the server sends at once.
+const SCENES_FETCHED = 50;
+const NOTHING_PUBLIC = "This game shows spectators nothing until it has ended.";
+
+const textScene = (text, more) => [{ type: "text", text, ...more }];
+
+function asText(value) {
+  if (typeof value !== "object" || value === null) return String(value);
+  const line = ([key, field]) =>
+    `${key}: ${typeof field === "string" ? field : JSON.stringify(field)}`;
+  return Object.entries(value).map(line).join("\n");
+}
+
+export class Viewer {
+  narrow = true;
+  #game;
+  #players = new Players();
+  #scene = new SceneView();
+  #note = h("p.hint.centred");
+  #fetched = new Map();
+  #wanted = null;
+  element = h("section.card.table", this.#players.element, this.#scene.element, this.#note);
+
+  constructor(game) {
+    this.#game = game;
+    /** What the choice of seat calls looking from no seat. Null if that shows nothing. */
+    this.overview = game.has_public_scene ? "A spectator" : null;
+    this.hasSeats = game.has_scenes;
+  }
+
+  showLive({ players, due, away, scene }) {
+    const standing = (seat) =>
+      standingOf(seat, { due: due.includes(seat), away: away.includes(seat) });
+    this.#players.show(players.map((name, seat) => ({ name, ...standing(seat) })));
+    this.#scene.show(scene.length ? scene : textScene(NOTHING_PUBLIC));
+  }
+
+  describe({ label, action }) {
+    return label ?? asText(action).split("\n")[0].slice(0, 60);
+  }
+
+  async showPosition(position, seat) {
+    const { moves, players, has_scenes: hasScenes } = this.#game;
+    const result = position === moves.length ? this.#game.result : null;
+    const due = [];
+    for (let at = position; moves[at] && (at === position || moves[at - 1].held); at++)
+      due.push(moves[at].seat);
+    const standing = (at) =>
+      standingOf(at, { result, due: due.includes(at), forfeit: result?.forfeited?.includes(at) });
+    this.#players.show(players.map((name, at) => ({ name, ...standing(at) })));
+    if (!hasScenes) {
+      setText(
+        this.#note,
+        "This server does not have the game’s rules, so it shows only the moves.",
+      );
+      const text = position ? asText(moves[position - 1].action) : "No move has been made.";
+      return this.#scene.show(textScene(text, { fixed_width: true }));
+    }
+    const wanted = (this.#wanted = {});
+    const scene = await this.#sceneAt(position, seat);
+    if (wanted === this.#wanted) this.#scene.show(scene);
+  }
+
+  async #sceneAt(position, seat) {
+    const first = position - (position % SCENES_FETCHED);
+    const path = `/api/games/${this.#game.id}/scenes?from=${first}&seat=${seat ?? ""}`;
+    if (!this.#fetched.has(path)) this.#fetched.set(path, get(path));
+    try {
+      return (await this.#fetched.get(path)).scenes[position - first];
+    } catch (refusal) {
+      this.#fetched.delete(path);
+      return textScene(refusal.message);
+    }
+  }
+}

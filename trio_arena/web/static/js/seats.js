@@ -1,0 +1,74 @@
+// The seats that this browser holds, each under the address of its page.
+//
+// Any tab that opens that address takes the seat. `?player=2` makes it another address, and so
+// another person, which is how two tabs play each other.
+
+import { kept } from "./memory.js";
+import { get } from "./server.js";
+
+const KEPT_MS = 24 * 3600 * 1000;
+
+const keyOf = (address) => `seat ${address}`;
+
+/** This page's address, with `changes` to its parameters. A null removes one. */
+export function addressWith(changes = {}, search = location.search) {
+  const query = new URLSearchParams(search);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null) query.delete(name);
+    else query.set(name, value);
+  }
+  query.sort();
+  return location.pathname + (query.size ? `?${query}` : "");
+}
+
+/** The seats whose games go on, each with the server's `status` and `due`. */
+export async function seatsInPlay(wanted = () => true) {
+  const found = [];
+  for (const seat of kept.all("seat ")) {
+    if (!(Date.now() - seat.saved < KEPT_MS)) kept.forget(keyOf(seat.address));
+    else if (!seat.over && wanted(seat)) {
+      const news = await get("/api/seat", { "X-Seat-Token": seat.token }).catch(() => null);
+      if (news?.status === "over") kept.set(keyOf(seat.address), { ...seat, over: true });
+      else if (news) found.push({ ...seat, ...news });
+    }
+  }
+  return found;
+}
+
+/** The seat of this page. `token` is null until the server gives one. */
+export class KeptSeat {
+  token = null;
+  /** The id of its latest game. */
+  id = null;
+  /** The address that starts a new game like this one. */
+  again;
+
+  /** Take up the seat that this address stands for, if this browser has it. */
+  static async find(game, query) {
+    const here = addressWith();
+    const comesBack = query.has("room") || history.state?.seated;
+    const seeksAnyone = !query.has("invite") && !query.has("bot");
+    const leadsTo = (seat) => seat.address === here || (seeksAnyone && seat.again === here);
+    const found = comesBack ? kept.get(keyOf(here)) : (await seatsInPlay(leadsTo))[0];
+    const again = query.has("room") ? "/" : here;
+    return Object.assign(new KeptSeat(), { game: game.name, address: here, again }, found);
+  }
+
+  /** Remember `changes`. With `room`, the page's address becomes the way into that room. */
+  save({ room, ...changes }) {
+    if (room) {
+      const query = new URLSearchParams(location.search);
+      const stays = [...query].filter(([name]) => ["game", "player"].includes(name));
+      this.address = addressWith({ room }, stays);
+    }
+    Object.assign(this, changes, { saved: Date.now() });
+    kept.set(keyOf(this.address), this);
+    if (this.address !== addressWith() || !history.state?.seated)
+      history.replaceState({ seated: true }, "", this.address);
+  }
+
+  forget() {
+    kept.forget(keyOf(this.address));
+    this.token = this.id = null;
+  }
+}

@@ -1,0 +1,179 @@
+import { fill, fillFrom, h } from "../dom.js";
+import { afterGame, duelTally, leaveButton, showStop, VERDICTS } from "../parts/ending.js";
+import { playerName } from "../parts/name.js";
+import { invitation } from "../parts/share.js";
+import { deadlineIn, StatusBar } from "../parts/status.js";
+import { addressWith, KeptSeat } from "../seats.js";
+import { keepConnected } from "../server.js";
+import { count, sentence } from "../words.js";
+import { Board, EMPTY } from "./board.js";
+
+// For each status that ends a game: its verdict, and a sentence for each reason.
+const RESULTS = {
+  victory: {
+    verdict: VERDICTS.win,
+    played: "Three in a row.",
+    timeout: "Your opponent ran out of time.",
+    left: "Your opponent gave up the game.",
+    absent: "Your opponent did not come back.",
+  },
+  defeat: {
+    verdict: VERDICTS.loss,
+    played: "They got three in a row.",
+    timeout: "You ran out of time.",
+    left: "You resigned.",
+    absent: "You were away too long.",
+  },
+  draw: { verdict: VERDICTS.draw, played: "The board is full." },
+  aborted: { verdict: VERDICTS.aborted, abandoned: "Both players were away too long." },
+};
+
+class Table {
+  #main;
+  #hello;
+  #seat;
+  #socket;
+  #status;
+  #invitation = h("div");
+  #board = new Board((line, column) => this.#play(line, column));
+  /** The last status from the server that says how the game stands, or "connecting". */
+  #state = "connecting";
+  #note = null;
+  #game = { board: EMPTY, mark: "X", opponent: null };
+  #answers = {};
+
+  constructor(main, game, seat, hello) {
+    [this.#main, this.#seat, this.#hello] = [main, seat, hello];
+    this.#status = new StatusBar(game);
+    const keys = h(
+      "p.hint.keys.centred",
+      "Arrow keys and Enter, or ",
+      h("kbd", "1"),
+      " to ",
+      h("kbd", "9"),
+    );
+    fill(main, h("div.narrow", this.#status.element, this.#invitation, this.#board.element, keys));
+    this.#socket = keepConnected(() => `${game.socket}?stay=1&resume=${seat.token ?? ""}`, {
+      opened: () => this.#socket.send(hello),
+      received: (text) => this.#receive(JSON.parse(text)),
+      lost: () => {
+        if (!RESULTS[this.#state]) this.#state = "connecting";
+        this.#show();
+      },
+    });
+    this.#show();
+  }
+
+  #play(line, column) {
+    if (this.#state === "play") this.#socket.send({ line, column });
+  }
+
+  #receive(message) {
+    const { status } = message;
+    const seat = this.#seat;
+    if (status === "error") return this.#refused(message);
+    if (status === "rematch") {
+      this.#answers = message;
+      return this.#show();
+    }
+    const forgotten = status === "waiting" && seat.id && message.token !== seat.token;
+    if (status === "replaced" || forgotten) {
+      this.#socket.close();
+      return showStop(this.#main, seat, { why: forgotten ? "forgotten" : "replaced" });
+    }
+    if (status === "waiting") {
+      seat.save({ token: message.token });
+      if (seat.id) return;
+    }
+    if (status === "matched") {
+      this.#game = { board: EMPTY, mark: message.mark, opponent: message.opponent_name };
+      this.#answers = {};
+      this.#board.focus();
+    }
+    [this.#state, this.#note] = [status, null];
+    seat.save({ id: message.game, over: status in RESULTS });
+    Object.assign(this.#game, {
+      board: message.board ?? message.final_board ?? this.#game.board,
+      deadline: deadlineIn(message.seconds),
+      reason: message.reason,
+      away: message.away,
+      tally: message.tally,
+    });
+    this.#show();
+    if (RESULTS[status]) this.#status.focus();
+  }
+
+  #refused({ error_type: type, message }) {
+    if (["INVALID_NAME", "UNKNOWN_BOT"].includes(type)) {
+      this.#socket.close();
+      return showStop(this.#main, this.#seat, { why: "refused", message: sentence(message) });
+    }
+    // A second click that crossed the server's answer to the first needs no telling off.
+    if (type === "NOT_YOUR_TURN") return;
+    this.#note = sentence(message);
+    this.#show();
+  }
+
+  #news() {
+    const { opponent, mark, deadline, reason, away } = this.#game;
+    const result = RESULTS[this.#state];
+    const wish = (wish) => () => this.#socket.send({ wish });
+    const say = (headline, tone, detail) => ({ headline, tone, detail: this.#note ?? detail });
+    if (result) {
+      // A bot has always asked, which is no news.
+      const others = [[opponent, this.#hello.opponent ? "ready" : this.#answers.opponent]];
+      const after = { you: this.#answers.you, others, ask: wish("rematch"), seat: this.#seat };
+      return { ...result.verdict, detail: this.#note ?? result[reason], ...afterGame(after) };
+    }
+    if (this.#state === "connecting") return say("Connecting", "waiting", "One moment.");
+    if (this.#state === "waiting") {
+      const actions = [leaveButton(false, this.#seat, () => this.#socket.close())];
+      const detail = "The game starts when someone comes.";
+      return { ...say("Waiting for an opponent", "waiting", detail), actions };
+    }
+    const shared = { deadline, actions: [leaveButton(true, this.#seat, wish("resign"))] };
+    const absent = away && `${opponent} lost the connection, and may come back.`;
+    if (this.#state === "play")
+      return { ...say("Your turn", "turn", absent || `You are ${mark}.`), ...shared };
+    return { ...say("Their turn", "waiting", absent || `Waiting for ${opponent}.`), ...shared };
+  }
+
+  #show() {
+    const { board, mark, opponent, tally } = this.#game;
+    const index = "XO".indexOf(mark);
+    const note = (seat) => count(tally?.wins[seat] ?? 0, "win");
+    const players = [
+      { name: this.#hello.my_name, mark, toMove: this.#state === "play", note: note(index) },
+      {
+        name: opponent ?? "Nobody yet",
+        mark: "OX"[index],
+        toMove: this.#state === "opponent",
+        note: note(1 - index),
+      },
+    ];
+    this.#status.show({ ...this.#news(), tally: duelTally(tally, index, opponent) });
+    this.#board.show({ board, players, active: this.#state === "play" });
+    const inviting = this.#state === "waiting" && !this.#hello.opponent;
+    fillFrom(this.#invitation, inviting, () => inviting && invitation(1));
+  }
+}
+
+function secretWord() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
+}
+
+export async function show(main, { game, query }) {
+  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
+  const name = await playerName(main, title, query);
+  const room = query.has("invite") ? secretWord() : query.get("room")?.trim();
+  if (room) {
+    history.replaceState(history.state, "", addressWith({ invite: null, room }));
+    query.set("room", room);
+  }
+  const seat = await KeptSeat.find(game, query);
+  // The word is good for as long as the friends like, so a new game waits behind the same link.
+  if (room) seat.again = addressWith();
+  new Table(main, game, seat, { my_name: name, opponent: query.get("bot") ?? undefined, room });
+}
