@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 import attrs
 
 from trio_arena.custom.wire import ANONYMOUS
 from trio_arena.engine.game import RuleError
+from trio_arena.engine.rules import with_options
 from trio_arena.engine.session import MOVE_LIMIT, replay
 from trio_arena.games.battleships.grid import CELLS, Cell, line
 from trio_arena.hall import events
@@ -25,6 +27,7 @@ class Story:
     #: What the players were told: each move by its number, and each result.
     moves: dict = attrs.Factory(dict)
     results: list = attrs.Factory(list)
+    forfeited: set = attrs.Factory(set)
     #: Whether its server stopped before it ended.
     cut_short: bool = False
 
@@ -49,9 +52,14 @@ class Audit:
         story = self.stories.setdefault(room.id, Story(room))
         story.room = room
         self._trace.note(f"room {room.code}", repr(event))
-        if isinstance(event, events.Moved):
+        if isinstance(event, events.Moved | events.Chosen):
             self._require(not story.results, f"{room.id} has a move after its result")
             story.moves[len(room.moves) - 1] = room.moves[-1]
+            held = isinstance(event, events.Moved) and room.session.mid_step
+            self._require(not held, f"a held choice leaks in {room.id}")
+        elif isinstance(event, events.Forfeited | events.Unseated):
+            story.forfeited.update(room.session.forfeits)
+            self._trace.tally[f"{room.options.system}: {type(event).__name__.lower()}"] += 1
         elif isinstance(event, events.Ended):
             story.results.append(event.result)
             self._trace.tally[f"{room.options.system}: ends {event.result.reason}"] += 1
@@ -135,7 +143,8 @@ class Audit:
     def _check_replay(self, story, new_game):
         room, record = story.room, self._disk.games[story.room.id]
         try:
-            again = replay(new_game, record.moves).game
+            seeded = partial(with_options(new_game, record.game_options), record.seed)
+            again = replay(seeded, record.moves).game
         except RuleError as error:
             self._require(False, f"the replay of {room.id} breaks the rules: {error}")
             return
@@ -149,10 +158,13 @@ class Audit:
             same = (
                 [again.view(seat) for seat in seats] == [live.view(seat) for seat in seats]
                 and (again.result, again.turn) == (live.result, live.turn)
-                and again.result in (record.result, None)
+                and (again.result in (record.result, None) or record.result.forfeited)
                 and (again.result is not None or record.result.reason != "played")
             )
         self._require(same, f"the replay of {room.id} differs from the live game")
+        if room.game.seats and room.game.seats > 2 and not record.result.aborted:
+            last = set(record.result.forfeited) == story.forfeited | set(room.session.forfeits)
+            self._require(last, f"a forfeit is lost in {room.id}")
 
     def check_verdicts(self, player, *, every_one):
         """A player is told only its games' true results, and perhaps `every_one`."""
@@ -175,9 +187,9 @@ class Audit:
     def check_fair_play(self, story, steady_names):
         """Whatever the others do, a game between steady players is played to its end."""
         names = set(story.names.values())
-        if story.results and len(names) == 2 and names <= steady_names:
+        if story.results and story.room.started and len(names) >= 2 and names <= steady_names:
             (result, *_) = story.results
-            finished = result.reason == "played" or result is MOVE_LIMIT
+            finished = result == story.room.game.result or result is MOVE_LIMIT
             self._require(finished, f"{story.room.id} between steady players ended as {result}")
 
 

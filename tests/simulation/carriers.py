@@ -22,7 +22,8 @@ class Stream:
 
 def _frame(first_byte, payload):
     size = len(payload)
-    length = bytes([0x80 | size]) if size < 126 else b"\xfe" + size.to_bytes(2)
+    longer = b"\xfe" + size.to_bytes(2) if size < 2**16 else b"\xff" + size.to_bytes(8)
+    length = bytes([0x80 | size]) if size < 126 else longer
     return bytes([first_byte]) + length + b"\0\0\0\0" + payload  # a mask that changes nothing
 
 

@@ -11,6 +11,7 @@ from tests.simulation.client import PATIENCE
 
 #: Among the requests, this one hangs up.
 HANG_UP = None
+_WISHES = ("updates", "retry", "token", "rematch")
 
 
 class Player:
@@ -117,6 +118,66 @@ class CustomPlayer(Player):
     def _hello(self):
         games = max(1, self._games_left - 1)
         return encode({"type": "hello", "name": self.name, "games": games, **self._matching()})
+
+
+class HostedPlayer(CustomPlayer):
+    """Plays a game with chance or simultaneous moves, and asks for all that a hello can."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self._token = self._game_id = None
+        self._told_for = {}
+        self._wishes = {wish: self.dice.random() < 0.7 for wish in _WISHES}
+
+    def carrier(self):
+        return self.dice.choice([Stream(), WebSocket()])
+
+    def comes_back(self):
+        return self._token is not None or super().comes_back()
+
+    def greet(self):
+        self._rematches = 1
+        if self._token is None:
+            return [self._hello()]
+        self.world.trace.count(self.name, "custom: resume")
+        return [encode({"type": "hello", "resume": self._token, **self._wishes})]
+
+    def hear(self, message):
+        match decode(message):
+            case {"type": "seated", "code": code} as seated:
+                self._token = seated.get("token")
+                self.world.invitations.append(code)
+            case {"type": "start", "id": game_id}:
+                self._game_id = game_id
+            case {"type": "state", "phase": "waiting", "seat": 0} if self.dice.random() < 0.2:
+                return [encode({"type": "fill", "opponent": "random"})]
+            case {"type": "turn", "legal": legal}:
+                return [encode(self.dice.choice(legal))]
+            case {"type": "end", "result": result, "reason": reason}:
+                self._token = None
+                if reason != "cancelled" and self._game_id not in self._told_for:
+                    self._told_for[self._game_id] = result
+                    self._told(result)
+            case {"type": "rematch", "answers": answers}:
+                if "gone" in answers or self._games_left <= 0:
+                    return [HANG_UP]
+                self._rematches -= 1
+                if self._rematches == 0:
+                    self.world.trace.count(self.name, "custom: rematch")
+                    return [encode({"type": "rematch"})]
+            case {"type": "error", "code": "unknown token"}:
+                self._token = None
+        return []
+
+    def noise(self):
+        kind = self.dice.choice(["resign", "fill", "rematch", "games", "move"])
+        request = {"type": kind, "opponent": "random", "action": {"coins": 1}}
+        return self.dice.choice([self._hello(), encode(request), encode(request), b"{}"])
+
+    def _matching(self):
+        ways = [super()._matching()] * 4 + [{"invite": True}]
+        ways += [{"join": code} for code in self.world.invitations[-2:]]
+        return {**self.world.hosted_game, **self._wishes, **self.dice.choice(ways)}
 
 
 class WarfarePlayer(Player):

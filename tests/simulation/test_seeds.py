@@ -19,7 +19,16 @@ REACHED = {
     "tictactoe": (*_ANY_SERVER, "ends left", "closes backlog", "closes full", "closes idle"),
     "warfare": (*_ANY_SERVER, "ends idle", "closes stopping"),
     "tournament": (*_ANY_SERVER, "ends absent", "ends timeout", "ends move limit"),
-    "custom": (*_ANY_SERVER, "ends spoke out of turn", "ends no answer"),
+    "custom": (
+        *_ANY_SERVER,
+        "ends spoke out of turn",
+        "ends no answer",
+        "resume",
+        "recovery",
+        "rematch",
+        "forfeited",
+        "unseated",
+    ),
     "p2p": (*duel.FAULTS, "stall", "ends played", "ends given up"),
 }
 

@@ -8,6 +8,7 @@ from random import Random
 import trio
 
 from tests.custom.example import ConnectFour
+from tests.engine.awkward import Auction
 from tests.memory import memory_context, serve_in_memory
 from tests.simulation import players
 from tests.simulation.audit import Audit
@@ -37,7 +38,18 @@ CASTS = {
     "tournament": (players.TournamentPlayer, 2, 5),
     "custom": (players.CustomPlayer, 2, 4),
 }
-_GAMES = {**{name: entry.new for name, entry in CATALOG.items()}, ConnectFour.name: ConnectFour}
+_GAMES = {
+    **{name: entry.new for name, entry in CATALOG.items()},
+    ConnectFour.name: ConnectFour,
+    Auction.name: Auction,
+}
+_HOSTED_GAMES = (
+    *(None, None, None),
+    {"game": "auction"},
+    {"game": "auction", "options": {"players": 2}},
+    {"game": "leduc-poker"},
+    {"game": "light-cycles", "options": {"players": 3, "size": 8}},
+)
 _STOP_SECONDS = 2
 
 
@@ -48,6 +60,8 @@ class World:
         self.audit = Audit(trace, self._disk)
         #: The codes of rooms, as players pass them to each other.
         self.invitations = []
+        #: What the hosted server's players choose, if not Connect Four.
+        self.hosted_game = dice.choice(_HOSTED_GAMES) if "custom" in systems else None
         self.players = [player for system in systems for player in self._cast(system)]
         #: At most one thing goes wrong with the server itself.
         self._mishap = dice.choice([None] * 5 + ["crash", "crash", "stop", "storage", "full"])
@@ -73,6 +87,8 @@ class World:
 
     def _cast(self, system):
         kind, fewest, most = CASTS[system]
+        if system == "custom" and self.hosted_game:
+            kind, fewest, most = players.HostedPlayer, 3, 6
         for number in range(self._dice.randint(fewest, most)):
             steady, dice = self._dice.random() < 0.45, Random(self._dice.random())
             name = f"{system[:4]}{number}{'' if steady else '!'}"
@@ -180,16 +196,12 @@ class World:
         context, dice = self._context, self._dice
         match system:
             case "rooms":
-                server = RoomsServer(context)
-                await server.recover(0)
-                for room in context.hall.rooms.values():
-                    self.trace.count(f"room {room.code}", "rooms: recovery")
-                    self.audit.check_recovery(room)
-                return server, None
+                return await self._recovered(RoomsServer(context)), None
             case "tictactoe":
                 return TicTacToeServer(context), over_tcp(JsonObjects)
             case "custom":
-                return CustomServer(context, ConnectFour), over_tcp(Lines)
+                server = CustomServer(context, Auction, ConnectFour)
+                return await self._recovered(server), over_tcp(Lines)
             case "warfare":
                 server = WarfareServer(context, forever=True, min_players=dice.randint(2, 3))
                 if bots := dice.choice((0, 0, 1, 2)):
@@ -207,6 +219,14 @@ class World:
         context.hall.watchers.append(self._watch_tournament)
         nursery.start_soon(server.run, name="host")
         return server, server.transport()
+
+    async def _recovered(self, server):
+        await server.recover(0)
+        for room in self._context.hall.rooms.values():
+            if room.options.system == server.name:
+                self.trace.count(f"room {room.code}", f"{server.name}: recovery")
+                self.audit.check_recovery(room)
+        return server
 
     def _watch_tournament(self, room, event):
         if room.options.system == "tournament":
