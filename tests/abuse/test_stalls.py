@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +16,9 @@ from tests.abuse import games
 from tests.abuse.abuses import play_through
 from tests.abuse.arena import HOST, Arena
 from tests.processes import PATIENCE, require
+from tests.rooms.players import Lobby
 from trio_arena.net.framing import Lines
+from trio_arena.net.tasks import background
 from trio_arena.net.tcp import open_tcp
 
 # Long enough that a loaded machine does not lose the test's own moves on time.
@@ -85,6 +88,24 @@ async def test_a_stopped_tournament_in_a_program_of_its_own_charges_no_turn(proc
     with trio.fail_after(PATIENCE):
         await games.tournament(SimpleNamespace(dial=dial), move)
     assert len(moves) == 8
+
+
+async def test_a_stall_is_not_charged_after_a_crash_either(processes, data_folder):
+    def start():
+        server = processes.start("trio_arena.rooms", "--port=0", "--data", data_folder)
+        return server, Lobby(partial(trio.open_tcp_stream, HOST, server.port), nursery)
+
+    async with background() as nursery:
+        server, lobby = start()
+        first, _ = await lobby.seated()
+        began = trio.current_time()
+        async with stopped(server.popen.pid, "after"):
+            await trio.sleep(2)  # for a heartbeat to be stored
+        server.stop(signal.SIGKILL)
+        ran = trio.current_time() - began - STALL_SECONDS
+        first = await start()[1].resume(first)
+        await first.expect("state", "place")
+    assert first.last["seconds"] >= 300 - ran - 2
 
 
 async def test_output_that_nobody_reads_stops_no_game_and_no_exit():

@@ -50,6 +50,18 @@ class StallFreeClock(trio.abc.Clock):
         return seconds
 
 
+class StallMeter:
+    """Measures what trio's clock leaves out, for times that are stored as times of day."""
+
+    def __init__(self) -> None:
+        self._lead = time.time() - trio.current_time()
+
+    def read(self) -> float:
+        """The seconds of stalls since the last reading."""
+        before, self._lead = self._lead, time.time() - trio.current_time()
+        return self._lead - before if self._lead - before > _LATE_SECONDS else 0
+
+
 async def report_stalls(postpone: Callable[[float], None]) -> None:
     """Call `postpone` with the length of each stall that the clock of this `trio.run` counts.
 

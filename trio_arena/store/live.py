@@ -15,12 +15,13 @@ from trio_arena.store.structs import decode_live_game, encode_live_game, to_json
 _ORPHAN_SECONDS = 7 * 24 * 3600
 
 
-def add_move(db: sqlite3.Connection, played: Played, now: float) -> None:
-    seat, action = played.move
-    db.execute(
-        "INSERT INTO live_moves VALUES (?, ?, ?, ?, ?)",
-        (played.game_id, played.number, seat, to_json(action), now),
-    )
+def add_moves(db: sqlite3.Connection, moves: list[Played], now: float) -> None:
+    values: list[object] = []
+    for played in moves:
+        seat, action = played.move
+        values += played.game_id, played.number, seat, to_json(action), now
+    rows = ", ".join(["(?, ?, ?, ?, ?)"] * len(moves))
+    db.execute(f"INSERT INTO live_moves VALUES {rows}", values)
 
 
 def save(db: sqlite3.Connection, record: GameRecord, owner: str, now: float) -> None:
@@ -47,7 +48,15 @@ def save(db: sqlite3.Connection, record: GameRecord, owner: str, now: float) -> 
         db.execute("DELETE FROM live_games WHERE ended < ?", (now - RESULT_SECONDS,))
 
 
-def still_running(db: sqlite3.Connection, owner: str, now: float) -> None:
+def still_running(db: sqlite3.Connection, owner: str, now: float, stalled: float = 0) -> None:
+    """Note that `owner` is alive, and keep the seconds that it `stalled` off its games' clocks."""
+    if stalled:
+        db.execute(
+            "UPDATE live_games SET turn_began = min(?1, ?2 + max(turn_began,"
+            " (SELECT coalesce(max(at), 0) FROM live_moves WHERE game_id = id)))"
+            " WHERE owner = ?3 AND ended IS NULL",
+            (now, stalled, owner),
+        )
     db.execute("UPDATE owners SET seen = ? WHERE id = ?", (now, owner))
 
 

@@ -13,6 +13,7 @@ from typing import Any
 import trio
 
 from trio_arena.engine.records import GameRecord, Played
+from trio_arena.net.stalls import StallMeter
 from trio_arena.net.tasks import background, leaves
 from trio_arena.store import contests, live, refereed
 from trio_arena.store.claims import Claims
@@ -52,7 +53,7 @@ class Store(History):
     async def commit(self, entry: GameRecord | Played) -> None:
         # The next turn begins once this is stored, so each job reads the time as it runs.
         if isinstance(entry, Played):
-            return await self.write(lambda db: live.add_move(db, entry, time.time()))
+            return await self.writer.add(_add_moves, entry)
         if entry.result is None:
             self._live_games.add(entry.id)
         else:
@@ -150,13 +151,21 @@ class Store(History):
         return records
 
     async def _beat(self) -> None:
+        stalls = StallMeter()
         while True:
             await trio.sleep(_HEARTBEAT_SECONDS)
             self.writer.check_file()
+            stalled = stalls.read()
             if self._live_games and self.writer.trouble is None:
                 with suppress(StoreError):  # the writer has told the host
-                    beat = partial(live.still_running, owner=self._owner, now=time.time())
+                    beat = partial(
+                        live.still_running, owner=self._owner, now=time.time(), stalled=stalled
+                    )
                     await self.write(beat, expendable=True)
+
+
+def _add_moves(db: sqlite3.Connection, moves: list[Played]) -> None:
+    live.add_moves(db, moves, time.time())
 
 
 @asynccontextmanager
@@ -177,7 +186,7 @@ async def open_store(folder: Path) -> AsyncIterator[Store]:
         failing = False
         try:
             async with background() as nursery:
-                nursery.start_soon(store.writer.run)
+                nursery.start_soon(store.writer.run, store._live_games)
                 nursery.start_soon(store._beat)
                 yield store
         except BaseException as error:
