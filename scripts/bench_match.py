@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Measure `trio-arena match`: its rate against PettingZoo's, its use of two cores, and its memory.
+"""Measure `trio-arena match`: its rate against PettingZoo's, its use of two cores, its memory, its
+rate with pipe bots against a bare loop's, and what the sandbox adds.
 
 PettingZoo is no dependency of the project, so give it an environment of its own:
 
@@ -14,7 +15,11 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -22,8 +27,50 @@ import click
 RATE_TARGET = 10
 SCALING_TARGET = 1.7
 MOST_GROWTH_MIB = 2
+PIPE_TARGET = 0.6
+MOST_SANDBOX_COST = 0.1
 
-PARTS = ("rate", "scaling", "memory")
+PARTS = ("rate", "scaling", "memory", "pipes", "sandbox")
+
+PIPE_BOT = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "turn":
+        print(json.dumps(message["legal"][0]), flush=True)
+"""
+
+# The same messages over the same pipes, with no clock, limit, log or record, and no use of ours.
+BARE_LOOP = """
+import json, subprocess, sys
+WINS = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+command = [sys.executable, sys.argv[1]]
+bots = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in "XO"]
+def send(bot, message):
+    bot.stdin.write(json.dumps(message).encode() + b"\\n")
+for game in range(int(sys.argv[2])):
+    bots.reverse()
+    cells, winner = [""] * 9, None
+    for seat, bot in enumerate(bots):
+        about = {"game": "tictactoe", "seat": seat, "seed": game, "seats": 2, "options": {}}
+        send(bot, {"type": "start", **about})
+    for move in range(9):
+        bot, mark = bots[move % 2], "XO"[move % 2]
+        view = {"mark": mark, "board": [cells[:3], cells[3:6], cells[6:]]}
+        legal = [{"line": i // 3 + 1, "column": i % 3 + 1} for i in range(9) if not cells[i]]
+        send(bot, {"type": "turn", "view": view, "legal": legal, "seconds": 1.0})
+        bot.stdin.flush()
+        action = json.loads(bot.stdout.readline())
+        cells[action["line"] * 3 + action["column"] - 4] = mark
+        if any(cells[a] == cells[b] == cells[c] == mark for a, b, c in WINS):
+            winner = bot
+            break
+    for bot in bots:
+        result = "draw" if winner is None else "win" if bot is winner else "loss"
+        send(bot, {"type": "end", "result": result})
+for bot in bots:
+    bot.communicate()
+"""
 
 # Only the loop is timed, while our figure is for the whole command with its start-up.
 PETTINGZOO = """
@@ -50,17 +97,43 @@ class Run(NamedTuple):
     peak_mib: float
 
 
-def match(game: str, bot: str, games: int, jobs: int) -> Run:
-    command = [sys.executable, "-m", "trio_arena", "match", game, bot, bot, "--json"]
-    command += ["--games", str(games), "--jobs", str(jobs), "--seed", "1"]
+def timed(command: list[str]) -> tuple[Run, bytes]:
     began = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
-        result = json.load(process.stdout)
-        _, _, usage = os.wait4(process.pid, 0)
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    cpu = usage.ru_utime + usage.ru_stime
+    return Run(time.perf_counter() - began, cpu, usage.ru_maxrss / 1024), output
+
+
+def match(game: str, bot: str, games: int, jobs: int, *flags: str) -> Run:
+    command = [sys.executable, "-m", "trio_arena", "match", game, bot, bot, "--json", *flags]
+    run, output = timed([*command, "--games", str(games), "--jobs", str(jobs), "--seed", "1"])
+    result = json.loads(output)
     assert result["games"] == games
     assert result["forfeits"] == [0, 0]
-    return Run(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return run
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@contextmanager
+def pipe_bot() -> Iterator[Path]:
+    os.environ.pop("PYTHONUNBUFFERED", None)  # which would split each answer into two writes
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "bot.py")
+        file.write_text(PIPE_BOT)
+        yield file
 
 
 def verdict(text: str, met: bool) -> bool:
@@ -69,15 +142,13 @@ def verdict(text: str, met: bool) -> bool:
 
 
 def rate(python: str, rounds: int) -> bool:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
     ours, theirs = [], []
-    for _ in range(rounds):  # in turns, so that a change in the machine's load falls on both
-        ours.append(200_000 / match("tictactoe", "random", 200_000, 1).cpu)
-        output = subprocess.check_output([python, "-c", PETTINGZOO, "8000"])
-        version, games_a_second = json.loads(output.splitlines()[-1])
-        theirs.append(games_a_second)
-    os.sched_setaffinity(0, cores)
+    with on_one_core():
+        for _ in range(rounds):  # in turns, so that a change in the machine's load falls on both
+            ours.append(200_000 / match("tictactoe", "random", 200_000, 1).cpu)
+            output = subprocess.check_output([python, "-c", PETTINGZOO, "8000"])
+            version, games_a_second = json.loads(output.splitlines()[-1])
+            theirs.append(games_a_second)
     we, they = statistics.median(ours), statistics.median(theirs)
     return verdict(
         f"random tic-tac-toe on one core, games a CPU second: {we:,.0f} against {they:,.0f} for "
@@ -106,6 +177,39 @@ def memory() -> bool:
     )
 
 
+def pipes(rounds: int, games: int = 20_000) -> bool:
+    """Both figures are for the whole command, with its start-up and its bots."""
+    ours, bare = [], []
+    with pipe_bot() as bot, on_one_core():
+        for _ in range(rounds):
+            ours.append(match("tictactoe", f"cmd:{sys.executable} {bot}", games, 1).cpu)
+            bare.append(timed([sys.executable, "-c", BARE_LOOP, str(bot), str(games)])[0].cpu)
+    share = statistics.median(theirs / mine for mine, theirs in zip(ours, bare, strict=True))
+    return verdict(
+        f"two pipe bots on one core, games a CPU second: {games / statistics.median(ours):,.0f} "
+        f"against {games / statistics.median(bare):,.0f} for a bare loop, {share:.2f} of it "
+        f"(target {PIPE_TARGET})",
+        share >= PIPE_TARGET,
+    )
+
+
+def sandbox(rounds: int, games: int = 2000) -> bool:
+    costs = []
+    with pipe_bot() as bot, on_one_core():
+        for _ in range(rounds):
+            plain, boxed = (
+                match("tictactoe", f"cmd:{sys.executable} {bot}", games, 1, *flags)
+                for flags in ([], ["--sandbox"])
+            )
+            costs.append((boxed.wall / plain.wall - 1, boxed.cpu / plain.cpu - 1))
+    wall, cpu = map(statistics.median, zip(*costs, strict=True))
+    return verdict(
+        f"the sandbox adds {wall:.0%} to the time of {games:,} games, and {cpu:.0%} to their CPU "
+        f"(target: at most {MOST_SANDBOX_COST:.0%})",
+        wall <= MOST_SANDBOX_COST,
+    )
+
+
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--pettingzoo", metavar="PYTHON", help="A Python that has PettingZoo, for `rate`.")
@@ -122,6 +226,10 @@ def main(parts: tuple[str, ...], pettingzoo: str | None, rounds: int) -> None:
         met.append(scaling("battleships-classic", "density", 1500, rounds))
     if "memory" in parts:
         met.append(memory())
+    if "pipes" in parts:
+        met.append(pipes(rounds))
+    if "sandbox" in parts:
+        met.append(sandbox(rounds))
     sys.exit(not all(met))
 
 

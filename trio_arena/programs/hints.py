@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 #: What to install for each program that a machine may lack.
@@ -19,11 +20,12 @@ NO_NEWLINE = "it wrote no newline after its answer"
 UNREAD = "it must read stdin line by line, and a slow start needs more --start-seconds"
 BUSY = "it was still computing, so look for an endless loop, or raise --move-seconds"
 
+_SHELL_WORDS = ("&&", "||", "|", "<", ">", ">>", "2>", "2>&1")
 _RUN_WITH = {".py": "python3", ".js": "node", ".java": "java", ".sh": "sh", ".jar": "java -jar"}
 _LINE_ENDINGS = "the script has Windows line endings, so save it with LF"
 _TOO_MANY = "it may have passed the limit on processes and threads"
 _EXITS = (
-    (r"\\r['’]?: (command )?not found|\\r['’]: No such|: not found\\r|\$'\\\\?r'", _LINE_ENDINGS),
+    (r"\\r['’]: (command not found|No such file)", _LINE_ENDINGS),
     (r"can't open file|Unable to access jarfile|sh: .*cannot open|file not found: \S+\.java",
      "check the file's name, and the folder that the bot runs in"),
     (r"No module named '?([\w.]+)", "install {0} for that Python, or put it beside the bot"),
@@ -86,7 +88,7 @@ def hint_for_start(name: str, folder: Path) -> str:
         return _hint_for_script(name, file, first)
     if first.startswith(b"\xef\xbb\xbf#!"):
         return "a byte order mark hides its #! line, so save it as UTF-8 without one"
-    if file.suffix in _RUN_WITH:
+    if file.suffix in _RUN_WITH and file.suffix != ".sh":
         return f"say what runs it, as in `{_RUN_WITH[file.suffix]} {name}`"
     if file.suffix in (".c", ".cc", ".cpp"):
         return "it is source code, so compile it, or put it in a folder as bot.cpp for dir:FOLDER"
@@ -127,6 +129,21 @@ def hint_for_exit(log: Sequence[str], code: int) -> str:
         if found := re.search(pattern, text):
             return cure.format(*found.groups())
     return _SIGNALS.get(_WINDOWS_CODES.get(code, -code), "")
+
+
+def hint_for_command(command: Sequence[str], folder: Path) -> str:
+    """A mistake in a command, or in the shell script that it names, or ""."""
+    if any(word in _SHELL_WORDS for word in command):
+        return NO_SHELL
+    for word in command[:2]:
+        with suppress(OSError, ValueError):
+            # Not a link, which a build in the sandbox could have pointed at a file of ours.
+            if (file := folder / word).is_file() and not file.is_symlink():
+                with file.open("rb") as opened:
+                    first = opened.readline(200)
+                if first.endswith(b"\r\n") and (file.suffix == ".sh" or first.endswith(b"sh\r\n")):
+                    return _LINE_ENDINGS
+    return ""
 
 
 def hint_for_early_exit(*, answered: bool) -> str:

@@ -22,8 +22,9 @@ import attrs
 from trio_arena.engine.bot import Bot
 from trio_arena.failures import describe_failure, is_library
 
-# A bot is often called random.py, and the bots beside it still mean Python's own.
-_NEVER_REPLACED = ("random", "trio_arena", "__main__")
+# A bot is often called random.py, and the bots beside it still mean Python's own. The rest
+# are what the bot pipe itself goes on using.
+_NEVER_REPLACED = ("random", "trio_arena", "attr", "attrs", "msgspec", "__main__")
 
 _by_file: dict[Path, ModuleType] = {}
 

@@ -230,10 +230,9 @@ class PipedBot:
             process.check_use()
         except BotFault as fault:
             return fault
-        hint = hints.hint_for_exit(program.log.tail(_LAST_LINES), code)
-        if self._spec.uses_shell_words:
-            hint = hints.NO_SHELL
-        elif process.lines.buffer:
+        hint = hints.hint_for_command(self._spec.command, self._spec.cwd)
+        hint = hint or hints.hint_for_exit(program.log.tail(_LAST_LINES), code)
+        if process.lines.buffer:
             hint = hint or hints.NO_NEWLINE
         elif code == 0:
             hint = hint or hints.hint_for_early_exit(answered=self.warm)
