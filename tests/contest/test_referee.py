@@ -27,8 +27,8 @@ CLASSIC = "battleships-classic"
 
 async def play_game(game, bots, seeds, timings):
     session = Session(game, MOST_MOVES)
-    forfeit = await referee.play_game(session, bots, seeds, timings)
-    return session.result, session.moves, forfeit
+    forfeits = await referee.play_game(session, bots, seeds, timings)
+    return session.result, session.moves, next(iter(forfeits), None)
 
 
 async def play(new_game, specs, bot_limits=PATIENT, games=1, timings=None):
@@ -70,7 +70,7 @@ async def test_a_fault_loses_one_game_and_the_bot_is_restarted(rogues, game, vic
     result, _, forfeit = first
     assert (result.winner, forfeit.seat, forfeit.cause) == (0, 1, cause)
     assert reason in forfeit.reason
-    assert result.reason == f"forfeit: {forfeit.reason}"
+    assert result.reason == f"forfeit: rogue {forfeit.reason}"
     assert (second[0].reason, second[2]) == ("played", None)
     assert_all_end(rogues.pids)
 

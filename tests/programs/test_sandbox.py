@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -31,6 +32,7 @@ from tests.programs.samples import (
 )
 from trio_arena.games.tictactoe.rules import Move
 from trio_arena.programs import control_group
+from trio_arena.programs.bubblewrap import confine
 from trio_arena.programs.builds import build
 from trio_arena.programs.faults import BotFault, BuildFailed, Cause, NoSandbox
 from trio_arena.programs.game_loading import load_game
@@ -177,6 +179,19 @@ trio.run(main)
         pids = [child.pid for child in psutil.Process(owner.pid).children(recursive=True)]
         owner.kill()
     assert_all_end(pids)
+
+
+def test_a_sandbox_outlives_the_thread_that_started_it():
+    def start():
+        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(confined.command, pass_fds=confined.pass_fds, **options)
+        process.stdout.readline()
+        return process
+
+    with confine(["sh", "-c", "echo; cat; sleep 0.1"], Path("/"), Sandbox()) as confined:
+        with ThreadPoolExecutor(1) as thread:
+            process = thread.submit(start).result()
+        assert (process.communicate(b"alive")[0], process.returncode) == (b"alive", 0)
 
 
 async def test_a_script_sees_its_folder_but_not_the_data_or_entries_in_it(tmp_path, data_folder):

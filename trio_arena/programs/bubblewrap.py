@@ -49,6 +49,9 @@ shift
 """
 # Otherwise nobody could not open /dev/stderr, which is a pipe of root's.
 _SHARE_PIPES = "chmod 666 /proc/self/fd/0 /proc/self/fd/1 /proc/self/fd/2\n"
+# The shell stays, as bubblewrap's parent. That dies with the thread that started it, and trio starts
+# processes in threads that end when they are idle.
+_RUN = '"$@"; exit $?'
 _MOST_ENTRIES = 500
 
 
@@ -121,7 +124,7 @@ def confine(command: Sequence[str], cwd: Path, sandbox: Sandbox) -> Iterator[Con
     with open(reading, "rb"), open_control_group(sandbox.memory_mb * MIB) as group:
         with open(writing, "wb") as pipe:
             pipe.write(system_call_filter(platform.machine()))
-        script = _ENTER + _SHARE_PIPES * is_root() + 'exec "$@"'
+        script = _ENTER + _SHARE_PIPES * is_root() + _RUN
         words = ["/bin/sh", "-c", script, "sh", str(group.folder / "cgroup.procs") if group else ""]
         if sandbox.one_core:
             words += ["taskset", "--cpu-list", str(_claim_core()[0])]

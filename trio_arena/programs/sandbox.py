@@ -46,6 +46,6 @@ def in_private_network(command: Sequence[str]) -> list[str]:
     It keeps our files and rights. The programs that it starts in a `Sandbox` with
     `shared_loopback` can reach it and each other, and nothing else. Raises `NoSandbox`.
     """
-    words = [require_tools(), "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
+    words = [require_tools(), "--dev-bind", "/", "/", "--unshare-net"]
     rights = ["--cap-add", "ALL"] if is_root() else []
     return [*words, *rights, "--setenv", PRIVATE_NETWORK, "1", "--", *command]

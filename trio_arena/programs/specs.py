@@ -17,8 +17,6 @@ from trio_arena.programs.hints import hint_for_name
 from trio_arena.programs.loading import origin_of
 from trio_arena.text import NAME_LENGTH, printable
 
-_SHELL_WORDS = ("&&", "||", "|", "<", ">", ">>", "2>", "2>&1")
-
 
 @attrs.frozen
 class Spec:
@@ -48,11 +46,6 @@ class Spec:
             return self.bot_folder.version
         each = [version_of(file.parent, [file.name]) for file in self.files if file.is_file()]
         return hashlib.sha256("".join(each).encode()).hexdigest()[:32] if each else ""
-
-    @property
-    def uses_shell_words(self) -> bool:
-        """Whether the command seems to have been written for a shell."""
-        return any(word in _SHELL_WORDS for word in self.command)
 
 
 def read_spec(
