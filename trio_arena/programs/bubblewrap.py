@@ -49,8 +49,8 @@ shift
 """
 # Otherwise nobody could not open /dev/stderr, which is a pipe of root's.
 _SHARE_PIPES = "chmod 666 /proc/self/fd/0 /proc/self/fd/1 /proc/self/fd/2\n"
-# The shell stays, as bubblewrap's parent. That dies with the thread that started it, and trio starts
-# processes in threads that end when they are idle.
+# The shell stays, as bubblewrap's parent. That dies with the thread that started it, and trio
+# starts processes in threads that end when they are idle.
 _RUN = '"$@"; exit $?'
 _MOST_ENTRIES = 500
 
