@@ -5,8 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from tests.processes import ROOT
+from tests.promises.answers import copy_format_1
 from trio_arena.cli import main
 from trio_arena.store.database import FILE_NAME
+from trio_arena.store.history import open_archive
 
 
 def arena(*arguments, code=0):
@@ -44,6 +46,27 @@ def test_every_kind_of_game_is_replayed_and_exported(stored):
         exported = json.loads(arena("replay", game["id"], "--json"))
         assert len(exported.pop("actions")) == count
         assert exported == game
+
+
+def test_the_league_games_of_format_1_are_found_under_their_league(tmp_path):
+    data = ("--data", str(copy_format_1(tmp_path / "course")), "--limit", "0", "--json")
+    found = json.loads(arena("games", *data, "--league", "league.toml"))
+    assert len(found) == 22
+    assert found == json.loads(arena("games", *data, "--system", "league"))
+    assert "the latest are" in arena("games", *data, "--league", "other", code=2)
+
+
+def test_games_are_paged_both_ways_and_found_by_part_of_a_name(stored, data_folder):
+    numbers = [game["number"] for game in stored]
+    with open_archive(data_folder / FILE_NAME) as archive:
+
+        def found(**filters):
+            return [game.number for game in archive.latest(with_private=True, **filters)]
+
+        assert found(before=numbers[0], limit=2) == found(after=numbers[3], limit=2) == numbers[1:3]
+        assert found(player_like=" żANE") == found(player="Żaneta") != []
+        assert found(player_like="%") == []
+        assert sorted(found(without_system="rooms") + found(system="rooms")) == sorted(numbers)
 
 
 def test_pruning_needs_a_bound_and_keeps_the_newest(stored):

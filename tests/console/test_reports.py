@@ -1,5 +1,6 @@
 import csv
 
+import attrs
 import click
 import msgspec
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from trio_arena.console import reports
 from trio_arena.console.running import Failure
 from trio_arena.engine.game import Result
-from trio_arena.ranking.report import Report
+from trio_arena.ranking.report import Dropped, Report
 from trio_arena.ranking.standings import Points, Scoreboard
 
 
@@ -55,6 +56,25 @@ def test_csv_holds_both_tables_and_no_formula(tmp_path):
         first, second, _ = csv.DictReader(file)
     assert (first["name"], first["points"], first['vs b,"b']) == ("'=1+1", "1", "1W 0D 0L")
     assert (second["name"], second["points"], second["vs cy"]) == ('b,"b', "0.5", "0W 1D 0L")
+
+
+def test_every_file_that_can_be_written_is_and_csv_tells_excel_its_encoding(tmp_path):
+    with pytest.raises(Failure, match="gone"):
+        reports.export_all(report_of(), [tmp_path / "gone" / "a.json", tmp_path / "b.csv"])
+    assert (tmp_path / "b.csv").read_bytes().startswith(b"\xef\xbb\xbfrank,")
+
+
+def test_a_dropped_bot_is_marked_in_the_table_and_the_csv():
+    report = attrs.evolve(report_of(), dropped=(Dropped("=dee", "it crashed"),))
+    assert reports.standings_table(report).split()[-3:] == ["-", "=dee", "dropped"]
+    *_, last = csv.DictReader(reports.to_csv(report).splitlines())
+    assert (last["name"], last["rank"], last["note"]) == ("'=dee", "", "dropped: it crashed")
+
+
+def test_a_vast_cross_table_is_not_printed(capsys):
+    board = Scoreboard(map(str, range(200)), Points())
+    reports.print_report(board.report(game="chess", format="swiss", games_planned=0))
+    assert max(map(len, capsys.readouterr().out.splitlines())) < 80
 
 
 def test_json_gives_the_report_back(tmp_path):

@@ -19,7 +19,7 @@ def read(tmp_path):
 
 
 def fingerprints(league):
-    return {entrant.name: entrant.version for entrant in league.entrants}
+    return {entrant.name: entrant.fingerprint for entrant in league.entrants}
 
 
 def test_the_example_has_bots_of_all_three_forms():
@@ -41,6 +41,11 @@ def test_the_example_has_bots_of_all_three_forms():
 )
 def test_other_ways_to_write_a_file_give_the_same_league(read, text):
     assert read(text) == read(GAME + BOTS)
+
+
+@pytest.mark.parametrize("name", ["challenger", "title", "seed", "game"])
+def test_a_bot_may_have_the_name_of_a_setting(read, name):
+    assert name in fingerprints(read(f'{GAME}{BOTS}{name} = "greedy"'))
 
 
 def test_a_plain_list_names_the_bots_after_themselves(read):
@@ -67,6 +72,18 @@ def test_a_plain_list_names_the_bots_after_themselves(read):
         (GAME + "rounds = 1\n" + BOTS, 'only with format = "swiss"'),
         (GAME + 'format = "swiss"\nrounds = 2\n' + BOTS, "rounds must be .* from 1 to 1"),
         (GAME + 'format = "gauntlet"\nchallenger = "x"\n' + BOTS, "not among the bots"),
+        (GAME + f"seed = {'9' * 5000}\n" + BOTS, "number .* too long"),
+        (GAME + f"memory-mb = 0x{'f' * 5000}\n" + BOTS, "memory-mb must be .* a value that long"),
+        (GAME + "move-seconds = 1e300\n" + BOTS, "move-seconds must be a number"),
+        (GAME + "opening-moves = -1\n" + BOTS, "opening-moves must be"),
+        (GAME + 'sandbox = "maybe"\n' + BOTS, "true or false"),
+        (GAME + "options = 3\n" + BOTS, "options must be a table"),
+        (GAME + BOTS + "[options]\nsize = 3", "there is no option 'size'"),
+        (GAME + BOTS + 'a = {bot = "best", directory = "gone"}', "there is no folder 'gone'"),
+        pytest.param(GAME + BOTS + "#" * 2**20, "over 1 MiB", id="huge"),
+        pytest.param(GAME + f"bots = {['best'] * 1001}", "the most is 1,000", id="crowd"),
+        (BOTS + GAME, "game is a setting, so it must come before"),
+        (GAME + 'format = "gauntlet"\n' + BOTS + 'challenger = "weak"', "must come before"),
         (GAME + BOTS + "seed = 1", "must come before the line"),
         (GAME + BOTS + 'other = "hunter"', "bot 'other': 'hunter': there is no such bot"),
         (GAME + BOTS + '"\\u001b" = "best"', "printable characters"),

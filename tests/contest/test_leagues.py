@@ -124,6 +124,50 @@ def test_a_swiss_league_has_no_rematch_and_scores_its_byes(write, stored):
     assert sum(line["points"] for line in report["standings"]) == 36 + 18
 
 
+def test_the_seed_and_not_the_file_settles_swiss_byes_and_a_bye_wins_nothing(write):
+    def played(names, seed):
+        bots = dict.fromkeys(names, "random") | {"e": "greedy"}
+        return table(write(bots, format="swiss", seed=seed, rounds=1), "--no-store")
+
+    def bye(report):
+        return next(line for line in report["standings"] if line["byes"])
+
+    one, other = played("abcde", 1), played("abcde", 2)
+    assert played("edcba", 1) == one
+    assert bye(one)["name"] != bye(other)["name"]
+    assert (bye(one)["points"], bye(one)["rank"]) == (6, 5)
+
+
+def test_games_are_stored_under_their_league_with_seeds_versions_and_logs(write, stored, tmp_path):
+    (tmp_path / "ann").mkdir()
+    source = (ROOT / "tests/promises/format-1/first_free.py").read_text()
+    (tmp_path / "ann/bot.py").write_text(f"import os; os.write(2, b'ready\\n')\n{source}")
+    other = table(write({"a": "best", "b": "random"}, title="Other"))
+    report = table(write({"ann": "dir:ann", "b": "random", "c": "best"}, title="Term"), "--fresh")
+
+    def games(*filters):
+        done = CliRunner().invoke(main, ["games", "--json", "--limit", "0", *filters])
+        return json.loads(done.stdout)
+
+    assert len(games("--league", "other")) == other["games_played"]
+    lost = games("--league", "Term", "--player", "ann", "--opponent", "c", "--result", "loss")
+    names = [line["name"] for line in report["standings"]]
+    assert len(lost) == report["cross_table"][names.index("ann")][names.index("c")]["losses"] > 0
+    versions = {line["name"]: line["version"] for line in report["standings"]}
+    assert all(game["versions"] == [versions[name] for name in game["players"]] for game in lost)
+    assert len({seed for game in lost for seed in game["bot_seeds"]}) == 2 * len(lost)
+    first = games("--player", "ann")[-1]
+    assert "| ready" in CliRunner().invoke(main, ["replay", first["id"], "--log", "ann"]).stdout
+
+
+def test_the_table_warns_of_repeated_games(write):
+    bot = f"cmd:{sys.executable} -S {ROOT / 'tests/promises/format-1/first_free.py'}"
+    done = invoke(write({"a": bot, "b": bot}))
+    assert "First place is shared by a, b." in done.stdout
+    assert "the same few games were repeated in" in done.stdout
+    assert table(write({"a": bot, "b": bot}, opening_moves=4, seed=1))["repeated"] == []
+
+
 def test_broken_bots_are_all_reported_before_any_game(write, stored, rogues):
     path = write({**THREE, "crasher": rogues.spec("crash"), "ghost": "ghost.py:Ghost"})
     done = invoke(path)
@@ -131,7 +175,9 @@ def test_broken_bots_are_all_reported_before_any_game(write, stored, rogues):
     assert "crasher failed its trial game: it exited with code 3\n    | about to" in done.stderr
     assert "ghost failed its trial game: there is no file 'ghost.py'" in done.stderr
     assert stored(game_count) == 0
-    assert {line["name"] for line in table(path, "--skip-broken")["standings"]} == set(THREE)
+    report = table(path, "--skip-broken")
+    assert {line["name"] for line in report["standings"]} == set(THREE)
+    assert [each["name"] for each in report["dropped"]] == ["crasher", "ghost"]
 
 
 def test_a_bot_that_fails_later_forfeits_and_is_told_of_once(write, tmp_path):

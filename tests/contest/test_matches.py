@@ -1,15 +1,19 @@
 import json
+import re
 import signal
+import sys
 import time
 
 import pytest
 from click.testing import CliRunner
 
 from tests.leftovers import assert_all_end, is_running
-from tests.processes import PATIENCE
+from tests.processes import PATIENCE, ROOT
 from trio_arena.cli import main
 from trio_arena.contest.matches import MatchTotals, play_match
 from trio_arena.contest.orders import Series, WorkerConfig
+from trio_arena.contest.pool import open_pool
+from trio_arena.programs.referee_side import BotLimits
 from trio_arena.ranking.scores import Sprt
 
 NIM = """
@@ -160,6 +164,8 @@ def test_a_bug_in_the_game_stops_the_match_and_names_its_line(tmp_path):
         ("match tictactoe best best --sprt nan,1", "ELO0 must be below ELO1"),
         ("match tictactoe best best --games 0", "--games"),
         ("match tictactoe best best --watch --json", "choose one"),
+        ("match tictactoe best best --only-game 3", "needs the --seed"),
+        ("match tictactoe best best --option size=3", "there is no option 'size'"),
         ("solo tictactoe best", "solo is for Battleships"),
         ("pipe cmd:true", "speaks the pipe already"),
     ],
@@ -218,7 +224,8 @@ def test_a_class_that_dies_while_loading_is_refused_with_its_last_words(tmp_path
     (file := tmp_path / "mine.py").write_text("import os; os.write(2, b'no GPU'); os._exit(1)")
     done = invoke("match", "tictactoe", f"{file}:Mine", "random", "-j", 1, "--move-seconds", 0)
     assert done.exit_code == 2
-    assert "exited with code 1: no GPU" in done.stderr
+    assert "exited with code 1" in done.stderr
+    assert "| no GPU" in done.stderr
 
 
 def test_bots_lists_each_games_bots_weakest_first():
@@ -226,3 +233,48 @@ def test_bots_lists_each_games_bots_weakest_first():
         "tictactoe", "random", "greedy", "mcts", "best",
     ]  # fmt: skip
     assert invoke("bots").stdout.count("  density") == 3
+
+
+FIRST_FREE = f"cmd:{sys.executable} -S {ROOT / 'tests/promises/format-1/first_free.py'}"
+
+
+def test_repeated_games_give_no_verdict_and_random_openings_are_the_cure():
+    arguments = ("tictactoe", FIRST_FREE, FIRST_FREE, "-j", 1, "--seed", 1)
+    result = match_json(*arguments, "--sprt", "0,200")
+    assert (result["distinct_games"], result["games"], result["repeated"]) == (2, 64, True)
+    assert result["verdict"] is result["score_interval"] is result["sprt"]["accepted"] is None
+    text = invoke("match", *arguments, "-n", 8, "--move-seconds", 0).stdout
+    assert "--opening-moves 4" in text
+    assert "interval" not in text
+    cured = match_json(*arguments, "-n", 40, "--opening-moves", 4)
+    assert cured["distinct_games"] > 30
+    assert cured["score_interval"]
+
+
+def test_bots_with_dice_keep_their_verdict_where_games_repeat():
+    result = match_json("tictactoe", "greedy", "random", "-n", 3000, "-j", 1, "--seed", 1)
+    assert result["distinct_games"] < result["games"]
+    assert result["verdict"] == "A"
+
+
+def test_the_report_points_to_a_lost_game_that_can_be_played_again(data_folder):
+    arguments = ("match", "tictactoe", "greedy", "random", "--seed", 3, "-j", 1)
+    number = re.search(r"A lost game (\d+)\..* --only-game \1\n", invoke(*arguments).stdout)[1]
+    again = invoke(*arguments, "--only-game", number).stdout
+    assert not data_folder.exists()
+    stored = invoke(*arguments, "--data", data_folder).stdout
+    replay = invoke(*re.search(r"A lost .*trio-arena (.*)", stored)[1].split(), "--last").stdout
+    assert "Result: B: random wins" in again
+    assert again.splitlines()[1:7] == replay.splitlines()[1:7]
+
+
+async def test_a_series_in_order_is_played_by_one_copy_of_its_bot(rogues):
+    async def take(series, progress):
+        seen.extend(outcome.number for outcome in progress.outcomes)
+
+    seen, config = [], WorkerConfig(game="tictactoe", bot_limits=BotLimits(move_seconds=PATIENCE))
+    async with open_pool(config, 2) as pool:
+        await pool.play(
+            [Series((rogues.spec("none"), "random"), "1", range(30), in_order=True)], take
+        )
+    assert (seen, len(rogues.pids)) == (list(range(30)), 1)

@@ -2,18 +2,18 @@
 
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
-import msgspec
 
 from trio_arena.cli import playing
 from trio_arena.console.running import BadInput
 from trio_arena.contest import pool
-from trio_arena.contest.entrants import Entrant
+from trio_arena.contest.entrants import Entrant, config_for
 from trio_arena.contest.league_file import League
 from trio_arena.contest.league_results import open_results
 from trio_arena.contest.leagues import LeagueTable, Season, try_out
-from trio_arena.contest.orders import Outcome
+from trio_arena.contest.orders import Progress
 from trio_arena.contest.referee import Forfeit
 from trio_arena.programs.faults import Cause
 from trio_arena.ranking.report import Dropped, Report
@@ -40,9 +40,12 @@ async def run_league(
     season = Season(results)
     table = await season.table()
     if table.due:
-        settings, kept = league.settings, store is not None
-        config = msgspec.structs.replace(settings.config, keep_moves=kept, verbose=verbose)
-        async with open_pool(config, jobs, settings.folder) as opened:
+        # A league's file may hold its seed, from which the dice follow.
+        hidden = [Path(league.key), *([store.path.parent] if store else [])]
+        config = await config_for(
+            league.settings, league.entrants, hidden, keep_moves=store is not None, verbose=verbose
+        )
+        async with open_pool(config, jobs, league.settings.folder) as opened:
             if dropped := await _admit(opened, league, skip_broken):
                 season = Season(results, dropped)
                 table = await season.table()
@@ -83,11 +86,15 @@ async def _play(
     earlier = f"; {played:,} were played earlier" if played else ""
     say(f"Playing {planned - played:,} of {planned:,} games{earlier}.")
     told: set[tuple[str, Cause]] = set()
+    pondering: set[str] = set()
     with playing.progress_bar(planned, played, shown=not verbose) as advance:
 
-        def tell(names: Sequence[str], outcomes: Sequence[Outcome]) -> None:
-            advance(outcomes)
-            for outcome in outcomes:
+        def tell(names: Sequence[str], progress: Progress) -> None:
+            advance(progress.outcomes)
+            for name in {names[bot] for bot in progress.pondering} - pondering:
+                pondering.add(name)
+                say(playing.describe_pondering(name))
+            for outcome in progress.outcomes:
                 for forfeit in outcome.forfeits:
                     others = outcome.by_seat(names)
                     if (loser := others.pop(forfeit.seat), forfeit.cause) not in told:

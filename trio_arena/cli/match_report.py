@@ -1,13 +1,12 @@
 """A match's result, for people and as JSON."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
 from trio_arena.cli import playing
 from trio_arena.contest.matches import MatchTotals
-from trio_arena.contest.orders import WorkerConfig
 from trio_arena.ranking.repeats import MOST_DISTINCT
 from trio_arena.ranking.scores import SPRT_BOUND, Sprt, elo_of
 from trio_arena.text import printable
@@ -22,15 +21,16 @@ class Played:
     game: str
     bots: Sequence[str]
     seed: int
-    config: WorkerConfig
+    options: Mapping[str, object]
+    opening_moves: int
     totals: MatchTotals
 
 
 def as_text(match: Played) -> str:
     totals = match.totals
     games = f"{totals.games:,} game{'s' * (totals.games != 1)}"
-    terms = [f"{name}={value}" for name, value in match.config.options.items()]
-    terms += [f"{match.config.opening_moves} opening moves"] * bool(match.config.opening_moves)
+    terms = [f"{name}={value}" for name, value in match.options.items()]
+    terms += [f"{match.opening_moves} opening moves"] * bool(match.opening_moves)
     game = f"{match.game} ({', '.join(terms)})" if terms else match.game
     lines = [printable(f"{game}, {games}, seed {match.seed}"), ""]
     for bot, letter in enumerate(LETTERS):
@@ -45,7 +45,7 @@ def as_text(match: Played) -> str:
     lines += [
         f"Draws  {totals.draws:,}" + f", of which {at_limit:,} at the move limit" * bool(at_limit),
         *[f"Void   {totals.aborted:,} aborted, which count for neither"] * bool(totals.aborted),
-        f"Unique {'at least ' * (distinct == MOST_DISTINCT)}{distinct:,} of the games",
+        f"Games  {'at least ' * (distinct == MOST_DISTINCT)}{distinct:,} distinct",
         *_measures(totals),
     ]
     if totals.sprt is not None and totals.telling:
@@ -53,7 +53,7 @@ def as_text(match: Played) -> str:
         lines.append(f"SPRT   {ratio} (it ends at ±{SPRT_BOUND:.2f})")
     lines += ["", _verdict(match)]
     for bot, letter in enumerate(LETTERS):
-        lines += [f"\n{each}" for each in playing.describe_forfeits(totals, bot, letter)]
+        lines += [f"\n{each}" for each in playing.describe_conduct(totals, bot, letter)]
     return "\n".join(lines)
 
 
@@ -63,8 +63,8 @@ def as_json(match: Played) -> dict[str, object]:
     score, interval, stronger = totals.points.score, totals.score_interval(), totals.stronger()
     fields: dict[str, object] = {
         "game": match.game,
-        "options": match.config.options,
-        "opening_moves": match.config.opening_moves,
+        "options": match.options,
+        "opening_moves": match.opening_moves,
         "seats": totals.seats,
         "bots": list(map(printable, match.bots)),
         "seed": match.seed,
@@ -77,6 +77,7 @@ def as_json(match: Played) -> dict[str, object]:
         "aborted": totals.aborted,
         "forfeits": [totals.forfeit_count(bot) for bot in (0, 1)],
         "forfeit_reasons": [playing.forfeits_json(totals, bot) for bot in (0, 1)],
+        "pondered": [bot in totals.pondering for bot in (0, 1)],
         "first_loss": [None if number is None else number + 1 for number in totals.first_loss],
         "score": score,
         "score_interval": interval and [round(end, 6) for end in interval],
@@ -121,7 +122,7 @@ def _elo(score: float) -> str:
 def _verdict(match: Played) -> str:
     totals = match.totals
     if totals.repeats.too_few:
-        distinct, opening = totals.repeats.distinct, match.config.opening_moves
+        distinct, opening = totals.repeats.distinct, match.opening_moves
         return (
             f"No verdict: the bots repeated the same {distinct} game{'s' * (distinct != 1)}, which "
             "says little about their strength.\n"

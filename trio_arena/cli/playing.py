@@ -17,8 +17,9 @@ from trio_arena.contest.matches import NeverAnswered, Totals
 from trio_arena.contest.orders import Outcome
 from trio_arena.contest.pool import usable_cores
 from trio_arena.contest.referee import Forfeit, Timing
+from trio_arena.engine import traits
 from trio_arena.engine.checks import warning_about
-from trio_arena.engine.game import AnyGame, has_used_dice
+from trio_arena.engine.game import AnyGame
 from trio_arena.engine.rules import Rules
 from trio_arena.programs.referee_side import BotLimits
 from trio_arena.text import printable
@@ -35,6 +36,9 @@ jobs_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option("--seed", type=int, help="Makes the run repeatable.  [default: random]")
+sandbox_option = click.option(
+    "--sandbox", is_flag=True, help="Run outside bots and their builds in a sandbox, on Linux."
+)
 verbose_option = click.option(
     "-v", "--verbose", is_flag=True, help="Show the bots' logs as they come."
 )
@@ -63,10 +67,12 @@ def bot_limit_options(command: Callable[..., None]) -> Callable[..., None]:
             default=usual.memory_mb,
             help="An outside bot's memory, on Linux; 0 is no limit.",
         ),
+        sandbox_option,
     )
     @wraps(command)
     def with_limits(**given: Any) -> None:
-        limits = {name: given.pop(name) for name in ("move_seconds", "start_seconds", "memory_mb")}
+        names = ("move_seconds", "start_seconds", "memory_mb", "sandbox")
+        limits = {name: given.pop(name) for name in names}
         command(bot_limits=BotLimits(**limits), **given)
 
     result: Callable[..., None] = with_limits
@@ -79,7 +85,7 @@ def draw_seed(game: AnyGame) -> int:
     A bot could try all short seeds against its own, and so learn the dice. Where there are no dice
     to learn, a short one is easier to type, and fits the numbers of every reader of JSON.
     """
-    return secrets.randbits(96 if has_used_dice(game) else 48)
+    return secrets.randbits(96 if traits.may_use_dice(game) else 48)
 
 
 def warn_about(rules: Rules) -> None:
@@ -150,7 +156,14 @@ def forfeit_lines(opening: str, forfeit: Forfeit) -> str:
     )
 
 
-def describe_forfeits(totals: Totals, bot: int, name: str) -> Iterator[str]:
+def describe_pondering(name: str) -> str:
+    return f"{name} worked between its turns, so it was paused whenever it was not asked."
+
+
+def describe_conduct(totals: Totals, bot: int, name: str) -> Iterator[str]:
+    """A paragraph for each thing that the bot did wrong."""
+    if bot in totals.pondering:
+        yield describe_pondering(name)
     for cause, each in totals.forfeits[bot].items():
         games, first = ("game", "in") if each.count == 1 else ("games", "first in")
         opening = (

@@ -1,12 +1,14 @@
 """The bots of a match, league or contest: their names and versions, and a file's `[bots]`."""
 
 import glob
-from collections.abc import Collection, Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import attrs
+import msgspec
 
-from trio_arena.contest.orders import Series
+from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.contest.settings import (
     BadSettings,
     GameSettings,
@@ -18,7 +20,9 @@ from trio_arena.contest.settings import (
 )
 from trio_arena.games.catalog import learns
 from trio_arena.programs.faults import BadBot
+from trio_arena.programs.sandbox import check_sandbox
 from trio_arena.programs.specs import read_spec
+from trio_arena.store.database import default_folder
 from trio_arena.text import BadText, canonical_name, check_name
 from trio_arena.toml_files import check_keys, plain_word
 
@@ -32,14 +36,18 @@ _BUILT_IN_BOTS = "0.1.0"
 class Entrant:
     name: str
     spec: str
-    #: Changes whenever the bot may play differently, so that its games must be played again.
+    #: A hash of its code, as far as that is known.
     version: str
+    #: Changes whenever the bot may play differently, so that its games must be played again.
+    fingerprint: str
     #: An outside bot with no known file, so that a change to its code goes unnoticed.
     opaque: bool = False
     #: Where it runs, starting from the folder of its settings.
     directory: str = ""
     #: A built-in bot that plays by what it saw in the earlier games of a series.
     learns: bool = False
+    #: Its files and folder, which the sandbox keeps from the other bots.
+    private: tuple[str, ...] = ()
 
 
 def make_entrant(
@@ -50,16 +58,46 @@ def make_entrant(
     files: Sequence[Path] = (),
 ) -> Entrant:
     """Enter the bot that `text` names. Its version also goes by `files`. Raises `BadBot`."""
-    spec = read_spec(text, settings.rules(), settings.folder / directory)
+    spec = read_spec(text, settings.rules(), settings.folder, directory or None)
     allowed = settings.config.bot_limits
     # Stored leagues know a bot by this, so anything added here would replay their games.
     limits = (allowed.move_seconds, allowed.start_seconds, allowed.memory_mb)
-    contents = hash_files([*spec.files, *files])
-    parts = [text, limits if spec.command else _BUILT_IN_BOTS, contents]
-    version = digest(*parts, *[directory] * bool(directory))
-    opaque = bool(spec.command) and not contents
-    name = spec.name if name is None else name
-    return Entrant(name, text, version, opaque, directory, learns(settings.rules(), text))
+    if spec.bot_folder is None:
+        contents = hash_files([*spec.files, *files])
+        version, private = digest(text, contents), [*spec.files, *files]
+    else:
+        contents = [spec.version, *hash_files(files)]
+        version, private = spec.version, []
+    terms = limits if spec.command else _BUILT_IN_BOTS
+    if spec.own_folder is not None and spec.own_folder != settings.folder.resolve():
+        private.append(spec.own_folder)
+    return Entrant(
+        name=spec.name if name is None else name,
+        spec=text,
+        version=version,
+        fingerprint=digest(text, terms, contents, *[directory] * bool(directory)),
+        opaque=bool(spec.command) and not contents,
+        directory=directory,
+        learns=learns(settings.rules(), text),
+        private=tuple(map(os.path.abspath, private)),
+    )
+
+
+async def config_for(
+    settings: GameSettings, entrants: Sequence[Entrant], hidden: Iterable[Path], **more: bool
+) -> WorkerConfig:
+    """The config for a pool in which `entrants` play, with `more` of its fields set.
+
+    A sandbox hides from each bot the other entrants, the usual data folder, and all that is
+    `hidden`. Raises `NoSandbox` if one is asked for, and cannot work on this machine.
+    """
+    limits = settings.config.bot_limits
+    if limits.sandbox:
+        await check_sandbox()
+        paths = [*map(os.path.abspath, (default_folder(), *hidden)), *limits.hidden]
+        paths += [path for entrant in entrants for path in entrant.private]
+        limits = attrs.evolve(limits, hidden=tuple(dict.fromkeys(paths)))
+    return msgspec.structs.replace(settings.config, bot_limits=limits, **more)
 
 
 def series_of(entrants: Sequence[Entrant], seed: str, numbers: Sequence[int]) -> Series:
@@ -106,7 +144,7 @@ def _entrant(name: str | None, bot: object, settings: GameSettings) -> Entrant:
             raise BadSettings('give it bot = "...", or put a name with a dot in "quotes"')
         fields = check_keys(bot, ("name", "bot", "files", "directory"))
     directory = read_text(fields, "directory") if "directory" in fields else ""
-    if not (folder := settings.folder / directory).is_dir():
+    if not os.path.isdir(folder := settings.folder / os.path.expanduser(directory)):
         raise BadSettings(f"there is no folder {directory!r}")
     files = _matching(fields.get("files", []), folder)
     entrant = make_entrant(settings, read_name(fields, "bot"), name, directory, files)

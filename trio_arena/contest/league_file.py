@@ -47,13 +47,15 @@ class League:
     seed: int | None = None
 
 
-def read_league(path: Path, options: Mapping[str, object] | None = None) -> League:
+def read_league(
+    path: Path, options: Mapping[str, object] | None = None, *, sandbox: bool = False
+) -> League:
     """Read and check the file, or raise `BadSettings`. Paths in it are from its own folder.
 
-    `options` take the place of the game's options in the file.
+    `options` take the place of the game's options in the file, and `sandbox` turns that on.
     """
     with reading(path, _KEYS) as table:
-        return _league(path.resolve(), table, options)
+        return _league(path.resolve(), table | ({"sandbox": True} if sandbox else {}), options)
 
 
 def read_title(table: Table, path: Path) -> str:

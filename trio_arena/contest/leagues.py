@@ -13,7 +13,7 @@ import trio
 
 from trio_arena.contest.entrants import Entrant, series_of
 from trio_arena.contest.league_results import LeagueResults, result_of
-from trio_arena.contest.orders import Outcome, Progress, Series
+from trio_arena.contest.orders import Progress, Series
 from trio_arena.contest.pool import Pool
 from trio_arena.contest.referee import Forfeit
 from trio_arena.contest.reporting import Reporter
@@ -29,7 +29,7 @@ from trio_arena.ranking.schedule import ROUND_ROBIN, SWISS, Schedule
 from trio_arena.ranking.seating import balanced_tables
 from trio_arena.store.structs import LeagueGame
 
-_SPARRING_PARTNER = Entrant("random", "random", "")
+_SPARRING_PARTNER = Entrant("random", "random", version="", fingerprint="")
 
 
 @attrs.frozen
@@ -101,7 +101,7 @@ class Season:
         )
 
     async def play(
-        self, pool: Pool, table: LeagueTable, tell: Callable[[Sequence[str], list[Outcome]], None]
+        self, pool: Pool, table: LeagueTable, tell: Callable[[Sequence[str], Progress], None]
     ) -> LeagueTable:
         """Play on from `table` to the final one. `tell` hears of games once they are stored."""
         results, pairings = self._results, dict[str, _Pairing]()
@@ -113,7 +113,7 @@ class Season:
             pairing = pairings[series.seed]
             await results.add(pairing.key, pairing.entrants, series.seed, progress.outcomes)
             reporter.changed()
-            tell(series.names, progress.outcomes)
+            tell(series.names, progress)
 
         reporter = Reporter(report)
         async with background() as nursery:
@@ -192,7 +192,7 @@ class Season:
         names = self._drawn(table, sorted(table)) if len(set(table)) == len(table) else list(table)
         entrants = tuple(self._entrants[name] for name in names)
         seed = digest(self._results.seed, names)
-        key = digest(seed, self._league.settings.fingerprint, *(e.version for e in entrants))
+        key = digest(seed, self._league.settings.fingerprint, *(e.fingerprint for e in entrants))
         pairing = self._pairings[table] = _Pairing(entrants, seed, key)
         return pairing
 

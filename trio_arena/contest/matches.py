@@ -47,6 +47,8 @@ class Totals:
         self.forfeits: tuple[dict[Cause, Forfeits], dict[Cause, Forfeits]] = ({}, {})
         #: Whether each bot has given any answer at all.
         self.answered = [False, False]
+        #: The bots that were seen to work between their turns.
+        self.pondering: set[int] = set()
         #: Whether no more games are needed.
         self.settled = False
 
@@ -219,17 +221,19 @@ def _refuse_silent(series: Series, totals: Totals, least_games: int = 1) -> None
     for bot, spec in enumerate(series.bots):
         if (forfeit := totals.silent(bot)) is None:
             continue
+        log = [f"    | {line}" for line in forfeit.log]
         if forfeit.cause is Cause.START:
-            raise BadBot(": ".join([repr(spec), forfeit.reason, *forfeit.log[-1:]]))
+            raise BadBot("\n".join([printable(f"{spec!r}: {forfeit.reason}"), *log]))
         if totals.forfeit_count(bot) >= least_games:
-            said = printable(f"{spec!r} never answered, so there is no verdict: {forfeit.sentence}")
-            raise NeverAnswered("\n".join([said, *(f"    | {line}" for line in forfeit.log)]))
+            said = f"{spec!r} never answered, so there is no verdict: {forfeit.sentence}"
+            raise NeverAnswered("\n".join([printable(said), *log]))
 
 
 def _add(progress: Progress, series: Series, totals: Totals) -> list[Outcome]:
     """Add outcomes until `totals` is settled, and return those that were added."""
     for total, timing in zip(totals.timings, progress.timings, strict=True):
         total.add(timing)
+    totals.pondering.update(progress.pondering)
     for count, outcome in enumerate(progress.outcomes, 1):
         totals.add(outcome)
         if outcome.forfeits:

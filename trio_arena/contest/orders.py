@@ -40,7 +40,7 @@ class Series(msgspec.Struct, frozen=True):
     numbers: Sequence[int]
     #: What logs and results call each bot, if not by its own name.
     names: tuple[str, ...] = ()
-    #: Where each bot runs, if not in the pool's folder.
+    #: Where each bot runs, from the pool's folder. "" is for a bot that names no folder.
     directories: tuple[str, ...] = ()
     #: Whether a bot learns from game to game, so that one new copy must play them all, in order.
     in_order: bool = False
@@ -98,3 +98,5 @@ class Progress(msgspec.Struct):
     timings: list[Timing]
     #: Why the worker cannot go on. A bot's fault is a forfeit, and never this.
     failure: str | None = None
+    #: The series' bots that have been seen to work between their turns.
+    pondering: tuple[int, ...] = ()

@@ -130,7 +130,8 @@ async def open_pool(
 
     async def keep(*, task_status: trio.TaskStatus[_Worker]) -> None:
         command = python_module("trio_arena.contest.worker")
-        async with open_program(command, cwd=folder, grace_seconds=_GRACE_SECONDS) as program:
+        opening = open_program(command, cwd=folder, grace_seconds=_GRACE_SECONDS, label="")
+        async with opening as program:
             worker = _Worker(program)
             await worker.send(config)
             task_status.started(worker)

@@ -22,7 +22,9 @@ from trio_arena.text import BadText, printable, whole_number
 from trio_arena.toml_files import check_keys, plain_word, read_toml
 
 #: What `read_game_settings` reads.
-GAME_KEYS = ("game", "options", "opening-moves", "move-seconds", "start-seconds", "memory-mb")
+GAME_KEYS = (
+    "game", "options", "opening-moves", "move-seconds", "start-seconds", "memory-mb", "sandbox",
+)  # fmt: skip
 MOST_OPENING_MOVES = 10_000
 
 _LARGEST_FILE = MIB
@@ -57,11 +59,14 @@ def load_settings(
     new = rules()
     opening_moves = traits.opening_moves(new) if opening_moves is None else opening_moves
     config = WorkerConfig(
-        game=game, options=options_of(new), opening_moves=opening_moves, bot_limits=bot_limits
+        game=game,
+        options=msgspec.to_builtins(options),
+        opening_moves=opening_moves,
+        bot_limits=bot_limits,
     )
     # Stored leagues know a game by this, so a default adds nothing to it.
     usual = options_for(rules)
-    changed = {k: v for k, v in config.options.items() if rules.options[k] != usual[k].default}
+    changed = {k: v for k, v in options_of(new).items() if rules.options[k] != usual[k].default}
     terms = [msgspec.json.encode([changed, opening_moves], order="sorted")]
     contents = hash_files([folder / source_file(game.rpartition(":")[0])])
     fingerprint = digest(new.name, contents, *terms * bool(changed or opening_moves))
@@ -95,6 +100,7 @@ def read_game_settings(
         move_seconds=read_seconds(table, "move-seconds", usual.move_seconds),
         start_seconds=read_seconds(table, "start-seconds", usual.start_seconds),
         memory_mb=read_whole(table, "memory-mb", usual.memory_mb, 0, 10**9),
+        sandbox=read_flag(table, "sandbox"),
     )
     opening = read_whole(table, "opening-moves", 0, 0, MOST_OPENING_MOVES)
     given = opening if "opening-moves" in table else None
@@ -123,6 +129,14 @@ def read_whole(table: Table, key: str, default: int, low: int, high: int) -> int
         shown = _shown(table[key])
         raise BadSettings(f"{key} must be a whole number from {low} to {high}, not {shown}")
     return number
+
+
+def read_flag(table: Table, key: str) -> bool:
+    value = table.get(key, False)
+    word = plain_word(value if isinstance(value, str) else _shown(value))
+    if word not in ("true", "false"):
+        raise BadSettings(f"{key} must be true or false, not {_shown(value)}")
+    return word == "true"
 
 
 def read_seconds(table: Table, key: str, default: float) -> float:

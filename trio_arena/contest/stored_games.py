@@ -7,6 +7,7 @@ from trio_arena.contest.orders import Outcome
 from trio_arena.contest.referee import dice_seed_for, seeds_for
 from trio_arena.contest.settings import GameSettings
 from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
+from trio_arena.engine.rules import options_of
 from trio_arena.engine.session import Move
 from trio_arena.games.catalog import rules_of
 from trio_arena.hall.ids import Ids
@@ -22,6 +23,7 @@ def to_store(
 ) -> list[RefereedGame]:
     """Each game with a new id, given the entrants and the seed of its series."""
     game, games = settings.rules(), []
+    options = options_of(game)
     for outcome in outcomes:
         seats = range(outcome.seats)
         seated = [entrants[outcome.bot_in(seat, len(entrants))] for seat in seats]
@@ -33,7 +35,7 @@ def to_store(
             options=RoomOptions(system=system),
             players=[Occupant(entrant.name) for entrant in seated],
             moves=[Move(*move) for move in outcome.moves or ()],
-            game_options=settings.config.options,
+            game_options=options,
             seed=dice_seed if outcome.used_dice else None,
             started=outcome.started,
             ended=outcome.ended,

@@ -4,7 +4,6 @@ import time
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
 
 import msgspec
 
@@ -17,6 +16,7 @@ from trio_arena.engine.rules import Rules, with_options
 from trio_arena.engine.session import Session
 from trio_arena.games.catalog import entry_of
 from trio_arena.programs.opening import open_spec
+from trio_arena.programs.referee_side import PipedBot
 from trio_arena.programs.specs import read_spec
 
 _REPORT_SECONDS = 0.05
@@ -41,6 +41,7 @@ class Table:
         self._seatings: dict[int, list[RunningBot]] = {}
         self._running: dict[tuple[int, int], RunningBot] = {}
         self._by_seat = False
+        self._has_programs = False
 
     def suits(self, series: Series) -> bool:
         """Whether `series` has the same bots, so that this table can play it."""
@@ -64,6 +65,9 @@ class Table:
                 dice_seed = dice_seed_for(series.seed, rotation)
             bots = self._seatings.get(first) or await self._seat(first)
             session = Session(self._new_game(dice_seed), self._most_moves)
+            if self._has_programs:
+                for program in _programs(bots):
+                    program.log.begin(number + 1, session.moves, program.name)
             seeds = seeds_for(series.seed, number, seats)
             forfeits = await play_game(session, bots, seeds, timings[first], config.opening_moves)
             result, moves = session.result, session.moves
@@ -78,11 +82,16 @@ class Table:
                 len(moves), fingerprint, started, ended, forfeits, used_dice,
             )  # fmt: skip
             if config.keep_moves:
-                outcome.moves = moves
+                outcome.moves, outcome.logs = moves, list(map(_log_of, bots))
             progress.outcomes.append(outcome)
             if ended - reported > _REPORT_SECONDS or number == last:
+                progress.pondering = self._pondering()
                 await report(progress)
                 (progress, timings), reported = self._no_progress(), ended
+
+    def _pondering(self) -> tuple[int, ...]:
+        running = self._running.items()
+        return tuple({n for (n, _), bot in running if isinstance(bot, PipedBot) and bot.ponders})
 
     def _no_progress(self) -> tuple[Progress, list[list[Timing]]]:
         """Also its timings in the order of seats, for each seat of the first bot."""
@@ -115,12 +124,22 @@ class Table:
 
     async def _open(self, index: int) -> RunningBot:
         series, game = self._series, self._rules()
-        folder = Path(series.directories[index] if series.directories else "")
-        spec = read_spec(series.bots[index], game, folder)
+        directory = series.directories[index] if series.directories else ""
+        spec = read_spec(series.bots[index], game, directory=directory or None)
+        self._has_programs |= bool(spec.command)
         bot = await self._stack.enter_async_context(open_spec(spec, game, self._config.bot_limits))
         if series.names:
             bot.name = series.names[index]
         return bot
+
+
+def _programs(bots: Sequence[RunningBot]) -> list[PipedBot]:
+    return [bot for bot in bots if isinstance(bot, PipedBot)]
+
+
+def _log_of(bot: RunningBot) -> list[tuple[int, str]]:
+    parts = bot.log.take() if isinstance(bot, PipedBot) else ()
+    return [(part.move, part.text) for part in parts]
 
 
 @asynccontextmanager

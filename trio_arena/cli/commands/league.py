@@ -32,6 +32,7 @@ from trio_arena.text import printable
     metavar="FILE",
     help="Write the table to a .csv or .json file. May be repeated.",
 )
+@playing.sandbox_option
 @playing.json_option
 @playing.verbose_option
 def command(
@@ -44,12 +45,13 @@ def command(
     fresh: bool,
     skip_broken: bool,
     results: tuple[Path, ...],
+    sandbox: bool,
     as_json: bool,
     verbose: bool,
 ) -> None:
     """Play a league of bots, and rate them. Running it again plays only what is missing."""
     set_up_logging(verbose)
-    league = read_league(file, game_options)
+    league = read_league(file, game_options, sandbox=sandbox)
     playing.warn_about(league.settings.rules)
 
     async def play() -> Report:

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import attrs
 import click
-import msgspec
 
 from trio_arena.cli import match_report, playing
 from trio_arena.cli.match_games import MatchGames
 from trio_arena.console import options
 from trio_arena.console.running import Failure
-from trio_arena.contest.entrants import Entrant, make_entrant, series_of
+from trio_arena.contest.entrants import Entrant, config_for, make_entrant, series_of
 from trio_arena.contest.matches import MatchTotals, play_match
 from trio_arena.contest.orders import Outcome
 from trio_arena.contest.settings import MOST_OPENING_MOVES, GameSettings, load_settings
 from trio_arena.engine import traits
 from trio_arena.engine.game import AnyGame
+from trio_arena.engine.rules import options_of
 from trio_arena.programs.referee_side import BotLimits
 from trio_arena.ranking.scores import Sprt
 from trio_arena.server.logs import set_up_logging
@@ -121,13 +121,13 @@ def command(
     games = games or (_MOST_SPRT_GAMES if sprt else totals.seats if watch else whole)
     numbers = range(only_game - 1, only_game) if only_game else range(games)
     shown = watch or bool(only_game and not as_json)
-    config = msgspec.structs.replace(
-        settings.config, keep_moves=shown or data is not None, verbose=verbose
-    )
-    match = match_report.Played(rules.name, (a, b), seed, config, totals)
+    opening_moves = settings.config.opening_moves
+    match = match_report.Played(rules.name, (a, b), seed, options_of(rules), opening_moves, totals)
     single = MatchGames(settings, entrants, str(seed), totals)
 
     async def play() -> None:
+        hidden, kept = filter(None, [data]), shown or data is not None
+        config = await config_for(settings, entrants, hidden, keep_moves=kept, verbose=verbose)
         async with nullcontext() if data is None else open_store(data) as store:
             with playing.progress_bar(len(numbers), shown=not (shown or verbose)) as advance:
 

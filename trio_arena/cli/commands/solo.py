@@ -6,12 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 import click
-import msgspec
 
 from trio_arena.cli import playing
 from trio_arena.console import options
 from trio_arena.console.running import BadInput, Failure
-from trio_arena.contest.entrants import make_entrant, series_of
+from trio_arena.contest.entrants import config_for, make_entrant, series_of
 from trio_arena.contest.matches import Totals, play_match
 from trio_arena.contest.orders import Outcome
 from trio_arena.contest.settings import load_settings
@@ -75,7 +74,7 @@ def command(
 ) -> None:
     """Count the shots that a Battleships bot needs to sink a fleet.
 
-    BOT is a built-in bot, FILE.py:CLASS or cmd:COMMAND, and is the strongest if none is given.
+    BOT is a built-in bot, FILE.py:CLASS, cmd:COMMAND or dir:FOLDER. By default it is the strongest.
     """
     if game not in _SOLO:
         raise BadInput(f"solo is for Battleships, not {game!r}; choose from {', '.join(_SOLO)}")
@@ -84,11 +83,11 @@ def command(
     rules = settings.rules()
     bots = (strongest(rules) if bot is None else bot, fleets)
     entrants = [make_entrant(settings, each) for each in bots]
-    config = msgspec.structs.replace(settings.config, solo=True, verbose=verbose)
     seed = playing.draw_seed(rules) if seed is None else seed
     series, totals = series_of(entrants, str(seed), range(games)), SoloTotals()
 
     async def play() -> None:
+        config = await config_for(settings, entrants, (), solo=True, verbose=verbose)
         with playing.progress_bar(games, shown=not verbose) as advance:
 
             async def show(outcomes: list[Outcome]) -> None:
@@ -105,7 +104,7 @@ def command(
         if totals.shots:
             click.echo(f"\n{_summary(totals)}\n\n{_histogram(totals.shots)}")
         for index, name in enumerate(series.names):
-            for lines in playing.describe_forfeits(totals, index, name):
+            for lines in playing.describe_conduct(totals, index, name):
                 click.echo(f"\n{lines}")
 
     playing.run_then_report(play, report)
