@@ -30,6 +30,8 @@ def read_toml(data: bytes, *, plain_spaces: bool = False) -> dict[str, Any]:
         raise BadText(
             f"it is not TOML: {error}: {line_text}{_hint(line_text)}".rstrip(": ")
         ) from None
+    except ValueError:  # Python will not read a number of thousands of digits
+        raise BadText("a number in it is far too long") from None
 
 
 def plain_word(text: str) -> str:
