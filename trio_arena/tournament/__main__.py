@@ -107,7 +107,7 @@ def serve(settings: Settings, port: int, results: Path | None, fresh: bool, **pl
                     console.start_soon(tournament.reporter.follow, host_console.show_standings)
             finally:
                 if tournament.finished:  # even if the host will not wait for the slowest client
-                    host_console.conclude(tournament.report(), results)
+                    host_console.conclude(tournament, results)
 
     run(host, until_stopped=True)
 

@@ -28,13 +28,14 @@ async def show_standings(report: Report) -> None:
         click.echo(_standings(report))
 
 
-def conclude(report: Report, results: Path | None) -> None:
+def conclude(tournament: Tournament, results: Path | None) -> None:
     """Write the results file and print the tables. Either is done even if the other fails."""
+    report = tournament.report()
     try:
         if results is not None:
             reports.export(report, results)
     finally:
-        click.echo("Final standings:")
+        click.echo("Given up, as everyone has left:" if tournament.given_up else "Final standings:")
         reports.print_report(report)
 
 
