@@ -20,7 +20,7 @@ def run(*arguments):
 def test_a_correct_program_exits_0():
     result = run("tictactoe", "--case", "1", "--case", "tictactoe-06", "--", *command("tictactoe"))
     assert result.exit_code == 0
-    assert result.stdout.endswith("2 passed, 0 warned, 0 failed, 0 skipped\n")
+    assert result.stdout.endswith("Score: 100 of 100\n2 passed, 0 warned, 0 failed, 0 skipped\n")
 
 
 def test_a_failure_exits_1_and_shows_what_was_expected_and_what_came():
@@ -38,6 +38,7 @@ def test_json_junit_and_html_tell_the_same(tmp_path):
     result = run("tictactoe", *cases, "--json", "--junit", junit, "--html", html, "--", *server)
     passed, warned, failed = json.loads(result.stdout)["cases"]
     assert [case["verdict"] for case in (passed, warned, failed)] == ["pass", "warn", "fail"]
+    assert json.loads(result.stdout)["score"] == 66.7
     assert (failed["id"], passed["detail"]) == ("tictactoe-13", "")
     suite = ElementTree.parse(junit).find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("3", "1")
@@ -71,9 +72,12 @@ def test_a_server_that_is_not_running_exits_2():
     [
         (["rooms"], "give the program's command after --"),
         (["rooms", "--", "./no-such-program"], "cannot start './no-such-program'"),
-        (["rooms", "--case", "99", "--", "x"], "they run from rooms-01 to rooms-25"),
+        (["rooms", "--case", "99", "--", "x"], "they run from rooms-01 to rooms-28"),
         (["rooms", "--connect", "127.0.0.1"], "HOST:PORT"),
         (["rooms", "--html", "no/such/folder.html", "--", "x"], "there is no folder"),
+        (["rooms", "--patience", "1e300", "--", "x"], "at most 3600"),
+        (["rooms", "--weight", "3=nan", "--", "x"], "must be a number from 0 to 1000"),
+        (["rooms", "--weight", "3", "--", "x"], "CASE=WEIGHT"),
         (["class", "missing.toml"], "missing.toml: no such file"),
     ],
 )
@@ -103,12 +107,20 @@ def test_a_class_gets_a_table_and_duels(tmp_path):
     result = run("class", file, "--duel", "--case=8", "--case=12")
     assert result.exit_code == 1
     assert "=Bob<b> gave a false answer" in result.stdout
-    rows = csv.DictReader((tmp_path / "class-results.csv").read_text("utf-8").splitlines())
-    columns = ["name", "p2p-08", "p2p-12", "started", "duels won", "false answers"]
+    rows = csv.DictReader((tmp_path / "class-results.csv").read_text("utf-8-sig").splitlines())
+    columns = [
+        "name",
+        "p2p-08",
+        "p2p-12",
+        "started",
+        "won by play",
+        "won by forfeit",
+        "false answers",
+    ]
     assert [[row[column] for column in columns] for row in rows] == [
-        ["Ann", "pass", "pass", "yes", "2", "0"],
-        ["'=Bob<b>", "pass", "fail", "yes", "0", "2"],
-        ["Cyd", "skip", "skip", "no", "0", "0"],
+        ["Ann", "pass", "pass", "yes", "0", "2", "0"],
+        ["'=Bob<b>", "pass", "fail", "yes", "0", "0", "2"],
+        ["Cyd", "skip", "skip", "no", "0", "0", "0"],
     ]
     page = (tmp_path / "class-results.html").read_text("utf-8")
     assert "=Bob&lt;b&gt;" in page

@@ -11,6 +11,8 @@ PERVASIVE = {
     "cp1250": [3, 6],
     "length-prefix": [3, 4],
     "two-lines": [5],
+    "english": [3, 6],
+    "echoes": [3, 5],
     "rows-from-0": [7, 11],
     "letters-as-rows": [10],
     "ignores-map": [8],
@@ -43,6 +45,11 @@ LOCAL = {
     "no-miss-marks": ([35], [33, 36]),
     "no-empty-line": ([36], [33, 35]),
     "unmarked-after-win": ([37], [34, 35]),
+    "repeat-sinks-again": ([38], [14, 15, 16]),
+    "crashes-after-resend": ([39], [20, 24]),
+    "crashes-at-the-end": ([40], [31, 35]),
+    "echoes-first": ([5], [1, 2, 4, 6, 12]),
+    "german": ([6], [1, 2, 5, 12]),
 }
 # Timed from above, so that each role is one more chance to see them on a busy machine.
 TIMED = {"early-resend", "ignores-garbage"}
@@ -59,14 +66,14 @@ async def test_our_program_the_tolerated_differences_and_the_options_pass():
     options = {"type_shots": True, "map_form": "line", "client_args": ("-host", "{host}")}
     subjects = {
         "tolerated": subject("p2p", "two-resends other-prefix says-more-after-last"),
-        "options": subject("p2p", "typed one-line-map needs-host", **options),
+        "options": subject("p2p", "typed one-line-map no-newline-in-map needs-host", **options),
         "slow": subject("p2p", "slow"),
     }
     cases = {"options": [1, 2, 7, 8, 19, 20, 24, *range(29, 38)], "slow": [1, 2]}
     async with our_own("p2p") as ours:
         reports = await check_all("p2p", {"ours": ours} | subjects, cases)
     for name, report in reports.items():
-        assert unpassed(report) == [], name
+        assert (unpassed(report), report.score) == ([], 100), name
 
 
 async def test_each_fault_fails_the_cases_that_name_it_and_no_others():
@@ -78,10 +85,57 @@ async def test_each_fault_fails_the_cases_that_name_it_and_no_others():
         assert len(numbers(reports[fault], "pass")) >= (18 if fault == "ignores-map" else 27), fault
 
 
-async def test_a_role_that_does_not_start_fails_one_case_with_its_stderr():
-    report = await check_one("p2p", subject("p2p", "needs-host"), [1, 2, 6])
-    assert [case.verdict for case in report.cases] == ["pass", "fail", "pass"]
-    assert "a client needs -host" in [moment.text for moment in report.cases[1].transcript]
+async def test_a_role_that_does_not_start_fails_its_case_and_lets_no_other_pass():
+    report = await check_one("p2p", subject("p2p", "no-client never-sinks"), [1, 2, 6, 12, 13])
+    assert [case.verdict for case in report.cases] == ["pass", "fail", "skip", "fail", "skip"]
+    assert "the client is not written yet" in [m.text for m in report.cases[1].transcript]
+    assert [case.cause for case in report.cases[2::2]] == ["p2p-02", "p2p-12"]
+
+
+async def test_a_missing_final_map_is_reported_as_missing():
+    faults = {"no-opponents-map": [33, 34], "no-own-final-map": [35, 37]}
+    subjects = {f: subject("p2p", f"{f} map-each-turn", roles=("server",)) for f in faults}
+    for fault, report in (await check_all("p2p", subjects, [33, 34, 35, 37])).items():
+        assert numbers(report, "fail") == faults[fault]
+        assert {case.finding.came for case in report.cases if case.finding} == {"no such map"}
+
+
+async def test_a_crash_fails_a_case_even_when_another_fault_has_failed_one():
+    program = subject("p2p", "never-sinks crashes-on-garbage", roles=("client",))
+    report = await check_one("p2p", program, [12, 26, 28])
+    assert [case.verdict for case in report.cases] == ["fail", "fail", "skip"]
+    assert report.cases[1].finding.crash.startswith("`ValueError: abrakadabra`, in p2p.py at line")
+    assert report.cases[2].cause == "p2p-26"
+
+
+async def test_the_way_to_drive_a_program_is_found_and_each_departure_is_its_own_case():
+    departures = {
+        "needs-host": ([41], ["As the client it needs `-host HOST`."]),
+        "two-dashes": ([41], ["It takes its flags with two dashes."]),
+        "one-line-map no-newline-in-map": ([42], ["one line of 100"]),
+        "always-needs-address one-line-map typed": (
+            [41, 42, 43],
+            ["In both roles it needs `-address HOST`.", "one line of 100", "to be typed"],
+        ),
+    }
+    subjects = {switches: subject("p2p", switches, patience=2) for switches in departures}
+    for switches, report in (await check_all("p2p", subjects, [1, 2, 12, 41, 42, 43])).items():
+        cases, notes = departures[switches]
+        assert numbers(report, "fail", "warn", "skip") == cases, unpassed(report)
+        assert all(part in note for part, note in zip(notes, report.notes, strict=True))
+
+
+async def test_a_departure_that_the_user_allows_does_not_count():
+    program = subject("p2p", "one-line-map", map_form="line", roles=("server",))
+    report = await check_one("p2p", program, [1, 2, 42])
+    assert ([case.excused for case in report.cases], report.score) == ([False, True, True], 100)
+
+
+async def test_a_silent_program_has_its_output_and_the_likely_cause_shown():
+    program = subject("p2p", "typed", type_shots=False, roles=("server",), patience=2)
+    (case,) = (await check_one("p2p", program, [1])).cases
+    assert "waits for something to be typed" in case.finding.hint
+    assert (case.transcript[-1].who, case.transcript[-1].text) == ("stdout", "Strzał: ")
 
 
 async def test_windows_line_endings_are_a_warning():

@@ -40,12 +40,22 @@ def test_programs_take_the_shared_settings_unless_they_have_their_own(tmp_path, 
         ('protocol = "chess"', "`protocol` must come first, and be one of p2p"),
         ('protocol = "p2p"', "it needs a [[program]] table"),
         (ONE, "program 1: `command` is missing"),
-        (ONE + 'comand = "x"', "program 1: there is no key `comand`"),
+        (ONE + 'comand = "x"', "program 1: there is no setting 'comand'"),
         (ONE + 'command = "\'x"', "`command`: no closing quotation"),
         (ONE + "command = 3", "`command` must be a string"),
         (ONE + 'command = "x"\npatience = 0', "`patience` must be a number of seconds above 0"),
         (ONE + 'command = "x"\ntype-shots = true', "`type-shots` is for p2p only"),
         (ONE + 'command = "x"\n[[program]]\nname = "a"', "program 2: the name a is used twice"),
+        (ONE + 'command = "x"\npatience = 1e300', "and at most 3600"),
+        (ONE + 'command = "x"\nstart-seconds = ' + "9" * 400, "and at most 3600"),
+        pytest.param(ONE + "patience = " + "9" * 5000, "4300 digits", id="digits"),
+        pytest.param(ONE + "#" * 2**20, "a class file has at most 1 MiB", id="size"),
+        (ONE + 'command = "x"\n[weights]\n99 = 1', "weights: there is no case 99"),
+        (ONE + 'command = "x"\n[weights]\n3 = -1', "the weight of `3` must be a number from 0"),
+        (ONE + 'command = "x"\n[weights]\n3 = inf', "the weight of `3` must be a number from 0"),
+        (ONE + 'command = "x"\n[weights]\ndefault = 0', "every weight is 0"),
+        ('sandbox = "yes"\n' + ONE, "`sandbox` must be false or true"),
+        ('protocol = "p2p"\nsubmissions = "nowhere/*"', "matches no folder or program"),
         (ONE.replace('"a"', '"\\u001b[2J"'), "a name is 1 to 100 printable characters"),
     ],
 )
@@ -55,3 +65,21 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
         read_roster(path)
     assert str(refusal.value).startswith(f"{path}: ")
     assert cause in str(refusal.value)
+
+
+def test_the_weight_for_fewer_cases_wins(tmp_path):
+    weights = "[weights]\nrooms-03 = 5\n2-4 = 0.5\ndefault = 2\n"
+    (path := tmp_path / "class.toml").write_text(f'{ONE}command = "x"\n{weights}')
+    read = read_roster(path).weights
+    assert [read[f"rooms-0{number}"] for number in range(1, 6)] == [2, 0.5, 5, 0.5, 2]
+    assert "rooms-25" not in read
+
+
+@pytest.mark.parametrize("pattern", ["work/*/task", "work\\*\\task", "./work/*/task/"])
+def test_a_student_is_named_by_the_first_wildcard(tmp_path, pattern):
+    for name in ("Zoe\N{COMBINING DIAERESIS}", "ann", ".git", "__MACOSX"):
+        (tmp_path / "work" / name / "task").mkdir(parents=True)
+    (path := tmp_path / "class.toml").write_text(f"protocol = 'p2p'\nsubmissions = '{pattern}'")
+    subjects = read_roster(path).subjects
+    assert list(subjects) == ["ann", "Zoë"]
+    assert subjects["ann"].directory == tmp_path / "work" / "ann" / "task"

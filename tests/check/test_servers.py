@@ -6,8 +6,11 @@ from trio_arena.check.suites import SUITES
 
 TOLERATED = {
     "rooms": ["binary-frames null-args no-outcome-before-win repeat-misses no-touching"],
-    "tictactoe": ["no-newlines board-on-result prompts-again draw-is-defeat", "draw-hangs-up"],
-    "warfare": ["other-wording no-reply-to-wasted-shot greets slow-login"],
+    "tictactoe": [
+        "no-newlines board-on-result prompts-again draw-is-defeat",
+        "plain other-signs draw-hangs-up",
+    ],
+    "warfare": ["other-wording no-reply-to-wasted-shot greets slow-login ignores-the-dead"],
     "tournament": ["one-file-between black-first trailing-spaces other-points"],
 }
 FAULTS = {
@@ -24,13 +27,18 @@ FAULTS = {
         "exit-wins": [22],
         "one-game-only": [23],
         "string-coordinates": [24],
+        "no-edges": [26],
+        "no-top-edge": [26],
     },
     "tictactoe": {
         "no-waiting": [1],
         "answers-a-stranger": [2],
-        "own-name": [3],
         "swapped-axes": [5],
+        "stops-at-an-empty-line": [6],
+        "no-last-column": [7],
         "no-diagonals": [8],
+        "no-diagonals-for-o": [8],
+        "full-board-is-a-draw": [8],
         "wrong-error": [10, 11],
         "takes-zero": [12],
         "overwrites": [13],
@@ -79,7 +87,7 @@ async def test_correct_servers_pass_and_each_fault_fails_only_its_cases(protocol
     async with our_own(protocol) as ours:
         reports = await check_all(protocol, {"ours": ours} | tolerated | faulty, cases)
     for name in ("ours", *tolerated):
-        assert unpassed(reports[name]) == [], name
+        assert (unpassed(reports[name]), reports[name].score) == ([], 100), name
     assert {fault: numbers(reports[fault], "fail") for fault in faults} == faults
     assert not data_folder.exists()
 
@@ -106,3 +114,19 @@ async def test_a_running_server_skips_only_what_needs_a_fresh_one(protocol, proc
         "skip" if case.fresh else "pass" for case in SUITES[protocol].cases
     ], unpassed(report)
     assert server.popen.poll() is None
+
+
+async def test_a_drop_that_is_never_told_and_death_by_a_malformed_request_are_warnings():
+    server = subject("rooms", "hides-a-drop dies-of-malformed", patience=2)
+    report = await check_one("rooms", server, [22, 27, 28])
+    assert (numbers(report, "warn"), report.score) == ([27, 28], 100)
+    assert report.cases[2].finding.crash == "it exited with code 2"
+
+
+@pytest.mark.parametrize("wording", ["", "other-wording"])
+async def test_a_warfare_servers_own_player_is_named(wording):
+    report = await check_one(
+        "warfare", subject("warfare", f"own-player {wording}", patience=2), [11]
+    )
+    assert numbers(report, "fail") == [11]
+    assert "also lists `TheHost`, whom" in report.cases[0].detail

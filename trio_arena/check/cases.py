@@ -23,6 +23,7 @@ class UnknownCase(ValueError):
 @attrs.frozen(kw_only=True)
 class Case(Generic[Stage]):
     id: str
+    number: int
     title: str
     body: Body[Stage]
     #: Needs a server that nobody has used.
@@ -31,11 +32,25 @@ class Case(Generic[Stage]):
     advice: bool
 
 
+@attrs.frozen
+class Preparation(Generic[Stage]):
+    """What was learned about one program before its cases."""
+
+    staging: Staging[Stage]
+    #: The subject, with the way to start it that was found to work.
+    subject: Subject
+    #: What was found, as sentences for the report.
+    notes: tuple[str, ...] = ()
+
+
+Prepare = Callable[[Subject], Awaitable[Preparation[Stage]]]
+
+
 class Suite(Generic[Stage]):
     def __init__(
         self,
         protocol: str,
-        prepare: Callable[[Subject], Awaitable[Staging[Stage]]],
+        prepare: Prepare[Stage],
         *,
         concurrent: bool = True,
     ) -> None:
@@ -53,7 +68,9 @@ class Suite(Generic[Stage]):
 
         def add(body: Body[Stage]) -> Body[Stage]:
             case_id = f"{self.protocol}-{number:02}"
-            self.cases.append(Case(id=case_id, title=title, body=body, fresh=fresh, advice=advice))
+            self.cases.append(
+                Case(id=case_id, number=number, title=title, body=body, fresh=fresh, advice=advice)
+            )
             self.cases.sort(key=lambda case: case.id)
             return body
 
@@ -72,12 +89,3 @@ class Suite(Generic[Stage]):
                 )
             ids.add(case_id)
         return [case for case in self.cases if case.id in ids or not wanted]
-
-
-def always(stage: Staging[Stage]) -> Callable[[Subject], Awaitable[Staging[Stage]]]:
-    """The preparation for a suite that needs to learn nothing about a program."""
-
-    async def prepare(_subject: Subject) -> Staging[Stage]:
-        return stage
-
-    return prepare

@@ -1,42 +1,111 @@
-"""Checking a whole class."""
+"""Checking a whole class: placing an order for each program whose result is not known yet."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from itertools import combinations
 
+import attrs
 import trio
 
-from trio_arena.check.cases import Case
-from trio_arena.check.p2p.duel import round_robin
-from trio_arena.check.results import ClassReport, Report
+from trio_arena.check import isolation
+from trio_arena.check.kept import KeptResults
+from trio_arena.check.orders import CheckOrder, DuelOrder
+from trio_arena.check.results import ClassReport, Duel, Report
 from trio_arena.check.roster import Roster
-from trio_arena.check.runner import check
+from trio_arena.check.runner import unchecked
+from trio_arena.check.submission import check_submission, make_ready
 from trio_arena.check.suites import SUITES
+from trio_arena.programs.faults import BuildFailed, MissingRuntime
+from trio_arena.programs.folders import BadFolder
+
+# Few programs at a time, each with several cases, so that results come early and steadily.
+_JOBS_FOR_A_PROGRAM = 2
 
 
-async def check_class(
-    roster: Roster,
-    *,
-    cases: Sequence[Case[Any]],
-    jobs: trio.CapacityLimiter,
-    duel_seed: int | None = None,
-    on_result: Callable[[], object] = lambda: None,
-) -> ClassReport:
-    """Judge every program. With a `duel_seed`, which draws the maps, they also play each other."""
-    reports: dict[str, Report] = {}
+@attrs.define(kw_only=True)
+class ClassRun:
+    """One run over a roster. It keeps each result as it comes, and uses those kept before."""
 
-    async def judge(name: str) -> None:
-        suite, subject = SUITES[roster.protocol], roster.subjects[name]
-        reports[name] = await check(
-            suite, subject, name=name, cases=cases, jobs=jobs, on_result=on_result
-        )
+    roster: Roster
+    #: The ids of the cases.
+    cases: tuple[str, ...]
+    jobs: int
+    kept: KeptResults
+    #: Is given each report and duel, and whether it was kept from an earlier run.
+    on_result: Callable[[Report | Duel, bool], object] = lambda _result, _kept: None
+    #: Where an order is carried out.
+    check: Callable[[CheckOrder], Awaitable[Report]] = check_submission
+    _versions: dict[str, str | None] = attrs.field(factory=dict, init=False)
+    _reports: dict[str, Report] = attrs.field(factory=dict, init=False)
 
-    async with trio.open_nursery() as nursery:
-        for name in roster.subjects:
-            nursery.start_soon(judge, name)
-    ordered = tuple(reports[name] for name in roster.subjects)
-    if duel_seed is None:
-        return ClassReport(ordered)
-    fit = {name: s for name, s in roster.subjects.items() if not reports[name].not_started}
-    return ClassReport(
-        ordered, await round_robin(fit, seed=duel_seed, jobs=jobs, on_result=on_result)
-    )
+    async def run(self, duel_seed: int | None = None) -> ClassReport:
+        """Judge every program. With a `duel_seed`, which draws the maps, they also play."""
+        waiting = []
+        for name, subject in self.roster.subjects.items():
+            self._versions[name] = await trio.to_thread.run_sync(self.kept.version, subject)
+            if known := self._versions[name] and self.kept.get(self._key(name), Report):
+                self._take(known, kept=True)
+            else:
+                waiting.append(name)
+        serial = not SUITES[self.roster.protocol].concurrent
+        at_once = min(len(waiting), max(self.jobs // (1 if serial else _JOBS_FOR_A_PROGRAM), 1))
+        async with trio.open_nursery() as nursery:
+            for _ in range(at_once):
+                nursery.start_soon(self._work_through, waiting, self.jobs // at_once)
+        reports = tuple(self._reports[name] for name in self.roster.subjects)
+        if duel_seed is None:
+            return ClassReport(reports)
+        fit = [report.subject for report in reports if not report.not_started]
+        return ClassReport(reports, await self._duels(fit, duel_seed))
+
+    def _key(self, name: str) -> object:
+        return self.roster.protocol, name, self._versions[name], self.cases
+
+    def _take(self, report: Report, *, kept: bool) -> None:
+        self._reports[report.subject] = report = report.weighted(self.roster.weights)
+        self.on_result(report, kept)
+
+    async def _work_through(self, waiting: list[str], jobs: int) -> None:
+        protocol = self.roster.protocol
+        while waiting:
+            subject = self.roster.subjects[name := waiting.pop(0)]
+            order = CheckOrder(
+                protocol=protocol, name=name, subject=subject, cases=self.cases, jobs=jobs
+            )
+            try:
+                report = await self.check(order)
+            except MissingRuntime as error:
+                # The machine is at fault, so there is no mark, and the next run tries again.
+                report = unchecked(protocol, name, SUITES[protocol].select(self.cases), str(error))
+                excused = tuple(attrs.evolve(case, excused=True) for case in report.cases)
+                report = attrs.evolve(report, cases=excused)
+            else:
+                if self._versions[name]:
+                    self.kept.put(self._key(name), report)
+            self._take(report, kept=False)
+
+    async def _duels(self, names: Sequence[str], seed: int) -> tuple[Duel, ...]:
+        """Have each pair play twice, exchanging roles and maps."""
+        pairings = [pair for two in combinations(names, 2) for pair in (two, two[::-1])]
+        duels: dict[tuple[str, str], Duel] = {}
+
+        def key(pair: tuple[str, str]) -> object:
+            versions = [self._versions[name] for name in pair]
+            return all(versions) and (pair, versions, seed)
+
+        def take(duel: Duel, kept: bool = False) -> None:
+            duels[pair := (duel.server, duel.client)] = duel
+            if key(pair) and not kept:
+                self.kept.put(key(pair), duel)
+            self.on_result(duel, kept)
+
+        for pair in filter(key, pairings):
+            if known := self.kept.get(key(pair), Duel):
+                take(known, kept=True)
+        waiting, subjects = tuple(pair for pair in pairings if pair not in duels), {}
+        for name in sorted({name for pair in waiting for name in pair}):
+            with suppress(BuildFailed, BadFolder):  # it has changed since its check
+                subjects[name], _ = await make_ready(self.roster.subjects[name])
+        order = DuelOrder(subjects=subjects, pairings=waiting, seed=seed, jobs=self.jobs)
+        await isolation.duel(order, take)
+        return tuple(duels[pair] for pair in pairings if pair in duels)

@@ -1,7 +1,7 @@
 """Reports as HTML pages, each a single file with no script."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
 
@@ -15,7 +15,13 @@ _CODE = re.compile(r"`([^`]+)`")
 
 def program_page(report: Report) -> str:
     head = f"<p><code>{escape(report.subject)}</code></p>"
-    return _page(f"{report.protocol} check", head + _findings(report, report.cases, "case"))
+    return _page(f"{report.protocol} check", head + _findings(report, "case") + _passes(report))
+
+
+def feedback_page(report: Report) -> str:
+    """What one student gets. It names nobody else."""
+    title = f"{report.subject}: {report.protocol} check"
+    return _page(title, _findings(report, "case") + _passes(report))
 
 
 def class_page(results: ClassReport) -> str:
@@ -25,9 +31,8 @@ def class_page(results: ClassReport) -> str:
     if results.duels:
         parts += ["<h2>Duels</h2>", *map(_duel, sorted(results.duels, key=lambda d: not d.culprit))]
     for number, report in enumerate(results.reports):
-        unpassed = [case for case in report.cases if case.verdict != "pass"]
         parts.append(f'<h2 id="p{number}">{escape(report.subject)}</h2>')
-        parts.append(_findings(report, unpassed, f"p{number}"))
+        parts.append(_findings(report, f"p{number}"))
     return _page(f"{first.protocol} check of {len(results.reports)} programs", "".join(parts))
 
 
@@ -56,29 +61,55 @@ def _transcript(moments: Iterable[Moment]) -> str:
     return f"<pre>{lines}</pre>" if lines else ""
 
 
-def _findings(report: Report, cases: Iterable[CaseResult], anchor: str) -> str:
-    summary = f"<p class=summary>{report.summary.capitalize()}</p>\n"
+def _findings(report: Report, anchor: str) -> str:
+    """The score, then each fault with the cases that it stopped, then the other skips."""
+    score = "No score" if report.score is None else f"Score {report.score_text} of 100"
+    parts = [f"<p class=summary>{score}: {report.summary}</p>\n"]
+    if report.notes:
+        parts.append(f"<ul>{''.join(f'<li>{_prose(note)}' for note in report.notes)}</ul>\n")
     if report.not_started:
-        return f'{summary}<pre id="{anchor}-start">{escape(report.not_started)}</pre>\n'
-    return summary + "".join(_case(case, f"{anchor}-{case.id}") for case in cases)
+        return f'{"".join(parts)}<pre id="{anchor}-start">{escape(report.not_started)}</pre>\n'
+    skips = report.skips_by_cause()
+    for verdict in ("fail", "warn"):
+        for case in report.cases:
+            if case.verdict == verdict:
+                parts.append(_fault(report, case, skips.pop(case.id, []), anchor))
+    for first, *others in skips.values():
+        parts.append(_fault(report, first, others, anchor))
+    return "".join(parts)
 
 
-def _case(case: CaseResult, anchor: str) -> str:
-    head = (
+def _head(case: CaseResult) -> str:
+    return (
         f'<span class="verdict {case.verdict}">{case.verdict}</span>'
         f"<span class=id>{case.id}</span><span>{_prose(case.title)}</span>"
     )
-    if case.verdict == "pass":
-        return f'<div class="row" id="{anchor}">{head}</div>\n'
+
+
+def _rows(cases: Iterable[CaseResult], anchor: str) -> str:
+    return "".join(f'<div class=row id="{anchor}-{c.id}">{_head(c)}</div>\n' for c in cases)
+
+
+def _passes(report: Report) -> str:
+    rows = _rows((case for case in report.cases if case.verdict == "pass"), "case")
+    return rows and f"<h2>Passed</h2>\n{rows}"
+
+
+def _fault(report: Report, case: CaseResult, stopped: Sequence[CaseResult], anchor: str) -> str:
+    lost = report.points(sum(each.worth - each.earned for each in (case, *stopped)))
+    cost = f"<span class=cost>costs {lost:.1f}</span>" if lost else ""
     body = f"<p>{_prose(case.reason)}</p>" if case.reason else ""
     if case.finding is not None:
+        terms = (f"<dt>{label}<dd>{_prose(text)}" for label, text in case.finding.parts)
+        body += f"<dl>{''.join(terms)}</dl>"
+    body += _transcript(case.transcript)
+    if stopped:
         body += (
-            f"<dl><dt>Expected<dd>{_prose(case.finding.expected)}"
-            f"<dt>Came<dd>{_prose(case.finding.came)}</dl>"
+            f"<p>Skipped for the same cause:</p><div class=stopped>{_rows(stopped, anchor)}</div>"
         )
     return (
-        f'<details id="{anchor}"{" open" * (case.verdict != "skip")}>'
-        f"<summary class=row>{head}</summary>{body}{_transcript(case.transcript)}</details>\n"
+        f'<details id="{anchor}-{case.id}" open>'
+        f"<summary class=row>{_head(case)}{cost}</summary>{body}</details>\n"
     )
 
 
@@ -87,14 +118,16 @@ def _matrix(results: ClassReport) -> str:
         f'<th class=case title="{escape(case.title)}">{case.id.rpartition("-")[2]}'
         for case in results.reports[0].cases
     )
-    totals = ["Passed", "Failed", *(["Won", "Lost", "False answers"] if results.duels else [])]
+    totals = ["Score", "Passed", "Failed"]
+    if results.duels:
+        totals += ["Won by play", "Won by forfeit", "Lost", "False answers"]
     rows = []
     for number, report in enumerate(results.reports):
         cells = "".join(_cell(case, f"p{number}") for case in report.cases)
         if report.not_started:
             link = f'<a href="#p{number}-start">{report.summary}</a>'
             cells = f'<td class="fail broken" colspan={len(report.cases)}>{link}'
-        counts = [report.count("pass"), report.count("fail")]
+        counts = [f"<b>{report.score_text}</b>", report.count("pass"), report.count("fail")]
         if results.duels:
             counts += attrs.astuple(results.record(report.subject))
         name = f'<th scope=row><a href="#p{number}">{escape(report.subject)}</a>'

@@ -89,6 +89,13 @@ class Peer:
         self.heard_at, message = self._unread.popleft()
         return message
 
+    async def peek(self, within: float) -> bytes:
+        """The next message, which stays unread, or b"" if none comes in time."""
+        with trio.move_on_after(within):
+            while not self._unread and not self._ended:
+                await self._news.wait()
+        return self._unread[0][1] if self._unread else b""
+
     async def find(self, expected: str, matches: Callable[[bytes], object]) -> bytes:
         """Like `receive`, but pass over the messages that do not match."""
         deadline = trio.current_time() + self._trial.patience
@@ -137,6 +144,7 @@ class Peer:
         count = 0
         async for message in connection:
             self._trial.record(self.name, "<", excerpt(message.removesuffix(b"\n")))
+            self._trial.heard_anything = True
             self._unread.append((trio.current_time(), message))
             self._announce()
             count += 1

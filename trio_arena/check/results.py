@@ -1,6 +1,8 @@
 """What a check found, in the one form that every report is made from."""
 
+import math
 from collections import Counter
+from collections.abc import Mapping
 from typing import Literal
 
 import attrs
@@ -28,9 +30,20 @@ class Moment:
 class Finding:
     expected: str
     came: str
+    #: The exception or the exit with which the program broke down.
+    crash: str = ""
+    #: The likely cause, as a sentence.
+    hint: str = ""
+
+    @property
+    def parts(self) -> list[tuple[str, str]]:
+        """Each thing that is known, after its label."""
+        labels = ("Expected", "Came", "Crash", "Hint")
+        return [part for part in zip(labels, attrs.astuple(self), strict=True) if part[1]]
 
     def __str__(self) -> str:
-        return f"Expected {self.expected}. Came: {self.came}."
+        crash = self.crash and f" The program crashed: {self.crash}."
+        return f"Expected {self.expected}. Came: {self.came}.{crash} {self.hint}".rstrip()
 
 
 @attrs.frozen(kw_only=True)
@@ -43,6 +56,23 @@ class CaseResult:
     finding: Finding | None = None
     transcript: tuple[Moment, ...] = ()
     seconds: float = 0
+    #: The id of the failed case whose fault stopped this one.
+    cause: str = ""
+    #: The exercise does not demand this case.
+    advice: bool = False
+    #: The checker chose to skip it.
+    excused: bool = False
+    weight: float = 1
+
+    @property
+    def worth(self) -> float:
+        """The weight that counts towards the score."""
+        return 0 if self.excused else self.weight
+
+    @property
+    def earned(self) -> float:
+        kept = self.verdict == "pass" or (self.verdict == "warn" and not self.advice)
+        return self.worth if kept else 0
 
     @property
     def detail(self) -> str:
@@ -57,6 +87,39 @@ class Report:
     cases: tuple[CaseResult, ...]
     #: Why the program could not be started, and its last words. Every case is then skipped.
     not_started: str = ""
+    #: Whether it was the build that failed.
+    not_built: bool = False
+    #: What the checker found out about building and driving the program.
+    notes: tuple[str, ...] = ()
+
+    def weighted(self, weights: Mapping[str, float]) -> "Report":
+        """The same report with other weights for the cases of these ids."""
+        cases = (attrs.evolve(c, weight=weights.get(c.id, c.weight)) for c in self.cases)
+        return attrs.evolve(self, cases=tuple(cases))
+
+    def points(self, weight: float) -> float:
+        """How many of the 100 points that much weight stands for."""
+        return weight and 100 * weight / math.fsum(case.worth for case in self.cases)
+
+    @property
+    def score(self) -> float | None:
+        """From 0 to 100, to one decimal, or None if no case that was judged has any weight."""
+        if not any(case.worth for case in self.cases):
+            return None
+        score = round(self.points(math.fsum(case.earned for case in self.cases)), 1)
+        return float(score if all(c.earned == c.worth for c in self.cases) else min(score, 99.9))
+
+    @property
+    def score_text(self) -> str:
+        return "none" if self.score is None else f"{self.score:g}"
+
+    def skips_by_cause(self) -> dict[str, list[CaseResult]]:
+        """The skipped cases, under the id of the case that stopped them or else their reason."""
+        groups: dict[str, list[CaseResult]] = {}
+        for case in self.cases:
+            if case.verdict == "skip":
+                groups.setdefault(case.cause or case.detail, []).append(case)
+        return groups
 
     def count(self, verdict: Verdict) -> int:
         return Counter(case.verdict for case in self.cases)[verdict]
@@ -68,7 +131,7 @@ class Report:
     @property
     def summary(self) -> str:
         if self.not_started:
-            return "could not be started"
+            return f"could not be {'built' if self.not_built else 'started'}"
         words = ("passed", "warned", "failed", "skipped")
         return ", ".join(f"{self.count(v)} {word}" for v, word in zip(VERDICTS, words, strict=True))
 
@@ -92,7 +155,9 @@ class Duel:
 class Record:
     """One program's duels, counted."""
 
+    #: Games played to the end.
     wins: int
+    wins_by_forfeit: int
     losses: int
     false_answers: int
 
@@ -110,7 +175,8 @@ class ClassReport:
     def record(self, name: str) -> Record:
         played = [duel for duel in self.duels if name in (duel.server, duel.client)]
         return Record(
-            wins=sum(duel.winner == name for duel in played),
+            wins=sum(duel.winner == name and not duel.culprit for duel in played),
+            wins_by_forfeit=sum(duel.winner == name and bool(duel.culprit) for duel in played),
             losses=sum(duel.winner not in (name, None) for duel in played),
             false_answers=sum(duel.culprit == name and duel.false_answer for duel in played),
         )

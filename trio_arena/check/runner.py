@@ -1,20 +1,19 @@
 """Holding a suite's cases against one program, and turning the trials into verdicts."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 import attrs
 import trio
 
-from trio_arena.check.breaches import Blocked, Breach, Skipped
-from trio_arena.check.cases import Case, Stage, Staging, Suite
+from trio_arena.check.breaches import Blocked, Breach, Excused, Skipped
+from trio_arena.check.cases import Case, Preparation, Stage, Suite
+from trio_arena.check.causes import assign_causes
+from trio_arena.check.ports import take_turn_at
 from trio_arena.check.results import CaseResult, Report, Verdict
 from trio_arena.check.subject import Subject
 from trio_arena.check.trial import Trial, Unreachable, hold_trial
-
-_BLOCKED = "Another fault stopped this case before it got to its rule."
-_UNEXPLAINED = "The program broke down before this case got to its rule."
 
 
 async def check(
@@ -28,80 +27,84 @@ async def check(
 ) -> Report:
     """Judge one program. `jobs` bounds how many trials run at once, over all who share it."""
     results: dict[str, CaseResult] = {}
-    alone = subject.running_at is not None or not suite.concurrent
-    turn = trio.Lock() if alone else nullcontext()
+    turn = trio.Lock()
 
-    async def judge(case: Case[Stage], staging: Staging[Stage]) -> Trial | None:
+    async def judge(case: Case[Stage], prepared: Preparation[Stage]) -> Trial | None:
         trial = None
+        alone = subject.running_at or prepared.subject.fixed_port or not suite.concurrent
         if case.fresh and subject.running_at is not None:
-            results[case.id] = _skipped(case, "It needs a server that is started afresh.")
+            reason = "It needs a server that is started afresh."
+            results[case.id] = attrs.evolve(_skipped(case, reason), excused=True)
         else:
-            async with turn, jobs:
+            async with turn if alone else nullcontext(), jobs, _port_turn(prepared.subject):
                 began = trio.current_time()
-                trial = await _try(case, subject, staging)
+                trial = await _try(case, prepared)
             results[case.id] = _result(case, trial, trio.current_time() - began)
         on_result()
         return trial
 
     try:
         async with jobs:
-            staging = await suite.prepare(subject)
+            prepared = await suite.prepare(subject)
         waiting = list(cases)
         # One case goes ahead, so that a program that cannot start is not tried for every case.
         while waiting:
-            if first := await judge(waiting.pop(0), staging):
+            if first := await judge(waiting.pop(0), prepared):
                 first.confirm_start()
                 break
     except Unreachable as error:
-        skipped = tuple(_skipped(case, "The program could not be started.") for case in cases)
-        return Report(protocol=suite.protocol, subject=name, cases=skipped, not_started=str(error))
+        return unchecked(suite.protocol, name, cases, str(error))
     async with trio.open_nursery() as nursery:
         for case in waiting:
-            nursery.start_soon(judge, case, staging)
-    ordered = _account_for_blocks(cases, [results[case.id] for case in cases])
-    return Report(protocol=suite.protocol, subject=name, cases=ordered)
+            nursery.start_soon(judge, case, prepared)
+    ordered = assign_causes([results[case.id] for case in cases])
+    return Report(protocol=suite.protocol, subject=name, cases=ordered, notes=prepared.notes)
 
 
-async def _try(case: Case[Stage], subject: Subject, staging: Staging[Stage]) -> Trial:
-    async def body(trial: Trial) -> None:
-        async with staging(trial) as stage:
-            await case.body(stage)
-
-    return await hold_trial(subject, body)
-
-
-def _skipped(case: Case[Any], reason: str) -> CaseResult:
-    return CaseResult(id=case.id, title=case.title, verdict="skip", reason=reason)
-
-
-def _result(case: Case[Any], trial: Trial, seconds: float) -> CaseResult:
-    verdict: Verdict = "warn" if trial.warning else "pass"
-    reason, finding = "", trial.warning
-    match trial.ending:
-        case Breach() as breach:
-            verdict, finding = "warn" if case.advice else "fail", breach.finding
-        case Blocked() as blocked:
-            verdict, reason, finding = "skip", _BLOCKED, blocked.breach.finding
-        case Skipped() as skipped:
-            verdict, reason, finding = "skip", str(skipped), None
-    return CaseResult(
-        id=case.id,
-        title=case.title,
-        verdict=verdict,
-        reason=reason,
-        finding=finding,
-        transcript=() if verdict == "pass" else trial.transcript,
-        seconds=round(seconds, 3),
+def unchecked(
+    protocol: str, name: str, cases: Sequence[Case[Any]], why: str, *, not_built: bool = False
+) -> Report:
+    """The report on a program that could not be started, or not even built."""
+    reason = f"The program could not be {'built' if not_built else 'started'}."
+    skipped = tuple(_skipped(case, reason) for case in cases)
+    return Report(
+        protocol=protocol, subject=name, cases=skipped, not_started=why, not_built=not_built
     )
 
 
-def _account_for_blocks(
-    cases: Sequence[Case[Any]], results: list[CaseResult]
-) -> tuple[CaseResult, ...]:
-    """A fault that blocks cases but fails none would get through, so then the first one fails."""
-    if not any(result.verdict == "fail" for result in results):
-        for index, (case, result) in enumerate(zip(cases, results, strict=True)):
-            if result.reason == _BLOCKED and not case.advice:
-                results[index] = attrs.evolve(result, verdict="fail", reason=_UNEXPLAINED)
-                break
-    return tuple(results)
+def _port_turn(subject: Subject) -> AbstractAsyncContextManager[None]:
+    return take_turn_at(subject.fixed_port) if subject.fixed_port else nullcontext()
+
+
+async def _try(case: Case[Stage], prepared: Preparation[Stage]) -> Trial:
+    async def body(trial: Trial) -> None:
+        async with prepared.staging(trial) as stage:
+            await case.body(stage)
+
+    return await hold_trial(prepared.subject, body)
+
+
+def _skipped(case: Case[Any], reason: str = "") -> CaseResult:
+    return CaseResult(
+        id=case.id,
+        title=case.title,
+        verdict="skip",
+        reason=reason,
+        advice=case.advice,
+        weight=0 if case.advice else 1,
+    )
+
+
+def _result(case: Case[Any], trial: Trial, seconds: float) -> CaseResult:
+    result = attrs.evolve(_skipped(case), transcript=trial.transcript, seconds=round(seconds, 3))
+    match trial.ending:
+        case Blocked(breach=breach) if breach.case != case.number:
+            return attrs.evolve(result, finding=breach.finding)
+        case Blocked(breach=breach) | (Breach() as breach):
+            verdict: Verdict = "warn" if case.advice else "fail"
+            return attrs.evolve(result, verdict=verdict, finding=breach.finding)
+        case Skipped() as skipped:
+            return attrs.evolve(result, reason=str(skipped), excused=isinstance(skipped, Excused))
+    if trial.warning:
+        return attrs.evolve(result, verdict="warn", finding=trial.warning)
+    return attrs.evolve(result, verdict="pass", transcript=())

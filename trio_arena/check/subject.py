@@ -12,14 +12,22 @@ ROLES: tuple[Role, ...] = ("server", "client")
 MapForm = Literal["grid", "line"]
 MAP_FORMS: tuple[MapForm, ...] = ("grid", "line")
 
+_FLAGS = ("mode", "port", "map")
+
 PATIENCE = 5.0
 START_SECONDS = 15.0
+#: The most that either may be set to.
+LONGEST_SECONDS = 3600
 
 
 @attrs.frozen(kw_only=True)
 class Subject:
+    #: With none, it is told from the files in `directory`.
     command: tuple[str, ...] = ()
+    #: The program's folder. Before it is built, this may also be a zip archive or a single file.
     directory: Path | None = None
+    #: A line for the shell, or words, to be run once on a copy of `directory`.
+    build: str | tuple[str, ...] = ()
     #: The host and port of a server that is already running, in place of a command.
     running_at: tuple[str, int] | None = None
     #: Seconds to wait for a message that is due, on an idle machine.
@@ -27,17 +35,39 @@ class Subject:
     #: Seconds to wait for the program to listen or to connect, on an idle machine.
     start_seconds: float = START_SECONDS
 
-    # For p2p only.
+    #: The port of a server that takes none from its command line.
+    fixed_port: int | None = None
+    sandbox: bool = False
+
+    # For p2p only. What is None or empty is found out by trying.
     roles: tuple[Role, ...] = ROLES
-    map_form: MapForm = "grid"
+    map_form: MapForm | None = None
+    type_shots: bool | None = None
+    #: In place of `command`, in that role.
+    server_command: tuple[str, ...] = ()
+    client_command: tuple[str, ...] = ()
+    #: Added to the command, in that role.
+    server_args: tuple[str, ...] = ()
     client_args: tuple[str, ...] = ()
-    type_shots: bool = False
+    #: What stands before `mode`, `port` and `map` where the checker adds those flags.
+    dashes: str = "-"
 
-    def mentions(self, placeholder: str) -> bool:
-        return any(f"{{{placeholder}}}" in word for word in self.command)
+    @property
+    def has_command(self) -> bool:
+        """Whether the user has said how to start the program, in each role that is checked."""
+        own = {"server": self.server_command, "client": self.client_command}
+        return bool(self.command) or all(own[role] for role in self.roles)
 
-    def with_arguments(self, arguments: Sequence[str]) -> "Subject":
-        return attrs.evolve(self, command=(*self.command, *arguments))
+    def command_as(self, role: Role) -> tuple[str, ...]:
+        """The command of a p2p program, with its placeholders yet to be filled."""
+        command = (self.server_command if role == "server" else self.client_command) or self.command
+        if not any(mentions(command, flag) for flag in _FLAGS):
+            command += tuple(word for f in _FLAGS for word in (self.dashes + f, f"{{{f}}}"))
+        return command + (self.server_args if role == "server" else self.client_args)
+
+
+def mentions(command: Sequence[str], placeholder: str) -> bool:
+    return any(f"{{{placeholder}}}" in word for word in command)
 
 
 def fill(words: Sequence[str], **values: object) -> list[str]:

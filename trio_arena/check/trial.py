@@ -2,17 +2,19 @@
 
 import os
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 
 import trio
 
-from trio_arena.check.breaches import Blocked, Breach, NotStarted, Skipped
+from trio_arena.check.breaches import Blocked, Breach, NotStarted, Skipped, breach_of
+from trio_arena.check.diagnosis import cannot_run
 from trio_arena.check.results import Finding, Moment
 from trio_arena.check.subject import Subject
 from trio_arena.net.tasks import background
 
 _FIRST_MOMENTS = 8
-_LAST_MOMENTS = 44
+_LAST_MOMENTS = 56
 _MOST_STRETCH = 6
 _HEARTBEAT_SECONDS = 0.2
 _STALL_SECONDS = 0.3
@@ -43,6 +45,12 @@ class Trial:
         self.ending: Breach | Blocked | Skipped | None = None
         self.warning: Finding | None = None
         self.doubted = False
+        #: Whether it ended because the program, still running, did nothing in time.
+        self.timed_out = False
+        #: Whether it ended in a way that no timing can explain, whatever the doubts.
+        self.certain = False
+        #: Whether any message has come from the program.
+        self.heard_anything = False
         self._began = trio.current_time()
         self._first: list[Moment] = []
         self._last: deque[Moment] = deque(maxlen=_LAST_MOMENTS)
@@ -54,10 +62,7 @@ class Trial:
 
     @property
     def breach(self) -> Breach | None:
-        """What the program did wrong, whether in the case's own rule or on the way to it."""
-        if isinstance(self.ending, Blocked):
-            return self.ending.breach
-        return self.ending if isinstance(self.ending, Breach) else None
+        return breach_of(self.ending) if isinstance(self.ending, Breach | Blocked) else None
 
     @property
     def transcript(self) -> tuple[Moment, ...]:
@@ -88,9 +93,23 @@ class Trial:
         if not holds and self.warning is None:
             self.warning = Finding(expected, came)
 
+    @contextmanager
+    def advising(self) -> Iterator[None]:
+        """Mark steps that the exercise does not demand: a breach there is a warning."""
+        try:
+            yield
+        except (Breach, Blocked) as ending:
+            self.warning = self.warning or breach_of(ending).finding
+
     def doubt(self) -> None:
         """Timing may have spoiled this attempt: unless it passes, make another."""
         self.doubted = True
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether the program failed to start, and would with any arguments."""
+        said = [str(self.breach), *(m.text for m in self.transcript if m.who == "stderr")]
+        return isinstance(self.breach, NotStarted) and cannot_run("\n".join(said))
 
     def confirm_start(self) -> None:
         """Raise `Unreachable` if this trial ended because the program did not start."""
@@ -126,6 +145,6 @@ async def hold_trial(subject: Subject, body: Callable[[Trial], Awaitable[None]])
                     trial.ending = ending
             if deadline.cancelled_caught:
                 trial.ending = Skipped(f"The program needed more than {longest:.0f} s.")
-        if not trial.doubted or not (trial.ending or trial.warning):
+        if trial.certain or not trial.doubted or not (trial.ending or trial.warning):
             break
     return trial

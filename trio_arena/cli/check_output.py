@@ -1,20 +1,26 @@
-"""What `trio-arena check` prints."""
+"""What `trio-arena check` prints and writes."""
 
+import itertools
+import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import attrs
 import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from trio_arena.check.cases import Case
-from trio_arena.check.results import CaseResult, ClassReport, Report
+from trio_arena.check.results import CaseResult, ClassReport, Duel, Report
+from trio_arena.text import printable
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "bright_black"}
 _SIGNS = {"pass": ".", "warn": "w", "fail": "F", "skip": "-"}
 _INDENT = " " * 6
+_LONGEST_FILE_NAME = 60
 
 
 @contextmanager
@@ -29,6 +35,25 @@ def progress(total: int) -> Iterator[Callable[[], None]]:
         yield lambda: bar.advance(task)
 
 
+@contextmanager
+def class_progress(programs: int, duels: int) -> Iterator[Callable[[Report | Duel, bool], None]]:
+    """Gives what to call with each result, and whether it was kept from an earlier run.
+
+    Each program gets a line on stderr as it ends, so that a log shows progress as well.
+    """
+    count = itertools.count(1)
+    with progress(programs + duels) as advance:
+
+        def tell(result: Report | Duel, kept: bool) -> None:
+            advance()
+            if isinstance(result, Report):
+                line = f"[{next(count)}/{programs}] {result.subject}: {result.score_text}"
+                # Not `click.echo`, which would write past the bar's hold on stderr.
+                print(f"{line}, {result.summary}{' (unchanged)' * kept}", file=sys.stderr)
+
+        yield tell
+
+
 def print_cases(cases: Sequence[Case[Any]]) -> None:
     for case in cases:
         notes = ["warning only"] * case.advice + ["not with --connect"] * case.fresh
@@ -36,21 +61,36 @@ def print_cases(cases: Sequence[Case[Any]]) -> None:
 
 
 def print_report(report: Report, *, in_full: bool) -> None:
-    """A line for each case, then each failure and warning with its transcript.
+    """A line for each case, then each failure and warning with its transcript and its skips.
 
-    A report `in_full` has the transcripts of skipped cases too.
+    A report `in_full` has the transcripts of the skipped cases that no failure explains.
     """
     for case in report.cases:
         click.echo(_headline(case))
-        if case.verdict == "skip" and not in_full:
-            click.secho(_INDENT + case.detail, fg=_COLOURS["skip"])
+    skips = report.skips_by_cause()
     for case in report.cases:
-        if case.verdict in ("fail", "warn") or (in_full and case.verdict == "skip"):
+        if case.verdict in ("fail", "warn"):
             _print_story(case)
-    click.echo(f"\n{report.summary}")
+            if stopped := skips.pop(case.id, []):
+                click.echo(f"{_INDENT}Skipped because of this: {_ids(stopped)}")
+    for group in skips.values():
+        if in_full:
+            for case in group:
+                _print_story(case)
+        else:
+            click.echo(f"\nSkipped {_ids(group)}\n{_INDENT}{group[0].detail}")
+    click.echo()
+    for note in report.notes:
+        click.echo(note)
+    click.echo(f"Score: {report.score_text}" + " of 100" * (report.score is not None))
+    click.echo(report.summary)
     failures = [case.id for case in report.cases if case.verdict == "fail"]
     if failures and not in_full:
         click.echo(f"To run one case again, add --case {failures[0]}")
+
+
+def _ids(cases: Sequence[CaseResult]) -> str:
+    return ", ".join([cases[0].id, *(case.id.rpartition("-")[2] for case in cases[1:])])
 
 
 def _headline(case: CaseResult) -> str:
@@ -62,9 +102,8 @@ def _print_story(case: CaseResult) -> None:
     click.echo(f"\n{_headline(case)}")
     if case.reason:
         click.echo(_INDENT + case.reason)
-    if case.finding is not None:
-        click.echo(f"{_INDENT}Expected: {case.finding.expected}")
-        click.echo(f"{_INDENT}Came:     {case.finding.came}")
+    for label, text in case.finding.parts if case.finding else ():
+        click.echo(f"{_INDENT}{label + ':':9} {text}")
     for moment in case.transcript:
         click.secho(f"{_INDENT[2:]}{moment}", dim=True)
 
@@ -72,28 +111,63 @@ def _print_story(case: CaseResult) -> None:
 def print_class(results: ClassReport) -> None:
     """A row for each program and a column for each case, headed by the digits of its number."""
     ids = [case.id for case in results.reports[0].cases]
-    for place in (-2, -1):
-        click.echo("".join(case_id[place] for case_id in ids))
+    for place, heading in ((-2, ""), (-1, "  score")):
+        click.echo("".join(case_id[place] for case_id in ids) + heading)
     for report in results.reports:
         signs = (click.style(_SIGNS[c.verdict], fg=_COLOURS[c.verdict]) for c in report.cases)
-        click.echo(f"{''.join(signs)}  {report.subject}: {report.summary}")
+        click.echo(f"{''.join(signs)}  {report.score_text:>5}  {report.subject}: {report.summary}")
     click.echo("  ".join(f"{sign} {verdict}" for verdict, sign in _SIGNS.items()))
+    if noted := [report for report in results.reports if report.notes]:
+        click.echo("\n" + "\n".join(f"{r.subject}: {' '.join(r.notes)}" for r in noted))
     for report in results.reports:
         if report.not_started:
             cause = report.not_started.replace("\n", f"\n{_INDENT}")
-            click.echo(f"\n{report.subject} could not be started. {cause}")
+            click.echo(f"\n{report.subject} {report.summary}. {cause}")
     if results.duels:
         _print_duels(results)
 
 
 def _print_duels(results: ClassReport) -> None:
-    click.echo("\nwon  lost  false answers")
+    click.echo("\nwon by play  by forfeit  lost  false answers")
     records = {report.subject: results.record(report.subject) for report in results.reports}
     for name, record in sorted(records.items(), key=lambda item: -item[1].wins):
-        click.echo(f"{record.wins:3}  {record.losses:4}  {record.false_answers:13}  {name}")
+        click.echo("{:11}  {:10}  {:4}  {:13}  {}".format(*attrs.astuple(record), name))
     click.echo()
     for name in records:
         forfeits = [duel for duel in results.duels if duel.culprit == name]
         if forfeits:
             first = max(forfeits, key=lambda duel: duel.false_answer)
             click.echo(f"{first.detail} (forfeits in all: {len(forfeits)})")
+
+
+class Files:
+    """Writes reports. If one fails, that is said, and the others are still written."""
+
+    def __init__(self) -> None:
+        self.failed = False
+
+    def write(self, path: Path | None, render: Callable[[], str], *, quietly: bool = False) -> None:
+        if path is None:
+            return
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(render(), "utf-8")
+        except OSError as error:
+            self.failed = True
+            cause = (error.strerror or str(error)).lower()
+            print(printable(f"could not write {path}: {cause}"), file=sys.stderr)
+        else:
+            if not quietly:
+                click.echo(printable(f"wrote {path}"), err=True)
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """For each student, a name that any system allows for a file and tells from the others."""
+    chosen: dict[str, str] = {}
+    taken = {"con", "prn", "aux", "nul"}
+    for name in names:
+        plain = re.sub(r"[^\w .-]", "_", name).strip(". ")[:_LONGEST_FILE_NAME] or "_"
+        tries = itertools.chain([plain], (f"{plain}-{number}" for number in itertools.count(2)))
+        chosen[name] = next(each for each in tries if each.casefold() not in taken)
+        taken.add(chosen[name].casefold())
+    return chosen

@@ -7,8 +7,10 @@ import socket
 import sys
 import time
 
-FLAGS = {word: sys.argv[at + 1] for at, word in enumerate(sys.argv) if word.startswith("-")}
 ON = set(sys.argv[1:])
+FLAGS = {word: sys.argv[at + 1] for at, word in enumerate(sys.argv) if word.startswith("-")}
+if "two-dashes" in ON:
+    FLAGS = {word[1:]: value for word, value in FLAGS.items()}
 ALL = [(row, column) for row in range(10) for column in range(10)]
 MISS, HIT, SUNK, LAST = "pudło", "trafiony", "trafiony zatopiony", "ostatni zatopiony"
 OTHER_MAP = "####.###..." + "." * 9 + "###.##.##." + "." * 10 + "##.#.#.#.#" + "." * 50
@@ -24,7 +26,12 @@ def name(cell):
 CELLS = {name(cell): cell for cell in ALL}
 
 
+ENGLISH = {MISS: "miss", HIT: "hit", SUNK: "hit and sunk", LAST: "last ship sunk"}
+
+
 def spell(word):
+    word = ENGLISH.get(word, word) if "english" in ON else word
+    word = "vorbei" if word == MISS and "german" in ON else word
     word = word.replace("ł", "l") if "pudlo" in ON else word
     return word.upper() if "capitals" in ON else word
 
@@ -52,6 +59,8 @@ def read_map():
             file.write("\n")
     with open(FLAGS["-map"]) as file:
         text = file.readline() if "one-line-map" in ON else "".join(file.read().split("\n", 9))
+    if "no-newline-in-map" in ON and len(text) != 100:
+        raise ValueError("a map has 100 characters")
     text = OTHER_MAP if "ignores-map" in ON else text
     return {cell for cell in ALL if text[cell[0] * 10 + cell[1]] == "#"}
 
@@ -63,15 +72,20 @@ class Over(Exception):
 class Line:
     def __init__(self):
         address = (FLAGS.get("-host", "127.0.0.1"), int(FLAGS["-port"]))
+        if "always-needs-address" in ON:
+            address = (FLAGS["-address"], address[1])
         if FLAGS["-mode"] == "server":
             with socket.create_server(address) as listener:
                 self.socket = listener.accept()[0]
+        elif "no-client" in ON:
+            sys.exit("the client is not written yet")
         elif "needs-host" in ON and "-host" not in FLAGS:
             sys.exit("a client needs -host")
         else:
             self.socket = socket.create_connection(address)
         self.socket.settimeout(0.3 if "early-resend" in ON else 3 if "late-resend" in ON else 1)
         self.buffer, self.last, self.failures = b"", None, 0
+        self.timed_out = False
 
     def send(self, text):
         self.last = text
@@ -104,7 +118,12 @@ class Line:
                 text = self.read()
                 if "two-lines" in ON and text in words and words[text] != LAST:
                     text += ";" + self.read()
+                elif "echoes" in ON and text.partition(";")[0] in (MISS, HIT, SUNK):
+                    text = f"{text.partition(';')[0]};{self.read()}"
+                elif "echoes-first" in ON and text in CELLS:
+                    text = self.read()
             except TimeoutError:
+                self.timed_out = True
                 if "no-resend" not in ON:
                     self.fail()
                 continue
@@ -112,6 +131,8 @@ class Line:
             word, _, cell = text.partition(";")
             bare = words.get(word) == LAST and "refuses-bare" not in ON
             if bare or (word in words and cell in CELLS):
+                if self.timed_out and "crashes-after-resend" in ON:
+                    raise RuntimeError("the timer is already cancelled")
                 self.failures *= "never-forgets" in ON
                 return words[word], CELLS.get(cell)
             if "crashes-on-garbage" in ON or ("crashes-on-bad-cell" in ON and word in words):
@@ -131,8 +152,11 @@ class Line:
 class Player:
     def __init__(self):
         self.ships, self.incoming, self.results = read_map(), [], {}
-        self.targets = iter(ALL[::-1] if "from-the-end" in ON else ALL)
-        self.aim = None
+        targets = ALL[::-1] if "from-the-end" in ON else ALL
+        if "shoots-twice" in ON:
+            targets = [cell for at in range(0, 100, 2) for cell in targets[at : at + 2] * 2]
+        self.targets = iter(targets)
+        self.aim, self.sinkings = None, 0
 
     def answer(self, cell):
         repeat = cell in self.incoming
@@ -144,6 +168,9 @@ class Player:
         if count >= (19 if "early-surrender" in ON else 20) and "never-surrenders" not in ON:
             return LAST
         ship = ship_at(cell, self.ships)
+        self.sinkings += set(ship) <= set(hits)
+        if self.sinkings == 10 and "repeat-sinks-again" in ON:
+            return LAST
         if "straight-only" in ON:
             ship = [part for part in ship if part[0] == cell[0] or part[1] == cell[1]]
         return SUNK if set(ship) <= set(hits) and "never-sinks" not in ON else HIT
@@ -152,7 +179,9 @@ class Player:
         if "slow" in ON:
             time.sleep(0.02)
         self.aim = CELLS[input("Strzał: ")] if "typed" in ON else next(self.targets)
-        line.send(f"{spell(word)};{name(self.aim)}")
+        echo = f"{name(self.incoming[-1])}\n" if self.incoming else ""
+        before, between = echo * ("echoes-first" in ON), echo * ("echoes" in ON)
+        line.send(f"{before}{spell(word)};{between}{name(self.aim)}")
 
     def play(self, line):
         """Returns whether the game was won."""
@@ -169,6 +198,8 @@ class Player:
                 if "says-more-after-last" in ON:
                     line.send(f"{LAST};A1")
                 return False
+            if "map-each-turn" in ON:
+                self.show_own()
             self.shoot(line, answer)
 
     def show_the_end(self, won):
@@ -178,11 +209,18 @@ class Player:
         for cell, word in self.results.items():
             if word == SUNK and "no-halo" not in ON:
                 known.update(near for part in ship_at(cell, hits) for near in around(part, True))
-        show(lambda cell: "#" if cell in hits else "." if cell in known else "?")
+        if "no-opponents-map" not in ON:
+            show(lambda cell: "#" if cell in hits else "." if cell in known else "?")
         if "no-empty-line" not in ON:
             print()
         marks = ".#.@" if "no-miss-marks" in ON else ".#~@"
         marks = ".#.#" if won and "unmarked-after-win" in ON else marks
+        if "no-own-final-map" not in ON:
+            self.show_own(marks)
+        if "crashes-at-the-end" in ON:
+            raise OSError("the socket is closed")
+
+    def show_own(self, marks=".#~@"):
         show(lambda cell: marks[(cell in self.ships) + 2 * (cell in self.incoming)])
 
 

@@ -4,6 +4,7 @@ import binascii
 import hashlib
 import itertools
 import json
+import os
 import re
 
 from serving import LOCK, ON, hang_up, send, serve
@@ -68,6 +69,9 @@ class Player:
             gaps = [max(abs(row - r), abs(column - c)) for old in self.ships for r, c in old]
             if not (0 <= row < 10 and 0 <= column < 10) or min(gaps, default=9) <= reach:
                 raise Refused
+        beyond = (x + down * len(ship), y + right * len(ship))
+        if ("no-edges" in ON and max(beyond) > 9) or ("no-top-edge" in ON and beyond[0] < 0):
+            raise Refused
         self.ships.append(ship)
         shown = str if "string-coordinates" in ON else int
         self.tell("placed", x=shown(x), y=shown(y), length=len(ship), direction=direction)
@@ -111,7 +115,7 @@ def frames(client):
         size = head[1] & 127
         size = size if size < 126 else int.from_bytes(stream.read(2))
         mask = stream.read(4)
-        yield json.loads(bytes(byte ^ mask[at % 4] for at, byte in enumerate(stream.read(size))))
+        yield bytes(byte ^ mask[at % 4] for at, byte in enumerate(stream.read(size)))
 
 
 def attend(client):
@@ -121,13 +125,20 @@ def attend(client):
             if request is None:
                 player.tell("register", id=player.id)
                 continue
-            args = request["args"] or {}
-            assert request["playerId"] == player.id
-            assert all(isinstance(value, str) for value in args.values())
             try:
+                request = json.loads(request)
+                args = request["args"] or {}
+                assert request["playerId"] == player.id
+                assert all(isinstance(value, str) for value in args.values())
                 player.handle(request["action"], args)
             except Refused:
                 player.tell("retry")
+            except (ValueError, LookupError, TypeError, AssertionError):
+                if "dies-of-malformed" in ON:
+                    os._exit(2)
+                player.tell("retry")
+    if player.other and "hides-a-drop" not in ON:
+        player.other.tell("win")
     hang_up(client)
 
 

@@ -9,6 +9,9 @@ LINES = [[(r, c) for c in range(3)] for r in range(3)] + [
 ]
 if "no-diagonals" not in ON:
     LINES += [[(i, i) for i in range(3)], [(i, 2 - i) for i in range(3)]]
+if "no-last-column" in ON:
+    del LINES[5]
+PLAIN = "plain" in ON
 waiting = []
 
 
@@ -19,6 +22,16 @@ class Player:
         self.to_move = False
 
     def tell(self, status, **fields):
+        if PLAIN:
+            fields = {
+                key: fields[key] for key in fields.keys() & {"error_type", "message", "board"}
+            }
+            if status == "opponent":
+                fields = {}
+        if "other-signs" in ON and "board" in fields:
+            fields["board"] = [
+                [" OX".find(cell) or None for cell in row] for row in fields["board"]
+            ]
         text = json.dumps({"status": status, **fields})
         text = text.replace("opponent", "oponnent") if "oponnent" in ON else text
         send(self.client, (text if "no-newlines" in ON else text + "\n").encode())
@@ -40,8 +53,7 @@ class Player:
             for player, other, mark in zip(waiting, waiting[::-1], "XO", strict=True):
                 player.other, player.board, player.mark = other, board, mark
                 player.to_move = mark == "X"
-                named = player if "own-name" in ON else other
-                player.tell("matched", mark=mark, opponent_name=named.name)
+                player.tell("matched", mark=mark, opponent_name=other.name)
                 player.prompt()
             waiting.clear()
 
@@ -74,7 +86,7 @@ class Player:
             return
         self.board[row][column] = self.mark
         other = self.other
-        if any(all(self.board[r][c] == self.mark for r, c in line) for line in LINES):
+        if self.has_won():
             self.end("victory", "defeat")
         elif all(map(all, self.board)) and "endless-draw" not in ON:
             self.end(*["defeat" if "draw-is-defeat" in ON else "draw"] * 2)
@@ -82,6 +94,17 @@ class Player:
             self.to_move, other.to_move = False, True
             self.prompt()
             other.prompt()
+
+    def has_won(self):
+        if "full-board-is-a-draw" in ON and all(map(all, self.board)):
+            return False
+        for line in LINES[: 6 if self.mark == "O" and "no-diagonals-for-o" in ON else None]:
+            marks = {self.board[row][column] for row, column in line}
+            if marks == {self.mark}:
+                return True
+            if marks == {""} and line == LINES[0] and "stops-at-an-empty-line" in ON:
+                return False
+        return False
 
     def end(self, *statuses):
         for player, status in zip((self, self.other), statuses, strict=True):

@@ -1,5 +1,6 @@
 """A Warfare server with switches for faults and for other habits."""
 
+import socket
 import time
 
 from serving import LOCK, ON, hang_up, lines, send, serve
@@ -79,6 +80,8 @@ def attend(client):
         if command == "login" and "slow-login" in ON:
             time.sleep(0.05)
         with LOCK:
+            if not player.alive and "ignores-the-dead" in ON:
+                continue
             if command == "login":
                 player.log_in(name)
             elif command == "shoot":
@@ -87,4 +90,7 @@ def attend(client):
                 player.tell(*scoreboard())
 
 
+if "own-player" in ON:
+    players.append(host := Player(socket.socket()))
+    host.name = "TheHost"
 serve(attend)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import cycle
 
 from trio_arena.check.breaches import Breach, on_the_way, require
 from trio_arena.check.p2p import maps
-from trio_arena.check.p2p.game import ERROR_LINE, Game, shown
+from trio_arena.check.p2p.game import Game, shown
 from trio_arena.check.p2p.game_starter import SUITE, GameStarter, in_both_roles
+from trio_arena.check.p2p.link import ERROR_LINE
 from trio_arena.check.p2p.survey import find_naming
 from trio_arena.check.p2p.wire import WORDS, Message
 from trio_arena.games.battleships.board import Board
@@ -83,13 +83,14 @@ async def sinks_straight_ships(game: Game) -> None:
 
 @SUITE.case(13, "A bent ship is sunk by its last cell, and no sooner")
 async def sinks_bent_ships(table: GameStarter) -> None:
-    for role, (fleet, cells) in zip(cycle(table.roles), maps.BENT):
-        async with table.game(role, table.habits(role, true_to_map=True), fleet) as game:
-            await game.begin(role)
-            truth = Board(P2P, fleet)
-            with on_the_way():
-                await _require_truth(game, truth, maps.cells("D6 E6"), "a cell of a straight ship")
-            await _require_truth(game, truth, cells, "a cell of a bent ship")
+    for turn, role in enumerate(table.roles(13)):
+        for fleet, cells in maps.BENT[turn :: len(table.given.roles)]:
+            async with table.game(role, table.habits(role, true_to_map=True), fleet) as game:
+                truth, straight = Board(P2P, fleet), maps.cells("D6 E6")
+                with on_the_way():
+                    await game.begin(role)
+                    await _require_truth(game, truth, straight, "a cell of a straight ship")
+                await _require_truth(game, truth, cells, "a cell of a bent ship")
 
 
 @in_both_roles(14, "A repeated shot is answered by the board as it stands", true_to_map=True)
@@ -149,3 +150,15 @@ async def accepts_a_surrender(game: Game) -> None:
     require(ERROR_LINE not in output, expected, f"`{ERROR_LINE}`")
     if program.process.returncode and len(maps.printed_rows(lines)) <= SIZE:
         raise Breach(expected, f"no final maps, and the program {program.describe_exit()}")
+
+
+@in_both_roles(38, "A repeated shot at a sunk ship is not another sinking", true_to_map=True)
+async def counts_each_sinking_once(game: Game) -> None:
+    _afloat, *ships = game.fleet
+    for cell in maps.ship_cells(ships):
+        await _shoot(game, cell)
+    # With nine ships down, one more sinking of any kind would end the game.
+    for *_, cell in ships:
+        name, answer = game.habits.naming.cell_name(cell), await game.shoot(cell)
+        expected = f"play to go on after a second shot at {name}, with the ship of four unharmed"
+        require(not game.surrendered, expected, shown(answer))

@@ -1,11 +1,13 @@
 """Games between two programs, through a referee who knows both maps.
 
 The referee takes one message a turn and passes it on in the other program's dialect. So neither
-is blamed for the other's spelling or resends, and a duel turns on answers and aim alone.
+is blamed for the other's spelling, resends or names for cells. It answers a shot that is repeated
+or off the board by itself, and passes on one into water, so a duel turns on answers and aim alone.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from itertools import combinations, cycle
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import cycle
 from random import Random
 
 import attrs
@@ -13,9 +15,10 @@ import trio
 
 from trio_arena.check.breaches import Breach, require
 from trio_arena.check.p2p import maps
+from trio_arena.check.p2p.discovery import discover
 from trio_arena.check.p2p.game import RESEND_SECONDS, Habits, shown
 from trio_arena.check.p2p.link import ProgramLink, open_link
-from trio_arena.check.p2p.survey import survey
+from trio_arena.check.p2p.survey import Survey
 from trio_arena.check.p2p.wire import WORDS, Message, Word
 from trio_arena.check.peer import Hangup
 from trio_arena.check.results import Duel
@@ -46,16 +49,25 @@ class _Side:
     link: ProgramLink
     board: Board
     typed: Iterator[Cell]
+    water: Iterator[Cell]
 
     async def prompt(self) -> None:
         if self.entry.subject.type_shots:
-            await self.link.running.type(P2P.cell_name(next(self.typed)))
+            await self.link.running.type(self.entry.habits.naming.cell_name(next(self.typed)))
 
     async def tell(self, word: Word, name: str = "") -> None:
         if name:
             await self.prompt()
         self.link.peer.take_unread()  # resends, while it waited
-        self.link.send(self.entry.habits.dialect.write(word, name))
+        self.link.say(self.entry.habits.dialect, word, name)
+
+    def take_shot(self, cell: Cell | None) -> tuple[Word, Cell, Word]:
+        """Returns the true answer, the shot to pass on to this program, and its answer to that."""
+        fresh = cell is not None and not self.board.was_shot(cell)
+        truth: Word = "miss" if cell is None else self.board.shoot(cell).result
+        if cell is None or not fresh:
+            return truth, next(self.water), "miss"
+        return truth, cell, "surrender" if self.board.all_sunk else truth
 
 
 class _Referee:
@@ -99,7 +111,13 @@ class _Referee:
             self._answerable = client
             async with open_link(trial, client.subject, "client", client.fleet) as dialled:
                 mover, waiter = (
-                    _Side(entry, link, Board(P2P, entry.fleet), cycle(dice.sample(CELLS, 100)))
+                    _Side(
+                        entry,
+                        link,
+                        Board(P2P, entry.fleet),
+                        typed=cycle(dice.sample(CELLS, len(CELLS))),
+                        water=cycle(maps.water(entry.fleet)),
+                    )
                     for entry, link in ((client, dialled), (server, served))
                 )
                 await mover.prompt()
@@ -107,7 +125,9 @@ class _Referee:
                 await self._relay(trial, mover, waiter)
 
     async def _relay(self, trial: Trial, mover: _Side, waiter: _Side) -> None:
+        # What the mover must answer, and the true answer to the waiter's last shot.
         due: Word = "start"
+        truth: Word = "start"
         aim, slowest = "", 0.0
         for _ in range(_MOST_MESSAGES):
             self._answerable, asked = mover.entry, trio.current_time()
@@ -122,16 +142,13 @@ class _Referee:
             if message.word == "surrender":
                 await waiter.tell("surrender")
                 return
-            cell = message.cell
-            require(cell, "a shot from A1 to J10", shown(message))
-            assert cell is not None
             if due == "start":
                 self._answerable = waiter.entry
                 await waiter.link.connect(newlines=waiter.entry.habits.newlines)
-            aim, slowest = P2P.cell_name(cell), trio.current_time() - asked
-            await waiter.tell(due, aim)
-            due = waiter.board.shoot(cell).result
-            due = "surrender" if waiter.board.all_sunk else due
+            cell = mover.entry.habits.naming.parse_cell(message.name) or message.cell
+            answer, (truth, cell, due) = truth, waiter.take_shot(cell)
+            aim, slowest = waiter.entry.habits.naming.cell_name(cell), trio.current_time() - asked
+            await waiter.tell(answer, aim)
             mover, waiter = waiter, mover
         self._answerable = None
 
@@ -143,42 +160,39 @@ class _Referee:
         return message
 
 
-async def round_robin(
+async def play_duels(
     subjects: Mapping[str, Subject],
+    pairings: Iterable[tuple[str, str]],
     *,
     seed: int,
     jobs: trio.CapacityLimiter,
-    on_result: Callable[[], object] = lambda: None,
-) -> tuple[Duel, ...]:
-    """Have each pair play twice, exchanging roles and maps. One that cannot start sits out."""
-    habits: dict[str, dict[Role, Habits]] = {}
-    duels: dict[int, Duel] = {}
+    on_duel: Callable[[Duel], object],
+) -> None:
+    """Play a game for each server and client in `pairings`. One that cannot start sits out.
+
+    A pair's maps depend on the seed and their names alone, and go with the roles.
+    """
+    surveys: dict[str, Survey] = {}
 
     async def learn(name: str) -> None:
         async with jobs:
-            try:
-                habits[name] = (await survey(subjects[name])).habits
-            except Unreachable:
-                return
+            with suppress(Unreachable):
+                surveys[name] = await discover(subjects[name])
 
-    def entry(name: str, role: Role, fleet: maps.Fleet) -> _Entry:
-        return _Entry(name, subjects[name], habits[name].get(role, Habits()), fleet)
+    def entry(name: str, role: Role, dice: Random) -> _Entry:
+        habits = surveys[name].habits.get(role, Habits())
+        return _Entry(name, surveys[name].subject, habits, random_fleet(P2P, dice))
 
-    async def play(number: int, referee: _Referee) -> None:
+    async def play(server: str, client: str) -> None:
+        dice = Random(repr((seed, *sorted((server, client)))))
+        sides = entry(server, "server", dice), entry(client, "client", dice)
         async with jobs:
-            duels[number] = await referee.run()
-        on_result()
+            on_duel(await _Referee(*sides, dice.getrandbits(32)).run())
 
     async with trio.open_nursery() as nursery:
         for name in subjects:
             nursery.start_soon(learn, name)
-    dice, referees = Random(seed), []
-    for pair in combinations([name for name in subjects if name in habits], 2):
-        fleets = random_fleet(P2P, dice), random_fleet(P2P, dice)
-        for server, client in (pair, pair[::-1]):
-            sides = entry(server, "server", fleets[0]), entry(client, "client", fleets[1])
-            referees.append(_Referee(*sides, dice.getrandbits(32)))
     async with trio.open_nursery() as nursery:
-        for number, referee in enumerate(referees):
-            nursery.start_soon(play, number, referee)
-    return tuple(duel for _, duel in sorted(duels.items()))
+        for server, client in pairings:
+            if server in surveys and client in surveys:
+                nursery.start_soon(play, server, client)

@@ -9,7 +9,7 @@ import trio
 
 from trio_arena.check.breaches import Breach, Skipped, on_the_way, require
 from trio_arena.check.p2p import maps
-from trio_arena.check.p2p.link import ProgramLink, open_link
+from trio_arena.check.p2p.link import FORM_CASE, ProgramLink, open_link
 from trio_arena.check.p2p.wire import WORDS, Dialect, Message, Word
 from trio_arena.check.peer import Hangup, Silence, quote
 from trio_arena.check.subject import Role
@@ -20,7 +20,6 @@ from trio_arena.games.battleships.rules import P2P, RuleSet
 
 #: The protocol's deadline for an answer.
 RESEND_SECONDS = 1.0
-ERROR_LINE = "Błąd komunikacji"
 
 # A program that shoots at random, repeats included, fails to win in this many once in 170,000.
 _MOST_TURNS = 1500
@@ -93,7 +92,8 @@ class Game:
         self.shots.append(cell)
         expected = f"an answer to the shot at {name}"
         message = await self.link.hear_turn(expected)
-        require(message.word != "start", expected, shown(message))
+        if message.word == "start":
+            raise Breach(expected, shown(message), case=FORM_CASE)
         self._take(message)
         return message
 
@@ -150,10 +150,10 @@ class Game:
 
     def say(self, word: Word, name: str = "") -> None:
         self.messages.append((word, name))
-        self.link.send(self.habits.dialect.write(word, name))
+        self.link.say(self.habits.dialect, word, name)
 
     def send_bad_cell(self) -> None:
-        self.link.send(self.habits.dialect.write(self._due, "Z99"))
+        self.link.say(self.habits.dialect, self._due, "Z99")
 
     async def resend(self, expected: str) -> float:
         """Wait for a copy of the program's last message, and return when it came."""

@@ -1,15 +1,16 @@
 """The stage for p2p cases, which plays each of them in both roles."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 import attrs
 
 from trio_arena.check.breaches import Blocked, Breach, Skipped, on_the_way
-from trio_arena.check.cases import Staging, Suite
+from trio_arena.check.cases import Preparation, Suite
 from trio_arena.check.p2p import maps
+from trio_arena.check.p2p.discovery import describe, discover
 from trio_arena.check.p2p.game import Game, Habits, open_game
-from trio_arena.check.p2p.survey import Survey, survey
+from trio_arena.check.p2p.survey import Survey
 from trio_arena.check.p2p.wire import Dialect
 from trio_arena.check.subject import Role, Subject
 from trio_arena.check.trial import Trial
@@ -21,17 +22,20 @@ Play = Callable[[Game], Awaitable[None]]
 @attrs.frozen
 class GameStarter:
     trial: Trial
+    #: The subject as the user gave it. The trial's has what was found out as well.
+    given: Subject
     survey: Survey
 
-    @property
-    def roles(self) -> list[Role]:
-        """The roles in which the program speaks at all, the least troubled first."""
-        habits = self.survey.habits
-        if not habits:
-            for role, breach in self.survey.breaches.items():
+    def roles(self, case: int) -> Iterator[Role]:
+        """The roles to play that case in. After those that work, one that does not blocks it."""
+        for role in sorted(self.survey.trials, key=self.survey.progress, reverse=True):
+            trial = self.survey.trials[role]
+            breach = trial.breach
+            if breach and breach.case != case and (breach.case or role not in self.survey.habits):
                 raise Blocked(_in_role(breach, role))
-            raise Skipped("The program was too slow to be checked.")
-        return sorted(habits, key=lambda role: habits[role].trouble is not None)
+            if not breach and role not in self.survey.habits:
+                raise Skipped("The program was too slow to be checked.")
+            yield role
 
     def habits(self, role: Role, *, true_to_map: bool = False) -> Habits:
         habits = self.survey.habits.get(role, Habits())
@@ -58,16 +62,20 @@ class GameStarter:
 
 
 def _in_role(breach: Breach, role: Role) -> Breach:
-    return Breach(f"{breach.finding.expected} (as the {role})", breach.finding.came)
+    named = Breach("", "", case=breach.case)
+    named.finding = attrs.evolve(
+        breach.finding, expected=f"{breach.finding.expected} (as the {role})"
+    )
+    return named
 
 
-async def _prepare(subject: Subject) -> Staging[GameStarter]:
-    found = await survey(subject)
+async def _prepare(subject: Subject) -> Preparation[GameStarter]:
+    found = await discover(subject)
 
     def stage(trial: Trial) -> AbstractAsyncContextManager[GameStarter]:
-        return nullcontext(GameStarter(trial, found))
+        return nullcontext(GameStarter(trial, subject, found))
 
-    return stage
+    return Preparation(stage, found.subject, describe(subject, found))
 
 
 SUITE = Suite("p2p", _prepare)
@@ -91,7 +99,7 @@ def in_both_roles(
     def add(play: Play) -> Play:
         @SUITE.case(number, title)
         async def body(starter: GameStarter) -> None:
-            for role in starter.roles:
+            for role in starter.roles(number):
                 own = starter.habits(role, true_to_map=true_to_map)
                 habits = attrs.evolve(
                     own, dialect=dialect or own.dialect, naming=naming or own.naming

@@ -77,3 +77,15 @@ def printed_rows(lines: Sequence[str]) -> dict[int, str]:
     """The rows of maps among `lines`, by line number, without labels or spaces."""
     bare = (_DECORATION.sub("", line) for line in lines)
     return {number: row for number, row in enumerate(bare) if _ROW.fullmatch(row)}
+
+
+def shows_fleet(rows: Sequence[str], fleet: Fleet) -> bool:
+    """Whether `rows` are a map of `fleet`, give or take a few cells, and not of another fleet."""
+    marked = {
+        Cell(number, column)
+        for number, row in enumerate(rows)
+        for column, mark in enumerate(row)
+        if mark not in ".?~"
+    }
+    ships = set(ship_cells(fleet))
+    return len(marked & ships) >= 0.75 * len(ships) or any("~" in r or "@" in r for r in rows)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from trio_arena.check.breaches import Skipped, on_the_way, require
+from trio_arena.check.breaches import Breach, Excused, on_the_way, require
 from trio_arena.check.p2p import maps
 from trio_arena.check.p2p.game import Game, shown
 from trio_arena.check.p2p.game_starter import SUITE, GameStarter, in_both_roles
+from trio_arena.check.p2p.link import FORM_CASE, SPELLING_CASE
 from trio_arena.check.p2p.wire import WORDS, Dialect, Message
 from trio_arena.check.peer import quote
 from trio_arena.check.subject import Role
@@ -16,11 +17,15 @@ _TURNS_TO_SEE_THE_RANGE = 120
 
 async def _opens(table: GameStarter, role: Role) -> None:
     if role not in table.trial.subject.roles:
-        raise Skipped(f"The {role} role was not asked for.")
+        raise Excused(f"The {role} role was not asked for.")
     async with table.game(role, table.habits(role)) as game:
-        await game.begin(role)
-        if role == "server":
-            await game.shoot_water()
+        try:
+            await game.begin(role)
+            if role == "server":
+                await game.shoot_water()
+        except Breach as breach:
+            if breach.case is None:  # otherwise it has spoken, and another case judges how
+                raise
 
 
 async def _sample(game: Game, judge: Callable[[Message], None]) -> None:
@@ -53,24 +58,27 @@ async def understands(game: Game) -> None:
 @in_both_roles(4, "A message has nothing before it, such as a length, and a newline after it")
 async def frames(game: Game) -> None:
     def judge(message: Message) -> None:
-        require(not message.before, "nothing before the message", shown(message))
+        require(not message.before or message.echo, "nothing before the message", shown(message))
         require(message.ending.endswith(b"\n"), "a newline after the message", shown(message))
         game.trial.advise(message.ending == b"\n", "a newline with no `\\r`", shown(message))
 
     await _sample(game, judge)
 
 
-@in_both_roles(5, "The answer and the next shot share one line, joined by `;`")
+@in_both_roles(FORM_CASE, "The answer and the next shot share one line, joined by `;`")
 async def joins(game: Game) -> None:
     def judge(message: Message) -> None:
         if message.word != "surrender":
             expected = quote(message.spelling + b";" + message.name.encode())
-            require(message.separator == b";" and not message.after, expected, shown(message))
+            extras = message.after or message.echo
+            require(message.separator == b";" and not extras, expected, shown(message))
 
     await _sample(game, judge)
 
 
-@in_both_roles(6, "Words are spelled exactly, in lower case and UTF-8, and cells in upper case")
+@in_both_roles(
+    SPELLING_CASE, "Words are spelled exactly, in lower case and UTF-8, and cells in upper case"
+)
 async def spells(game: Game) -> None:
     def judge(message: Message) -> None:
         word = WORDS[message.word]

@@ -4,16 +4,19 @@ import re
 from contextlib import AbstractContextManager, nullcontext
 
 from trio_arena.check.breaches import on_the_way, require
+from trio_arena.check.diagnosis import uncaught_exception
 from trio_arena.check.p2p import maps
-from trio_arena.check.p2p.game import ERROR_LINE, Game
+from trio_arena.check.p2p.game import Game
 from trio_arena.check.p2p.game_starter import in_both_roles
-from trio_arena.check.p2p.wire import WORDS, Word
+from trio_arena.check.p2p.link import ERROR_LINE
+from trio_arena.check.p2p.wire import FORMS, WORDS, Word
 from trio_arena.check.peer import quote
 from trio_arena.games.battleships.grid import SIZE
 from trio_arena.games.battleships.rules import P2P
 
 _WON, _LOST = "Wygrana", "Przegrana"
 _RESULT = re.compile(f"{_WON}|{_LOST}", re.IGNORECASE)
+_SURRENDER = re.compile(FORMS["surrender"], re.IGNORECASE)
 _MOST_TURNS_TO_SINK_ONE = 60
 
 
@@ -60,15 +63,26 @@ def _unless_its_cells_are_wrong(game: Game) -> AbstractContextManager[None]:
     return on_the_way() if strays or game.habits.naming != P2P else nullcontext()
 
 
+def _rows_at_the_end(game: Game, lines: list[str]) -> list[str]:
+    """The rows of maps that were printed once the game was over."""
+    rows = maps.printed_rows(lines)
+    for sign in (_RESULT, _SURRENDER):
+        end = next((number for number, line in enumerate(lines) if sign.search(line)), len(lines))
+        if after := [row for number, row in rows.items() if number > end]:
+            return after
+    if any(map(_SURRENDER.search, lines)):
+        return []
+    every = list(rows.values())
+    return every[SIZE:] if every[:SIZE] == maps.own_map(game.fleet) else every
+
+
 def _final_maps(game: Game, lines: list[str]) -> tuple[list[str], list[str]]:
-    """The opponent's map and the own one, as printed after the game."""
-    rows = list(maps.printed_rows(lines).values())
-    if rows[:SIZE] == maps.own_map(game.fleet):
-        del rows[:SIZE]
-    rows = rows[-2 * SIZE :]
-    if len(rows) == SIZE and any(mark in "".join(rows) for mark in "~@"):
-        return [], rows
-    return rows[:SIZE], rows[SIZE:]
+    """The opponent's map and the own one, as printed after the game. A missing one is empty."""
+    rows = _rows_at_the_end(game, lines)[-2 * SIZE :]
+    first, second = rows[:SIZE], rows[SIZE:]
+    if not maps.shows_fleet(first, game.fleet):
+        return first, second
+    return ([], second) if maps.shows_fleet(second, game.fleet) else (second, first)
 
 
 def _require_own_map(game: Game, lines: list[str]) -> None:
@@ -78,16 +92,18 @@ def _require_own_map(game: Game, lines: list[str]) -> None:
 
 def _as_printed(word: Word, name: str) -> re.Pattern[str]:
     """How a message is spelled and joined has its own cases."""
-    spelling = r"pud\S{0,6}?o" if word == "miss" else WORDS[word].replace(" ", "[ _]*")
-    cell = rf"\W+{name}(?![0-9])" if name and word != "surrender" else ""
-    return re.compile(spelling + cell, re.IGNORECASE)
+    cell = rf"\W+(?:\w+\W+){{0,2}}{name}(?![0-9])" if name and word != "surrender" else ""
+    return re.compile(FORMS[word] + cell, re.IGNORECASE)
 
 
 @in_both_roles(29, "It prints its own map first", true_to_map=True)
 async def shows_its_map(game: Game) -> None:
     lines, due = await _lost_game(game), maps.own_map(game.fleet)
     if game.trial.subject.map_form != "line" or "".join(due) not in lines:
-        _require_map(game, list(maps.printed_rows(lines).values())[:SIZE], due, "its own map")
+        rows = list(maps.printed_rows(lines).values())
+        if rows == _rows_at_the_end(game, lines):
+            rows = []
+        _require_map(game, rows[:SIZE], due, "its own map")
 
 
 @in_both_roles(30, "It prints every message that it sends or receives", true_to_map=True)
@@ -143,6 +159,8 @@ async def keeps_the_order(game: Game) -> None:
         require(all(_final_maps(game, lines)), "two final maps", _last_line(lines))
     rows = list(maps.printed_rows(lines))[-2 * SIZE :]
     require(results[0] < rows[0], "the result before the maps", "the result after a map")
+    own_first = maps.shows_fleet(_rows_at_the_end(game, lines)[-2 * SIZE : -SIZE], game.fleet)
+    require(not own_first, "the opponent's map before its own", "its own map first")
     between = lines[rows[SIZE - 1] + 1 : rows[SIZE]]
     require("" in between, "an empty line between the maps", "none")
     extras = [line for line in lines[results[-1] + 1 :] if line and len(line) != SIZE]
@@ -158,3 +176,12 @@ async def shows_what_is_left(game: Game) -> None:
     with on_the_way():
         await game.sink(maps.cells("A1 C2"))
     _require_own_map(game, await _won_game(game))
+
+
+@in_both_roles(40, "It ends a game without a crash", true_to_map=True)
+async def ends_cleanly(game: Game) -> None:
+    # One role loses and the other wins, which sees both endings in two games.
+    await (_lost_game if game.link.peer.name == "server" else _won_game)(game)
+    code, stderr = game.link.running.program.exit_code, game.link.running.stderr
+    crashed = (code or 0) < 0 or uncaught_exception(stderr)
+    require(not crashed, "an end with no uncaught exception", "a crash after the last message")

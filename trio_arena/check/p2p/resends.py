@@ -4,12 +4,18 @@ A time is measured from the checker's last message, which the program's timer ca
 before. So a busy machine can make a resend look late, which is tried again, but never early.
 """
 
+import math
+from contextlib import suppress
+
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.p2p.game import ERROR_LINE, RESEND_SECONDS, Game
+from trio_arena.check.p2p import maps
+from trio_arena.check.p2p.game import RESEND_SECONDS, Game
 from trio_arena.check.p2p.game_starter import in_both_roles
+from trio_arena.check.p2p.link import ERROR_LINE
 from trio_arena.check.peer import Hangup, Silence, quote
 
 _EARLIEST = 0.8 * RESEND_SECONDS
+_AT_ONCE = 0.1
 _LATEST = 1.6 * RESEND_SECONDS
 # "Three attempts" is read both with and without the first sending.
 _FEWEST_RESENDS, _MOST_RESENDS = 2, 3
@@ -126,6 +132,13 @@ async def resends_at_once(game: Game) -> None:
     if waited > _EARLIEST:
         game.trial.doubt()
         raise Breach("a resend at once", f"one after {waited:.2f} s")
+    if waited > _AT_ONCE:  # a timer that is too short must not pass for a reaction
+        resent, period = game.link.peer.heard_at, math.inf
+        with suppress(Breach):
+            period = await game.resend(_AFTER_SILENCE) - resent
+        if waited > _EARLIEST * period:
+            game.trial.doubt()
+            raise Breach("a resend at once", f"one after {waited:.2f} s, as after silence")
 
 
 @in_both_roles(27, "Against lines that it cannot understand it gives up after two or three resends")
@@ -144,3 +157,12 @@ async def forgets_old_resends(game: Game) -> None:
     for _ in range(_MOST_RESENDS):
         await _garble(game, 0)
         await game.shoot_water()
+
+
+@in_both_roles(39, "After a resend for silence, it plays on")
+async def plays_on_after_silence(game: Game) -> None:
+    await _one_turn(game)
+    for cells in (maps.cells("F7 C2"), maps.cells("A1 G7")):
+        with on_the_way():
+            await game.resend(_AFTER_SILENCE)
+        await game.sink(cells)

@@ -3,6 +3,8 @@
 A program that writes `pudlo`, or takes letters for rows, would otherwise fail every case.
 """
 
+from contextlib import suppress
+from enum import IntEnum
 from functools import partial
 
 import attrs
@@ -24,7 +26,7 @@ _NAMINGS = [
 # On the board under every naming, and sinking nothing under the right one. No two namings give
 # the same hits, and another fleet does so by chance less than once in a million.
 _SOUNDINGS = maps.cells("F7 C2 C3 D2 B4 E5 E2 H5 B3 C4 D6 H6 I9 B8 G8")
-_MOST_DIALECTS = 3
+_MOST_DIALECTS = 4
 
 
 async def find_naming(game: Game) -> RuleSet:
@@ -46,12 +48,35 @@ async def find_naming(game: Game) -> RuleSet:
     raise Breach("hits where the `-map` file has `#`, and misses elsewhere", wrong)
 
 
+class Progress(IntEnum):
+    """How far a program got in one role."""
+
+    NOT_STARTED = 0
+    SILENT = 1
+    SPOKE = 2
+    TRUE_TO_MAP = 3
+
+
 @attrs.frozen
 class Survey:
+    subject: Subject
     #: For each role in which the program said anything that could be read.
     habits: dict[Role, Habits]
-    #: What went wrong in each of the others.
-    breaches: dict[Role, Breach]
+    #: The last trial in each role.
+    trials: dict[Role, Trial]
+
+    def progress(self, role: Role) -> Progress:
+        trial = self.trials[role]
+        if isinstance(trial.breach, NotStarted):
+            return Progress.NOT_STARTED
+        if role not in self.habits and not trial.heard_anything:
+            return Progress.SILENT
+        return Progress.SPOKE if trial.ending else Progress.TRUE_TO_MAP
+
+    def confirm_start(self) -> None:
+        """Raise `Unreachable` if the program started in no role."""
+        if not any(map(self.progress, self.trials)):
+            next(iter(self.trials.values())).confirm_start()
 
 
 @attrs.define
@@ -81,28 +106,45 @@ class _Sounding:
                 launched = trio.current_time()
                 await game.begin(self.role)
                 habits = attrs.evolve(habits, startup=trio.current_time() - launched)
-                self.habits = attrs.evolve(habits, naming=await find_naming(game))
+                if habits.dialect.is_english:
+                    await self._learn_its_words(game, habits)
+                else:
+                    self.habits = attrs.evolve(habits, naming=await find_naming(game))
             finally:
                 self.heard += game.link.heard
 
+    async def _learn_its_words(self, game: Game, habits: Habits) -> None:
+        """English has no one word for a sinking, so have the program say its own, and early."""
+        await game.sink(maps.cells("A1"))
+        game.habits = attrs.evolve(habits, dialect=Dialect.of(self.heard + game.link.heard))
+        game.habits = attrs.evolve(game.habits, naming=await find_naming(game))
+        with suppress(Breach):
+            await game.sink(cell for cell in maps.ship_cells(game.fleet) if cell not in game.shots)
+        self.habits = attrs.evolve(game.habits, dialect=Dialect.of(self.heard + game.link.heard))
+
 
 async def survey(subject: Subject) -> Survey:
-    """Try the protocol's dialect, and then the program's own. Raises `Unreachable`."""
+    """Try the protocol's dialect, and then the program's own."""
     soundings = [_Sounding(role) for role in subject.roles]
     for _ in range(_MOST_DIALECTS):
         heard = [message for sounding in soundings for message in sounding.heard]
         async with trio.open_nursery() as nursery:
             for sounding in soundings:
                 habits = Habits(dialect=Dialect.of(sounding.heard + heard), newlines=_ends(heard))
+                if habits.dialect in sounding.tried and _only_starts(heard):
+                    habits = attrs.evolve(habits, dialect=habits.dialect.in_english())
                 if sounding.is_worth_trying(habits.dialect):
                     nursery.start_soon(sounding.attempt, subject, habits)
-    if all(isinstance(sounding.habits.trouble, NotStarted) for sounding in soundings):
-        assert soundings[0].trial is not None
-        soundings[0].trial.confirm_start()
     return Survey(
+        subject,
         {s.role: attrs.evolve(s.habits, newlines=_ends(s.heard)) for s in soundings if s.heard},
-        {s.role: s.habits.trouble for s in soundings if s.habits.trouble and not s.heard},
+        {s.role: s.trial for s in soundings if s.trial},
     )
+
+
+def _only_starts(messages: list[Message]) -> bool:
+    """`start` is the same in English, so a client that says no more may not know Polish."""
+    return bool(messages) and all(message.word == "start" for message in messages)
 
 
 def _ends(messages: list[Message]) -> bool:

@@ -25,16 +25,45 @@ WORDS: dict[Word, str] = {
     "surrender": "ostatni zatopiony",
 }
 
+_ENGLISH: dict[Word, str] = {
+    "start": "start",
+    "miss": "miss",
+    "hit": "hit",
+    "sunk": "hit sunk",
+    "surrender": "last sunk",
+}
+_POLISH_FORMS: dict[Word, str] = {
+    "start": "start",
+    "miss": r"pud[^;\s]{0,6}?o",
+    "surrender": "ostatni[ _-]*zatopiony",
+    "sunk": "(?:trafiony[ _,-]*(?:i )?)?zatopiony",
+    "hit": "trafiony",
+}
+_ENGLISH_FORMS: dict[Word, str] = {
+    "start": "start",
+    "miss": "miss(?:ed)?",
+    "surrender": "(?:last|all)[ _-]*(?:ships?[ _-]*|one[ _-]*)?(?:sunk(?:en)?|sink)|game[ _-]*over",
+    "sunk": "(?:hit[ _,&-]*(?:and[ _-]*)?)?(?:sunk(?:en)?|sink)",
+    "hit": "hit",
+}
+#: A pattern for every known way to write each word. A longer word comes before its own parts.
+FORMS: dict[Word, str] = {
+    word: f"(?:{polish}|(?<![a-z])(?:{_ENGLISH_FORMS[word]})(?![a-z]{{2}}))"
+    for word, polish in _POLISH_FORMS.items()
+}
+
+_ANY_WORD = "|".join(f"(?P<{word}>{form})" for word, form in FORMS.items())
 _MESSAGE = re.compile(
-    rb"(?P<before>.*?)"
-    rb"(?P<word>(?P<start>start)|(?P<miss>pud[^;\s]{0,6}?o)|(?P<sunk>trafiony[ _]*zatopiony)"
-    rb"|(?P<hit>trafiony)|(?P<surrender>ostatni[ _]*zatopiony))"
-    rb"(?P<separator>[^a-z0-9]*)(?P<name>[a-z0-9]*)(?P<after>.*)",
+    rf"(?P<before>.*?)(?P<word>{_ANY_WORD})"
+    r"(?P<separator>[^a-z0-9]*)(?P<name>[a-z0-9]*)(?P<after>.*)".encode(),
     re.IGNORECASE | re.DOTALL,
 )
+_SHOT_ALONE = re.compile(rb"(?P<lead>(?:.*[^a-z0-9])?)(?P<name>[a-z][0-9]{1,2})\s*", re.IGNORECASE)
+_WORD_AND_CELL = re.compile(rb"[^;0-9]+(?:;\s*[a-z][0-9]{1,2}\s*)", re.IGNORECASE)
 # An empty line, a length on a line of its own, or a server's resend of nothing.
 _PRELUDE = re.compile(rb"(?:[\s0-9]|null)*")
 _LONGEST = 200
+_WORD, _ECHO = b"<word>", b"<echo>"
 
 
 class Frames(Framer):
@@ -77,6 +106,13 @@ class Message:
     name: str
     after: bytes
     ending: bytes
+    #: The cell of the shot that it answers, if it repeats that in `before` or in `separator`.
+    echo: bytes = b""
+
+    @property
+    def is_english(self) -> bool:
+        english = re.fullmatch(_ENGLISH_FORMS[self.word].encode(), self.spelling, re.IGNORECASE)
+        return self.word != "start" and english is not None
 
     @property
     def cell(self) -> Cell | None:
@@ -92,7 +128,29 @@ def is_prelude(raw: bytes) -> bool:
     return len(raw) < _LONGEST and _PRELUDE.fullmatch(raw) is not None
 
 
-def read(raw: bytes) -> Message | None:
+def has_only_a_strange_word(raw: bytes) -> bool:
+    """Whether a line that cannot be read has the form of a message all the same."""
+    return _WORD_AND_CELL.fullmatch(raw) is not None
+
+
+def with_shot_from(line: bytes, message: Message) -> Message | None:
+    """Take `message`'s cell for an echo, if the `line` after it is a shot with no answer."""
+    shot, other = _SHOT_ALONE.fullmatch(line[:_LONGEST]), read(line)
+    if shot is None or (other is not None and other.word != "start"):
+        return None
+    echo = message.name.encode()
+    return attrs.evolve(
+        message,
+        raw=message.raw + line,
+        separator=message.separator + echo + message.after + message.ending + shot["lead"],
+        name=shot["name"].decode(),
+        after=b"",
+        echo=echo,
+    )
+
+
+def read(raw: bytes, answered: str = "") -> Message | None:
+    """Read a message that answers a shot at the cell named `answered`."""
     text = raw.removesuffix(b"\n").removesuffix(b"\r")
     found = _MESSAGE.fullmatch(text) if len(raw) < _LONGEST else None
     if found is None:
@@ -106,6 +164,7 @@ def read(raw: bytes) -> Message | None:
         name=found["name"].decode(),
         after=found["after"],
         ending=raw[len(text) :],
+        echo=answered.encode() if answered.encode() in found["before"] else b"",
     )
 
 
@@ -119,6 +178,15 @@ class Dialect:
     prefix_width: int = 0
     separator: bytes = b";"
     ending: bytes = b"\n"
+    #: The form of an answer that repeats the cell that it answers, or b"" if none does.
+    echoing: bytes = b""
+
+    @property
+    def is_english(self) -> bool:
+        return self.spellings["hit"].lower() == _ENGLISH["hit"].encode()
+
+    def in_english(self) -> "Dialect":
+        return attrs.evolve(self, spellings={w: text.encode() for w, text in _ENGLISH.items()})
 
     @classmethod
     def of(cls, messages: Sequence[Message]) -> "Dialect":
@@ -128,17 +196,31 @@ class Dialect:
             return cls()
         first = shots[0]
         case = str.upper if first.spelling.isupper() else str
-        guessed = {word: case(text).encode() for word, text in WORDS.items()}
+        words = _ENGLISH if any(message.is_english for message in messages) else WORDS
+        guessed = {word: case(text).encode() for word, text in words.items()}
+        plain = next((shot.separator for shot in shots if not shot.echo), b";")
         return cls(
             spellings=guessed | {message.word: message.spelling for message in messages},
             prefix_width=_prefix_width(first.before),
-            separator=first.separator,
+            separator=plain,
             ending=first.ending,
+            echoing=next((_echoing_form(shot) for shot in shots if shot.echo), b""),
         )
 
-    def write(self, word: Word, name: str = "") -> bytes:
-        return self.frame(self.spellings[word] + (self.separator + name.encode() if name else b""))
+    def write(self, word: Word, name: str = "", answered: str = "") -> bytes:
+        """A message with a shot at `name`, in answer to one at `answered`."""
+        text = self.spellings[word]
+        if self.echoing and name and answered:
+            text = self.echoing.replace(_WORD, text).replace(_ECHO, answered.encode())
+        elif name:
+            text += self.separator
+        return self.frame(text + name.encode())
 
     def frame(self, text: bytes) -> bytes:
         text += self.ending
         return len(text).to_bytes(self.prefix_width) + text if self.prefix_width else text
+
+
+def _echoing_form(message: Message) -> bytes:
+    before = message.before[_prefix_width(message.before) :]
+    return (before + _WORD + message.separator).replace(message.echo, _ECHO)

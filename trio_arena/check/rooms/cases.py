@@ -1,19 +1,25 @@
 """What a rooms server must do."""
 
-from trio_arena.check.breaches import on_the_way
-from trio_arena.check.cases import Suite, always
+import json
+from contextlib import suppress
+
+from trio_arena.check.breaches import Breach, on_the_way
+from trio_arena.check.cases import Suite
+from trio_arena.check.peer import Hangup, quote
 from trio_arena.check.rooms.players import (
     FIRST_FLEET,
     SECOND_FLEET,
     Berth,
     Lobby,
+    Player,
     Reply,
     open_lobby,
     ships,
 )
+from trio_arena.check.servers import as_a_server
 from trio_arena.games.battleships.grid import CELLS, Cell
 
-SUITE = Suite("rooms", always(open_lobby))
+SUITE = Suite("rooms", as_a_server(open_lobby, usual_port=8080))
 
 _TARGETS = ships(SECOND_FLEET)
 # First's ships lie in the even rows and Second's in the odd ones.
@@ -23,6 +29,28 @@ _FOUR_WAYS = (
     Berth(0, 0, "down"), Berth(9, 0, "up"), Berth(0, 2, "right"), Berth(2, 5, "left"),
     Berth(4, 2), Berth(6, 2), Berth(8, 2), Berth(8, 6), Berth(6, 6), Berth(4, 6),
 )  # fmt: skip
+# The first four end in the four corners, and the next four in the middle of the four edges.
+_TO_THE_EDGES = (
+    Berth(0, 5, "right"), Berth(6, 9, "down"), Berth(9, 3, "left"), Berth(2, 0, "up"),
+    Berth(2, 7, "right"), Berth(7, 5, "down"), Berth(5, 1, "left"), Berth(1, 3, "up"),
+    Berth(4, 4), Berth(4, 7),
+)  # fmt: skip
+_MALFORMED_IN_THE_LOBBY: tuple[object, ...] = (
+    "hello",
+    "[]",
+    {},
+    {"action": "dance", "args": None},
+    {"action": "join-room", "args": None},
+    {"action": "shoot", "args": {"x": "1", "y": "1"}},
+)
+_MALFORMED_SHIPS = (
+    None,
+    {"x": "one", "y": "", "direction": "right"},
+    {"x": "-1", "y": "1", "direction": "sideways"},
+    {"x": [], "y": 1.5, "direction": None},
+)
+_MALFORMED_SHOTS = (None, {"x": "one", "y": ""}, {"x": "-1", "y": "99"})
+_REACTION_SECONDS = 0.2
 _TYPES = {"id": str, "direction": str, "hit": bool, "sunk": bool, "x": int, "y": int, "length": int}
 _TYPE_NAMES = {str: "a string", bool: "true or false", int: "a number"}
 
@@ -263,3 +291,54 @@ async def refuses_a_shot_off_the_board(lobby: Lobby) -> None:
     room = await lobby.shooting()
     room.first.send("shoot", x=3, y=10)
     await room.first.expect("retry", why="after a shot off the board")
+
+
+@SUITE.case(26, "A ship may end on any edge of the board, and be hit there")
+async def allows_the_edges(lobby: Lobby) -> None:
+    await lobby.shooting()  # placing itself is another case's business
+    room = await lobby.placing()
+    await room.place_fleets(_TO_THE_EDGES)
+    for corner, miss in zip((Cell(0, 9), Cell(9, 0)), _MISSES_OF_FIRST, strict=False):
+        _, reply = await room.volley(miss, corner)
+        _require_flag(reply, "hit", True, "the end of a ship in a corner")
+
+
+@SUITE.case(27, "A player whose opponent's connection drops is told", fresh=True, advice=True)
+async def tells_of_a_drop(lobby: Lobby) -> None:
+    placing, shooting = await lobby.placing(), await lobby.shooting()
+    for leaver, other in ((placing.first, placing.second), (shooting.second, shooting.first)):
+        await lobby.trial.pause(_REACTION_SECONDS)
+        other.peer.take_unread()
+        leaver.peer.close()
+        with suppress(Hangup):
+            await other.peer.receive(f"any message for {other.name} after the opponent's drop")
+
+
+async def _survive(lobby: Lobby, sender: Player, request: object) -> None:
+    """The sender may be refused, ignored or thrown out, so long as others are still served."""
+    text = request if isinstance(request, str) else json.dumps(request)
+    sender.peer.send(text.encode())
+    with suppress(Breach):
+        await sender.peer.receive("anything", within=_REACTION_SECONDS * lobby.trial.slack)
+    try:
+        await (await lobby.connect()).list_rooms()
+    except Breach as breach:
+        expected = f"other players to be served after {quote(text)}"
+        raise Breach(expected, breach.finding.came) from None
+
+
+@SUITE.case(28, "A malformed request does not stop the server", fresh=True, advice=True)
+async def survives_malformed_requests(lobby: Lobby) -> None:
+    with on_the_way():
+        await (await lobby.connect()).list_rooms()
+    for request in _MALFORMED_IN_THE_LOBBY:
+        sender = await lobby.newcomer()
+        signed = {"playerId": sender.id, **request} if isinstance(request, dict) else request
+        await _survive(lobby, sender, signed)
+    for action, open_room, malformed in (
+        ("place", lobby.placing, _MALFORMED_SHIPS),
+        ("shoot", lobby.shooting, _MALFORMED_SHOTS),
+    ):
+        for args in malformed:
+            sender = (await open_room()).first
+            await _survive(lobby, sender, {"playerId": sender.id, "action": action, "args": args})

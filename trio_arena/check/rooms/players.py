@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import attrs
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer, quote
+from trio_arena.check.servers import LaunchedServer, open_server
 from trio_arena.check.trial import Trial
 from trio_arena.games.battleships.grid import Cell, Ship, line
 from trio_arena.net.websocket import wrap_websocket
@@ -112,7 +112,8 @@ class Player:
 
     async def place(self, berth: Berth) -> Reply:
         self.send("place", **berth._asdict())
-        return await self.expect("placed", why="after a legal `place`")
+        where = f"x {berth.x}, y {berth.y}, {berth.direction}"
+        return await self.expect("placed", why=f"after a legal `place` at {where}")
 
     async def shoot(self, cell: Cell, *others: str) -> Reply:
         self.send("shoot", x=cell.row, y=cell.column)

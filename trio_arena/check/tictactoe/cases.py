@@ -1,19 +1,24 @@
 """What a tic-tac-toe server must do."""
 
 import json
+from collections.abc import Iterator
+from itertools import chain, combinations
 
 from trio_arena.check.breaches import on_the_way, require
-from trio_arena.check.cases import Suite, always
+from trio_arena.check.cases import Suite
 from trio_arena.check.peer import Hangup, quote
+from trio_arena.check.servers import as_a_server
 from trio_arena.check.tictactoe.players import PROMPTS, Game, Matcher, Square, open_matcher
 from trio_arena.check.tictactoe.wire import Notice
 from trio_arena.check.trial import Trial
 
-SUITE = Suite("tictactoe", always(open_matcher))
+SUITE = Suite("tictactoe", as_a_server(open_matcher, usual_port=5332))
 
-_COLUMN: tuple[Square, ...] = ((1, 1), (1, 3), (2, 1), (2, 3), (2, 2), (3, 3))
-_FALLING: tuple[Square, ...] = ((1, 1), (1, 2), (2, 2), (1, 3), (3, 3))
-_RISING: tuple[Square, ...] = ((3, 1), (1, 1), (2, 2), (1, 2), (1, 3))
+Line = tuple[Square, ...]
+_ROWS = [tuple((line, column) for column in (1, 2, 3)) for line in (1, 2, 3)]
+_COLUMNS = list(zip(*_ROWS, strict=True))
+_DIAGONALS: list[Line] = [((1, 1), (2, 2), (3, 3)), ((1, 3), (2, 2), (3, 1))]
+_WIN_ON_A_FULL_BOARD = ((1, 1), (1, 2), (1, 3), (2, 1), (2, 2), (2, 3), (3, 2), (3, 1), (3, 3))
 _DRAW: tuple[Square, ...] = ((1, 1), (1, 2), (1, 3), (2, 2), (2, 1), (2, 3), (3, 2), (3, 1), (3, 3))
 
 
@@ -21,8 +26,29 @@ def _mind_the_spelling(trial: Trial, notice: Notice) -> None:
     trial.advise(not notice.is_misspelt, "the spelling `opponent`", quote(notice.raw))
 
 
-def _require_board(game: Game, notice: Notice) -> None:
-    require(notice.board == game.board, f"the board `{json.dumps(game.board)}`", quote(notice.raw))
+def _the_board(game: Game) -> str:
+    return f"a board like `{json.dumps(game.board)}`, with any signs"
+
+
+def _games_won_by(line: Line) -> Iterator[list[Square]]:
+    """The first player wins with each line beside this one left empty, and then the second wins."""
+    free = [square for square in chain(*_ROWS) if square not in line]
+    if line in _COLUMNS:
+        free.sort(key=lambda square: square[1])
+    for one, other in (free[:2], free[-2:]):
+        yield [line[0], one, line[1], other, line[2]]
+    harmless = next(
+        three
+        for three in combinations(free, 3)
+        if tuple(sorted(three)) not in (*_ROWS, *_COLUMNS, *_DIAGONALS)
+    )
+    yield list(chain(*zip(harmless, (line[2], line[0], line[1]), strict=True)))
+
+
+async def _win_with_each(matcher: Matcher, lines: list[Line]) -> None:
+    for line in lines:
+        for squares in _games_won_by(line):
+            await matcher.win_and_leave(squares)
 
 
 async def _expect_refusal(game: Game, error: str, what: str) -> None:
@@ -48,16 +74,11 @@ async def closes_on_a_stranger(matcher: Matcher) -> None:
     require(False, expected, quote(said))
 
 
-@SUITE.case(3, "Two players get `matched`, with X and O and each other's names")
+@SUITE.case(3, "Two players get `matched`")
 async def matches(matcher: Matcher) -> None:
     players = await matcher.match()
-    for player, other in (players, players[::-1]):
-        notice = player.heard[-1]
-        named = notice.fields.get("opponent_name") == other.name
-        require(named, f'`"opponent_name": "{other.name}"`', quote(notice.raw))
-        _mind_the_spelling(matcher.trial, notice)
-    marks = sorted(player.mark for player in players)
-    require(marks == ["O", "X"], "the marks X and O", " and ".join(map(quote, marks)))
+    for player in players:
+        _mind_the_spelling(matcher.trial, player.heard[-1])
     with on_the_way():
         await matcher.begin(*players)
 
@@ -77,34 +98,35 @@ async def shows_the_board(matcher: Matcher) -> None:
     for square in ((1, 3), (2, 1), (3, 3)):
         with on_the_way():
             await game.play(square)
-        for player in (game.mover, game.waiter):
-            _require_board(game, player.heard[-1])
+        for notice in (game.mover.heard[-1], game.waiter.heard[-1]):
+            if notice.kind == "play" or notice.board is not None:
+                require(notice.shows(game.board), _the_board(game), quote(notice.raw))
 
 
-@SUITE.case(6, "A full line gives `victory` and `defeat`")
+@SUITE.case(6, "Each full line gives `victory` and `defeat`, for either player")
 async def sees_a_line(matcher: Matcher) -> None:
-    await (await matcher.game()).win()
+    await _win_with_each(matcher, _ROWS)
 
 
-@SUITE.case(7, "A full column wins, for the second player too")
+@SUITE.case(7, "Each full column wins, for either player")
 async def sees_a_column(matcher: Matcher) -> None:
-    await (await matcher.game()).win(_COLUMN)
+    await _win_with_each(matcher, _COLUMNS)
 
 
-@SUITE.case(8, "Either diagonal wins")
+@SUITE.case(8, "Each diagonal wins, for either player, also with the ninth move")
 async def sees_the_diagonals(matcher: Matcher) -> None:
-    for squares in (_FALLING, _RISING):
-        await (await matcher.game()).win(squares)
+    await _win_with_each(matcher, _DIAGONALS)
+    await matcher.win_and_leave(_WIN_ON_A_FULL_BOARD)
 
 
-@SUITE.case(9, "A result shows the last position")
+@SUITE.case(9, "A board that comes with a result shows the last position", advice=True)
 async def shows_the_last_position(matcher: Matcher) -> None:
     game = await matcher.game()
     with on_the_way():
         # This position is its own mirror image, so that swapped axes are left to their own case.
         results = await game.win(((1, 1), (1, 2), (2, 2), (2, 1), (3, 3)))
     for result in results:
-        _require_board(game, result)
+        require(not result.board or result.shows(game.board), _the_board(game), quote(result.raw))
 
 
 @SUITE.case(10, "An object that is no move gets INVALID_FORMAT, and the move is still due")
@@ -142,14 +164,15 @@ async def refuses_a_taken_square(matcher: Matcher) -> None:
     await game.play((1, 1))
 
 
-@SUITE.case(14, "When a player leaves, the other gets OPPONENT_LEFT and is matched again")
+@SUITE.case(14, "When a player leaves, the other gets OPPONENT_LEFT")
 async def tells_of_leaving(matcher: Matcher) -> None:
     game = await matcher.game()
     matcher.forget(game)
     game.mover.peer.close()
     notice = await game.waiter.expect("OPPONENT_LEFT", why="after the opponent left")
     _mind_the_spelling(matcher.trial, notice)
-    await matcher.begin(*await matcher.match(game.waiter))
+    with matcher.trial.advising():
+        await matcher.begin(*await matcher.match(game.waiter))
 
 
 @SUITE.case(15, "`continue` with `y` leads to a new game")

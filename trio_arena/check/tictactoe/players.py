@@ -4,11 +4,11 @@ import json
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from itertools import product
+from itertools import count, cycle, product
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer, quote
+from trio_arena.check.servers import LaunchedServer, open_server
 from trio_arena.check.tictactoe.wire import Grid, Notice, Objects
 from trio_arena.check.trial import Trial
 from trio_arena.net.tcp import wrap_stream
@@ -27,7 +27,6 @@ class Player:
         self.peer = peer
         self.name = peer.name
         self.heard: list[Notice] = []
-        self.mark = ""
 
     def send(self, fields: dict[str, object]) -> None:
         self.peer.send(json.dumps(fields).encode())
@@ -46,9 +45,7 @@ class Player:
         return notice
 
     async def expect_match(self, why: str) -> Notice:
-        notice = await self.expect("matched", why=why, past=["waiting"])
-        self.mark = str(notice.fields.get("mark"))
-        return notice
+        return await self.expect("matched", why=why, past=["waiting"])
 
     def _counts(self, notice: Notice, past: Collection[str]) -> bool:
         # Some servers prompt again after an error.
@@ -62,7 +59,9 @@ class Game:
 
     def __init__(self, mover: Player, waiter: Player) -> None:
         self.mover, self.waiter = mover, waiter
+        #: The moves so far, with X for whoever moved first.
         self.board: Grid = [[""] * 3 for _ in range(3)]
+        self._marks = cycle("XO")
         self.over = False
 
     @classmethod
@@ -77,7 +76,7 @@ class Game:
     def move(self, square: Square) -> None:
         line, column = square
         self.mover.move(line, column)
-        self.board[line - 1][column - 1] = self.mover.mark
+        self.board[line - 1][column - 1] = next(self._marks)
         self.mover, self.waiter = self.waiter, self.mover
 
     async def play(self, *squares: Square) -> None:
@@ -92,7 +91,8 @@ class Game:
         with on_the_way():
             await self.play(*squares[:-1])
         self.move(squares[-1])
-        victory = await self.waiter.expect("victory", why="after three in a row")
+        line = ", ".join(f"{line} {column}" for line, column in sorted(squares[::-2]))
+        victory = await self.waiter.expect("victory", why=f"with three in a row among {line}")
         defeat = await self.mover.expect("defeat", why="after the opponent's three in a row")
         self.over = True
         return victory, defeat
@@ -113,7 +113,7 @@ class Matcher:
     def __init__(self, server: LaunchedServer) -> None:
         self.trial = server.trial
         self._server = server
-        self._names = iter(_NAMES)
+        self._names = (f"{name}{lap or ''}" for lap in count() for name in _NAMES)
         self._games: list[Game] = []
 
     async def connect(self) -> Player:
@@ -141,6 +141,13 @@ class Matcher:
     async def game(self) -> Game:
         with on_the_way():
             return await self.begin(*await self.match())
+
+    async def win_and_leave(self, squares: Sequence[Square]) -> None:
+        """Play a game that its last move wins, and make room for the next pair."""
+        game = await self.game()
+        await game.win(squares)
+        self.forget(game)
+        await game.leave()
 
     def forget(self, game: Game) -> None:
         """The case has ended this game in its own way."""

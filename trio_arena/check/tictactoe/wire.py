@@ -1,5 +1,6 @@
 """The checker's own reading of a tic-tac-toe server's messages."""
 
+from itertools import chain
 from typing import Any
 
 import attrs
@@ -68,6 +69,16 @@ class Notice:
     @property
     def board(self) -> object:
         return self.fields.get("final_board") or self.fields.get("board")
+
+    def shows(self, position: Grid) -> bool:
+        """Whether its board is `position`, with any three signs for the players and for no move."""
+        rows = self.board
+        if not (isinstance(rows, list) and len(rows) == len(position)):
+            return False
+        if not all(isinstance(row, list | str) and len(row) == len(position) for row in rows):
+            return False
+        signs = set(zip(chain(*position), map(repr, chain(*rows)), strict=True))
+        return len(signs) == len({due for due, _ in signs}) == len({sign for _, sign in signs})
 
     @property
     def is_misspelt(self) -> bool:

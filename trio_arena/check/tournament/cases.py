@@ -2,14 +2,15 @@
 
 from itertools import combinations
 
-from trio_arena.check.breaches import Skipped, on_the_way, require
-from trio_arena.check.cases import Suite, always
+from trio_arena.check.breaches import Excused, on_the_way, require
+from trio_arena.check.cases import Suite
 from trio_arena.check.peer import Hangup, Silence, quote
+from trio_arena.check.servers import as_a_server
 from trio_arena.check.tournament.players import NAMES, Relay, open_relay
 from trio_arena.check.tournament.wire import File
 
 # These servers are apt to keep their files in the working folder, where copies would clash.
-SUITE = Suite("tournament", always(open_relay), concurrent=False)
+SUITE = Suite("tournament", as_a_server(open_relay, usual_port=2232), concurrent=False)
 
 _SPACED_NAME = "two words"
 
@@ -138,7 +139,7 @@ async def refuses_a_space(relay: Relay) -> None:
         except Hangup:
             return
         except Silence:
-            raise Skipped("Nothing was refused, and only a start would show the names.") from None
+            raise Excused("Nothing was refused, and only a start would show the names.") from None
         require(answer.keyword == "ERROR_LOG", "a refusal", quote(answer.raw))
         return
     await relay.join(NAMES[:2])

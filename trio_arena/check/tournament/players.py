@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.launch import LaunchedServer, open_server
 from trio_arena.check.peer import LIMITS, Peer, quote
+from trio_arena.check.servers import LaunchedServer, open_server
 from trio_arena.check.tournament.wire import File, Files, game_file
 from trio_arena.check.trial import Trial, stretch
 from trio_arena.net.tcp import wrap_stream

@@ -3,11 +3,16 @@
 from functools import partial
 
 from trio_arena.check.breaches import on_the_way, require
-from trio_arena.check.cases import Suite, always
+from trio_arena.check.cases import Suite
 from trio_arena.check.peer import Peer
+from trio_arena.check.servers import as_a_server
+from trio_arena.check.trial import stretch
 from trio_arena.check.warfare.players import Battlefield, is_quit, open_battlefield
 
-SUITE = Suite("warfare", always(open_battlefield))
+SUITE = Suite("warfare", as_a_server(open_battlefield, usual_port=5000))
+
+# The dead may get no answer, so nothing shows when the server has read their shot.
+_UNANSWERED_SECONDS = 0.3
 
 
 def _is_news(field: Battlefield, name: str, line: bytes) -> bool:
@@ -76,7 +81,11 @@ async def tells_everyone(field: Battlefield) -> None:
     for victim in (fatma, zeinab):
         with on_the_way():
             for player in players:
-                await field.scoreboard(player)
+                # A server need not answer the dead.
+                if player is fatma and victim is zeinab:
+                    field.seen.update(player.take_unread())
+                else:
+                    await field.scoreboard(player)
         await field.shoot(ahmed, victim.name)
         for player in players:
             # The victim may be told as "you".
@@ -97,11 +106,10 @@ async def charges_for_a_wasted_shot(field: Battlefield) -> None:
 async def disarms_the_dead(field: Battlefield) -> None:
     ahmed, fatma, zeinab, _ = await field.gather(4)
     before = await field.kill(ahmed, fatma)
-    with on_the_way():
-        await field.scoreboard(fatma)
     await field.shoot(fatma, zeinab.name)
+    await field.trial.pause(_UNANSWERED_SECONDS * stretch())
     await field.scoreboard(
-        fatma,
+        ahmed,
         "zeinab unharmed by fatma, who was dead",
         lambda after: after["zeinab"] == before["zeinab"],
     )

@@ -9,11 +9,11 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from trio_arena.check.breaches import Breach, on_the_way
-from trio_arena.check.launch import LaunchedServer, open_server
-from trio_arena.check.peer import LIMITS, Peer
+from trio_arena.check.breaches import Blocked, Breach, breach_of, on_the_way
+from trio_arena.check.peer import LIMITS, Peer, quote
+from trio_arena.check.servers import LaunchedServer, open_server
 from trio_arena.check.trial import Trial
-from trio_arena.check.warfare.wire import Row, read_rows
+from trio_arena.check.warfare.wire import Row, read_rows, strangers
 from trio_arena.net.framing import Lines
 from trio_arena.net.tcp import wrap_stream
 
@@ -24,6 +24,7 @@ _NAMES = ("ahmed", "fatma", "zeinab", "omar")
 _READINGS_THAT_AGREE = 3
 _MOST_READINGS = 12
 _PAUSE_SECONDS = 0.05
+_LONGEST_ROW = 120
 
 
 def is_quit(line: bytes) -> bool:
@@ -104,6 +105,15 @@ class Battlefield:
         rows = (" ".join((name, *row.status, str(row.score))) for name, row in board.items())
         raise Breach(expected, ", ".join(rows))
 
+    def name_strangers(self, breach: Breach) -> None:
+        """A server that enters a player of its own keeps a game from ending when it should."""
+        lines = [line.decode(errors="replace") for line in self.seen if len(line) < _LONGEST_ROW]
+        if self.players and (others := strangers(lines, [each.name for each in self.players])):
+            breach.amend(
+                hint=f"The scoreboard also lists {', '.join(map(quote, others[:3]))}, whom the "
+                "checker did not log in. A player of the server's own counts among the living."
+            )
+
     async def _read_scoreboard(self, asker: Peer) -> Scoreboard:
         names = [player.name for player in self.players]
         board: Scoreboard = {}
@@ -122,4 +132,9 @@ class Battlefield:
 @asynccontextmanager
 async def open_battlefield(trial: Trial) -> AsyncIterator[Battlefield]:
     async with open_server(trial) as server:
-        yield Battlefield(server)
+        field = Battlefield(server)
+        try:
+            yield field
+        except (Breach, Blocked) as ending:
+            field.name_strangers(breach_of(ending))
+            raise

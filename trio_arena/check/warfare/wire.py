@@ -28,3 +28,23 @@ def read_rows(line: str, names: Collection[str]) -> dict[str, Row]:
         if numbers := _NUMBER.findall(after) or _NUMBER.findall(before)[-1:]:
             rows[match[0]] = Row(int(numbers[0]), tuple(_WORD.findall(f"{before} {after}")))
     return rows
+
+
+def strangers(lines: Collection[str], names: Collection[str]) -> list[str]:
+    """The other names in `lines` that have a row of the same form as the row of one of `names`."""
+    forms = set()
+    for line in lines:
+        if len(rows := read_rows(line, names)) == 1:
+            before, _, after = line.lower().partition(*rows)
+            forms.add(f"{_form(before)}(.{{1,40}}?){_form(after)}")
+    matches = (re.fullmatch(form, line, re.IGNORECASE) for form in forms for line in lines)
+    found = {match[1].strip() for match in matches if match}
+    return sorted(name for name in found if not any(own in name.lower() for own in names))
+
+
+def _form(text: str) -> str:
+    """A pattern for `text` with any numbers and any padding."""
+    parts = re.findall(rf"{_NUMBER.pattern}|\S", text)
+    return r"\s*".join(
+        ["", *(_NUMBER.pattern if p[-1].isdigit() else re.escape(p) for p in parts), ""]
+    )

@@ -1,22 +1,29 @@
 """`trio-arena check PROTOCOL -- COMMAND` and `trio-arena check class FILE`."""
 
 import os
-import shlex
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import trio
 
-from trio_arena.check.subject import MAP_FORMS, PATIENCE, ROLES, START_SECONDS, Subject
+from trio_arena.check.subject import (
+    LONGEST_SECONDS,
+    MAP_FORMS,
+    PATIENCE,
+    ROLES,
+    START_SECONDS,
+    Subject,
+)
 from trio_arena.console import options
 from trio_arena.console.running import BadInput, Command, run
 from trio_arena.net.addresses import address
+from trio_arena.programs.commands import join_command, split_command
 from trio_arena.text import printable
 
 if TYPE_CHECKING:
     from trio_arena.check.cases import Case
+    from trio_arena.check.results import Duel, Report
 
 # Most of a case is waiting, so there can be more at once than there are cores.
 _JOBS = min(3 * (os.cpu_count() or 1), 12)
@@ -35,13 +42,13 @@ def _output_file(_ctx: click.Context, _param: click.Parameter, path: Path | None
 
 
 def _file_option(flag: str, text: str) -> options.Decorator[Any]:
-    kind = click.Path(dir_okay=False, writable=True, path_type=Path)
+    kind = click.Path(dir_okay=False, path_type=Path)
     return click.option(flag, type=kind, callback=_output_file, metavar="FILE", help=text)
 
 
 def _above_zero(_ctx: click.Context, _param: click.Parameter, seconds: float) -> float:
-    if not seconds:
-        raise click.BadParameter("it must be above 0")
+    if not 0 < seconds <= LONGEST_SECONDS:
+        raise click.BadParameter(f"it must be above 0, and at most {LONGEST_SECONDS}")
     return seconds
 
 
@@ -58,9 +65,18 @@ def _host_and_port(
 
 def _words(_ctx: click.Context, _param: click.Parameter, text: str | None) -> tuple[str, ...]:
     try:
-        return tuple(shlex.split(text or ""))
+        return split_command(text or "")
     except ValueError as error:
         raise click.BadParameter(str(error).lower()) from None
+
+
+def _weights(
+    _ctx: click.Context, _param: click.Parameter, texts: tuple[str, ...]
+) -> list[tuple[str, float]]:
+    try:
+        return [(key, float(weight)) for key, weight in (text.split("=") for text in texts)]
+    except ValueError:
+        raise click.BadParameter("write it as CASE=WEIGHT, as in 14=2 or 29-37=0.5") from None
 
 
 _shared_options = options.together(
@@ -69,6 +85,8 @@ _shared_options = options.together(
     ),
     click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
     _file_option("--junit", "Write a JUnit XML report."),
+    _file_option("--gradescope", "Write Gradescope's results.json."),
+    click.option("--sandbox", is_flag=True, help="Build and run each program in a sandbox."),
     click.option(
         "--jobs", type=click.IntRange(min=1), default=_JOBS, help="How many cases run at once."
     ),
@@ -77,6 +95,21 @@ _program_options = options.together(
     click.option("--list", "only_list", is_flag=True, help="List the cases, and run nothing."),
     _shared_options,
     _file_option("--html", "Write the report as a page."),
+    click.option(
+        "--folder",
+        "directory",
+        type=click.Path(exists=True, resolve_path=True, path_type=Path),
+        help="The program's folder. With no COMMAND, it is built and run as its files suggest.",
+    ),
+    click.option("--build", default="", metavar="LINE", help="Run this first, on a copy of it."),
+    click.option(
+        "--weight",
+        "weights",
+        multiple=True,
+        metavar="CASE=N",
+        callback=_weights,
+        help="What a case counts in the score; repeatable.",
+    ),
     click.option(
         "--patience",
         type=options.SECONDS,
@@ -106,18 +139,21 @@ def command() -> None:
 @command.command("p2p", cls=Command)
 @click.option("--role", type=click.Choice(["both", *ROLES]), default="both", help="What to check.")
 @click.option(
-    "--map-form", type=click.Choice(MAP_FORMS), default="grid", help="Ten lines, or one line."
+    "--map-form", type=click.Choice(MAP_FORMS), help="Ten lines, or one.  [default: find out]"
 )
+@click.option("--server-command", metavar="LINE", callback=_words, help="For COMMAND, as server.")
+@click.option("--client-command", metavar="LINE", callback=_words, help="For COMMAND, as client.")
 @click.option("--client-args", metavar="ARGS", callback=_words, help="Added in the client role.")
 @click.option("--type-shots", is_flag=True, help="Type the program's shots on its stdin.")
 @_program_options
-def p2p(*, role: str, **given: Any) -> None:
+def p2p(*, role: str, type_shots: bool, **given: Any) -> None:
     """Check a peer-to-peer Battleships program.
 
     COMMAND is started afresh for each case, with {mode}, {port}, {map} and {host} filled in. If it
     has none of the first three, `-mode {mode} -port {port} -map {map}` is added.
     """
-    _check_program("p2p", roles=ROLES if role == "both" else (role,), **given)
+    roles = ROLES if role == "both" else (role,)
+    _check_program("p2p", roles=roles, type_shots=type_shots or None, **given)
 
 
 def _add_server_command(protocol: str, what: str) -> None:
@@ -148,43 +184,70 @@ def _check_program(
     wanted: tuple[str, ...],
     as_json: bool,
     junit: Path | None,
+    gradescope: Path | None,
     html: Path | None,
+    weights: list[tuple[str, float]],
     jobs: int,
     **settings: Any,
 ) -> None:
     from trio_arena.check import exports, pages
-    from trio_arena.check.results import Report
-    from trio_arena.check.runner import check
+    from trio_arena.check.orders import CheckOrder
+    from trio_arena.check.roster import BadRoster, read_weights
+    from trio_arena.check.submission import check_submission
     from trio_arena.check.suites import SUITES
     from trio_arena.cli import check_output
 
     cases, subject = _select(protocol, wanted), Subject(command=words, **settings)
     if only_list:
         return check_output.print_cases(cases)
-    if words and subject.running_at:
-        raise click.UsageError("give a command or --connect, not both")
-    if not words and not subject.running_at:
-        raise click.UsageError("give the program's command after --")
-    name = printable(address(*subject.running_at) if subject.running_at else shlex.join(words))
+    try:
+        weighting = read_weights(SUITES[protocol], weights)
+    except BadRoster as error:
+        raise click.BadParameter(str(error), param_hint="--weight") from None
+    order = CheckOrder(
+        protocol=protocol, name=_name_of(subject), subject=subject, cases=wanted, jobs=jobs
+    )
 
-    async def main() -> Report:
+    async def main() -> "Report":
+        await _require_sandbox(subject.sandbox)
         with check_output.progress(len(cases)) as advance:
-            limiter = trio.CapacityLimiter(jobs)
-            return await check(
-                SUITES[protocol], subject, name=name, cases=cases, jobs=limiter, on_result=advance
-            )
+            return await check_submission(order, advance)
 
-    report = run(main)
-    _write(junit, lambda: exports.to_junit(report))
-    _write(html, lambda: pages.program_page(report))
+    report, files = run(main).weighted(weighting), check_output.Files()
+    files.write(junit, partial(exports.to_junit, report))
+    files.write(html, partial(pages.program_page, report))
+    files.write(gradescope, partial(exports.to_gradescope, report))
     if as_json:
         click.echo(exports.to_json(report), nl=False)
     if report.not_started:
-        cannot = "reach the server" if subject.running_at else "start the program"
+        cannot = f"{'build' if report.not_built else 'start'} the program"
+        cannot = "reach the server" if subject.running_at else cannot
         raise BadInput(f"could not {cannot}. {report.not_started}")
     if not as_json:
         check_output.print_report(report, in_full=bool(wanted))
-    raise click.exceptions.Exit(int(report.failed))
+    raise click.exceptions.Exit(int(report.failed or files.failed))
+
+
+def _name_of(subject: Subject) -> str:
+    """What the report calls the program. It must have been named in just one way."""
+    if subject.running_at:
+        if subject.command or subject.directory or subject.build or subject.sandbox:
+            raise click.UsageError("give a program to start or --connect, not both")
+        return printable(address(*subject.running_at))
+    if subject.has_command:
+        return printable(
+            join_command(subject.command or subject.server_command or subject.client_command)
+        )
+    if subject.directory is None:
+        raise click.UsageError("give the program's command after --, or its --folder")
+    return printable(subject.directory.name)
+
+
+async def _require_sandbox(wanted: bool) -> None:
+    from trio_arena.programs.sandbox import check_sandbox
+
+    if wanted:
+        await check_sandbox()
 
 
 @command.command("class", cls=Command)
@@ -194,6 +257,13 @@ def _check_program(
 @_shared_options
 @_file_option("--csv", "The table as CSV.  [default: NAME-results.csv beside FILE]")
 @_file_option("--html", "The table as a page.  [default: NAME-results.html beside FILE]")
+@click.option(
+    "--feedback",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where each student's page goes.  [default: NAME-results beside FILE]",
+)
+@click.option("--fresh", is_flag=True, help="Check again what has not changed, too.")
 def whole_class(
     *,
     file: Path,
@@ -202,53 +272,81 @@ def whole_class(
     wanted: tuple[str, ...],
     as_json: bool,
     junit: Path | None,
+    gradescope: Path | None,
+    sandbox: bool,
     jobs: int,
     csv: Path | None,
     html: Path | None,
+    feedback: Path | None,
+    fresh: bool,
 ) -> None:
-    """Check every program that a TOML file lists.
+    """Build, check and mark every program of a class.
 
     \b
         protocol = "p2p"
-        [[program]]
-        name = "Ann"
-        command = "java -jar ann.jar -mode {mode} -port {port} -map {map}"
+        submissions = "submissions/*"
+        sandbox = true
+
+    A run that was stopped goes on where it was, and only what has changed is checked again.
     """
     from trio_arena.check import exports, pages
-    from trio_arena.check.classroom import check_class
-    from trio_arena.check.results import ClassReport
-    from trio_arena.check.roster import BadRoster, read_roster
+    from trio_arena.check.classroom import ClassRun
+    from trio_arena.check.kept import KeptResults
+    from trio_arena.check.results import ClassReport, Report
+    from trio_arena.check.roster import BadRoster, read_roster, results_folder
     from trio_arena.cli import check_output
 
     try:
-        roster = read_roster(file)
+        roster = read_roster(file, sandbox=sandbox)
     except BadRoster as error:
         raise BadInput(str(error)) from None
     if duel and (roster.protocol != "p2p" or len(roster.subjects) < 2):
         raise click.UsageError("--duel needs two or more p2p programs")
     cases, count = _select(roster.protocol, wanted), len(roster.subjects)
+    folder = results_folder(file)
+    usual = [folder.with_name(f"{folder.name}.{kind}") for kind in ("csv", "html")]
     if csv is None and html is None:
-        csv, html = (file.with_name(f"{file.stem}-results.{kind}") for kind in ("csv", "html"))
+        csv, html = usual
+    feedback, files = feedback or folder, check_output.Files()
+    names = check_output.file_names(roster.subjects)
+    graded = {name: _gradescope_file(gradescope, names[name], count) for name in names}
+    own_files = [file, folder, feedback, *usual, csv, html, junit, *graded.values()]
 
     async def main() -> ClassReport:
-        with check_output.progress(count * len(cases) + duel * count * (count - 1)) as advance:
-            return await check_class(
-                roster,
-                cases=cases,
-                jobs=trio.CapacityLimiter(jobs),
-                duel_seed=seed if duel else None,
-                on_result=advance,
-            )
+        await _require_sandbox(any(subject.sandbox for subject in roster.subjects.values()))
+        with check_output.class_progress(count, duel * count * (count - 1)) as tell:
+
+            def on_result(result: "Report | Duel", kept: bool) -> None:
+                tell(result, kept)
+                if isinstance(result, Report):
+                    page = feedback / f"{names[result.subject]}.html"
+                    files.write(page, partial(pages.feedback_page, result), quietly=True)
+
+            return await ClassRun(
+                roster=roster,
+                cases=tuple(case.id for case in cases),
+                jobs=jobs,
+                kept=KeptResults(folder / ".kept", list(filter(None, own_files)), fresh),
+                on_result=on_result,
+            ).run(seed if duel else None)
 
     results = run(main)
+    files.write(csv, partial(exports.to_csv, results))
+    files.write(html, partial(pages.class_page, results))
+    files.write(junit, partial(exports.to_junit, results))
+    for report in results.reports:
+        files.write(graded[report.subject], partial(exports.to_gradescope, report))
+    click.echo(printable(f"each student's page is in {feedback}"), err=True)
     if as_json:
         click.echo(exports.to_json(results), nl=False)
     else:
         check_output.print_class(results)
-    _write(csv, lambda: exports.to_csv(results))
-    _write(html, lambda: pages.class_page(results))
-    _write(junit, lambda: exports.to_junit(*results.reports))
-    raise click.exceptions.Exit(int(results.failed))
+    raise click.exceptions.Exit(int(results.failed or files.failed))
+
+
+def _gradescope_file(path: Path | None, name: str, count: int) -> Path | None:
+    """Gradescope takes one student at a time, so a class gets a file for each."""
+    return path if path is None or count == 1 else path.with_stem(f"{path.stem}-{name}")
 
 
 def _select(protocol: str, wanted: tuple[str, ...]) -> "list[Case[Any]]":
@@ -259,9 +357,3 @@ def _select(protocol: str, wanted: tuple[str, ...]) -> "list[Case[Any]]":
         return SUITES[protocol].select(wanted)
     except UnknownCase as error:
         raise click.BadParameter(str(error), param_hint="--case") from None
-
-
-def _write(path: Path | None, render: Callable[[], str]) -> None:
-    if path is not None:
-        path.write_text(render(), "utf-8")
-        click.echo(printable(f"wrote {path}"), err=True)

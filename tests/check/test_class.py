@@ -1,0 +1,216 @@
+import csv
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import sys
+import time
+from xml.etree import ElementTree
+
+import pytest
+from click.testing import CliRunner
+
+from tests.check.submissions import CLASS, hand_in, hand_in_a_server, hand_in_the_class, write
+from tests.processes import PATIENCE
+from trio_arena.check.orders import CheckOrder, decode, encode
+from trio_arena.check.ports import claim_port
+from trio_arena.check.results import Report
+from trio_arena.check.subject import Subject
+from trio_arena.check.submission import check_submission
+from trio_arena.cli import main
+
+needs_compilers = pytest.mark.skipif(
+    not (shutil.which("javac") and shutil.which("node")), reason="needs a JDK and Node.js"
+)
+needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+FOLDER = 'submissions = "submissions/*"\n'
+
+
+@pytest.fixture(autouse=True)
+def our_python(monkeypatch):
+    """A version manager's `python3` takes several times as long to start."""
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+
+
+def run(file, *arguments):
+    return CliRunner().invoke(main, ["check", "class", *map(str, (file, *arguments))])
+
+
+def unchanged(result):
+    return set(re.findall(r"\] (.*?): .* \(unchanged\)", result.stderr))
+
+
+def programs(result):
+    assert result.stdout, result.stderr
+    return {program["program"]: program for program in json.loads(result.stdout)["programs"]}
+
+
+def scores(result):
+    return {name: program["score"] for name, program in programs(result).items()}
+
+
+@needs_compilers
+@pytest.mark.timeout(900)
+def test_a_class_of_twenty_is_built_and_marked_though_killed_half_way(tmp_path, processes):
+    file, cases = hand_in_the_class(tmp_path), ["--case=6", "--case=12"]
+    first = processes.start("trio_arena", "check", "class", file, *cases)
+    deadline = time.monotonic() + 20 * PATIENCE
+    while len(done := list(tmp_path.glob("class-results/*.html"))) < len(CLASS) // 2:
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    assert first.stop(signal.SIGKILL) == -signal.SIGKILL
+
+    resumed = run(file, *cases, "--json", "--junit", tmp_path / "junit.xml")
+    assert {page.stem for page in done} <= unchanged(resumed) < CLASS.keys()
+    marks = dict.fromkeys(CLASS, 100) | dict.fromkeys(["dee", "eve", "fay", "ivy"], 50)
+    marks |= dict.fromkeys(["hal", "kim", "ned", "rex"], 0)
+    assert (scores(resumed), resumed.exit_code) == (marks, 1)
+    assert re.search(r"Ships.java:\d+: error: ", programs(resumed)["hal"]["not_started"])
+    assert "SyntaxError" in programs(resumed)["rex"]["not_started"]
+    assert "As the client it needs `-host HOST`." in programs(resumed)["lea"]["notes"]
+    table = (tmp_path / "class-results.csv").read_bytes()
+    assert table.startswith(b"\xef\xbb\xbfname,score,")
+    rows = csv.DictReader(table.decode("utf-8-sig").splitlines())
+    assert {row["name"]: float(row["score"]) for row in rows} == marks
+    tests = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    assert {test.get("classname") for test in tests} == CLASS.keys()
+    assert not list(tmp_path.glob("submissions/**/*.class"))
+
+    hand_in(tmp_path / "submissions" / "dee", "py")
+    file.write_text(file.read_text() + "[weights]\n12 = 3\n")
+    again = run(file, *cases, "--json")
+    assert CLASS.keys() - unchanged(again) == {"dee"}
+    assert scores(again) == marks | {"dee": 100, "eve": 25, "fay": 25, "ivy": 75}
+
+
+def test_a_student_gets_a_page_and_a_gradescope_file_whatever_else_cannot_be_written(tmp_path):
+    hand_in(tmp_path / "submissions" / "a<b>", "py", "never-surrenders")
+    hand_in(tmp_path / "submissions" / "bob", "py")
+    file = write(tmp_path / "class.toml", f'protocol = "p2p"\nrole = "server"\n{FOLDER}')
+    (tmp_path / "class-results.csv").mkdir()
+    cases = [f"--case={number}" for number in (1, 17, 18, 31)]
+    result = run(file, *cases, "--gradescope", tmp_path / "results.json")
+    assert "could not write" in result.stderr
+    assert "a&lt;b&gt;" in (tmp_path / "class-results.html").read_text("utf-8")
+    page = (tmp_path / "class-results" / "a_b_.html").read_text("utf-8")
+    assert "Score 25 of 100" in page
+    assert re.search(r"p2p-17.*costs 75.*same cause.*p2p-18.*p2p-31.*Passed", page, re.DOTALL)
+    assert (page.count("<dt>Expected"), "bob" in page) == (1, False)
+    graded = json.loads((tmp_path / "results-a_b_.json").read_text("utf-8"))
+    assert graded["score"] == 25
+    points = [(test["score"], test["max_score"], test["status"]) for test in graded["tests"]]
+    assert points == [(25, 25, "passed"), *[(0, 25, "failed")] * 3]
+
+
+def test_a_changed_file_or_setting_is_checked_again_wherever_it_lies(tmp_path):
+    game = hand_in(tmp_path / "elsewhere", "py")
+    text = f'protocol = "p2p"\n[[program]]\nname = "a"\ncommand = ["python3", "-S", "{game}"]\n'
+    file = write(tmp_path / "course" / "class.toml", text)
+
+    def is_kept(*more):
+        return bool(unchanged(run(file, "--case=1", *more)))
+
+    assert [is_kept(), is_kept(), is_kept("--fresh")] == [False, True, False]
+    hand_in(game.parent, "py", "quiet")
+    assert not is_kept()
+    file.write_text(text + 'role = "server"')
+    assert not is_kept()
+    for kept in file.parent.glob("class-results/.kept/*"):
+        kept.write_bytes(kept.read_bytes()[:50])
+    assert [is_kept(), is_kept()] == [False, True]
+
+
+def test_archives_single_files_builds_and_a_command_for_each_role(tmp_path):
+    handed = tmp_path / "submissions"
+    game = hand_in(tmp_path / "draft", "py")
+    write(handed / "single.py", game.read_text("utf-8"))
+    shutil.make_archive(handed / "zipped", "zip", tmp_path, "draft")
+    for name in ("broken.zip", "notes.txt", "empty/report.pdf"):
+        write(handed / name, "?")
+    for name in ("built", "roles"):
+        hand_in(handed / name, "py")
+    overrides = """
+        [[program]]
+        name = "built"
+        build = "mv game.py made.py && echo done"
+        command = "python3 made.py"
+        [[program]]
+        name = "roles"
+        server-command = "python3 game.py -mode server -port {port} -map {map}"
+        client-command = "python3 game.py -mode client -port {port} -map {map}"
+    """
+    file = write(tmp_path / "class.toml", f'protocol = "p2p"\n{FOLDER}{overrides}')
+    marks = dict.fromkeys(["single", "zipped", "built", "roles"], 100) | {"broken": 0, "empty": 0}
+    assert scores(run(file, "--case=1", "--case=2", "--json")) == marks
+
+
+def test_a_missing_compiler_gives_no_mark_and_is_not_kept(tmp_path, monkeypatch):
+    write(tmp_path / "submissions" / "ann" / "main.go", "func main() {}")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    file = write(tmp_path / "class.toml", f'protocol = "rooms"\n{FOLDER}')
+    (ann,) = programs(run(file, "--json")).values()
+    assert (ann["score"], ann["not_started"]) == (None, "this machine has no go; install go")
+    assert not unchanged(run(file))
+
+
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_bubblewrap)])
+def test_the_way_that_a_server_takes_its_port_is_found(tmp_path, sandbox):
+    with claim_port() as fixed:
+        ports = {"ann": fixed, "bob": "int(sys.argv[sys.argv.index('--port') + 1])"}
+        for name, port in (ports | {"cyd": fixed} if sandbox else ports).items():
+            hand_in_a_server(tmp_path / "submissions" / name, "tictactoe", str(port))
+        file = write(tmp_path / "class.toml", f'protocol = "tictactoe"\n{FOLDER}')
+        result = run(file, "--case=2", "--case=4", "--json", *["--sandbox"] * sandbox)
+    assert set(scores(result).values()) == {100}
+    assert f"always listens on port {fixed}" in programs(result)["ann"]["notes"][1]
+    assert programs(result)["bob"]["notes"][1] == "It takes its port as `--port PORT`."
+
+
+PROBE = """
+import os, socket
+def can(action):
+    try:
+        action()
+    except OSError:
+        return False
+    return True
+reached = [
+    can(lambda: open({secret!r}).close()),
+    can(lambda: socket.create_connection(("127.0.0.1", {port}), 5).close()),
+    "PLANTED" in os.environ,
+]
+can(lambda: open({trace!r}, "w").close())
+assert not any(reached), reached
+open("its-own.log", "w").close()
+"""
+
+
+@needs_bubblewrap
+def test_the_sandbox_holds_builds_checks_and_duels(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLANTED", "1")
+    secret, trace = write(tmp_path / "secret", "x"), tmp_path / "trace"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        probe = PROBE.format(secret=str(secret), trace=str(trace), port=listener.getsockname()[1])
+        for name, switches in (("ann", ""), ("bob", "overwrites-map from-the-end")):
+            game = hand_in(tmp_path / "submissions" / name, "py", switches)
+            write(game, "import probe\n" + game.read_text("utf-8"))
+            write(game.with_name("probe.py"), probe)
+        text = f'protocol = "p2p"\n{FOLDER}build = "python3 probe.py && rm its-own.log"\n'
+        file = write(tmp_path / "class.toml", text + "sandbox = true")
+        held = run(file, "--case=1", "--case=9", "--duel", "--json")
+        assert (scores(held), trace.exists()) == ({"ann": 100, "bob": 50}, False)
+        assert [duel["culprit"] for duel in json.loads(held.stdout)["duels"]] == [None, None]
+        free = programs(run(write(file, text), "--json"))
+    assert "[True, True, True]" in free["ann"]["not_started"]
+    assert trace.exists()
+
+
+async def test_an_order_and_its_report_are_plain_data(tmp_path):
+    folder = hand_in(tmp_path / "ann", "py", "pudlo").parent
+    subject = Subject(directory=folder, roles=("server",))
+    order = CheckOrder(protocol="p2p", name="ann", subject=subject, cases=("p2p-06",))
+    assert decode(encode(order), CheckOrder) == order
+    report = await check_submission(order)
+    assert (report.score, decode(encode(report), Report)) == (0, report)

@@ -1,0 +1,90 @@
+"""Carrying out an order: here, or for sandboxed programs in a network of its own.
+
+A sandboxed program must reach the checker and nothing else. So the checker moves in with it: this
+module is run again as a process whose only network is a private loopback. That process reads its
+order from stdin, and writes a line for each result and an empty one for each finished case.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+from trio_arena.check import runner
+from trio_arena.check.launch import scratch_folder
+from trio_arena.check.orders import CheckOrder, DuelOrder, decode, encode
+from trio_arena.check.p2p.duel import play_duels
+from trio_arena.check.results import Duel, Report
+from trio_arena.check.suites import SUITES
+from trio_arena.programs.commands import python_module
+from trio_arena.programs.process import open_program
+from trio_arena.programs.sandbox import in_private_network
+
+
+async def check(order: CheckOrder, on_case: Callable[[], object]) -> Report:
+    """Judge a program that is ready to run."""
+    if not order.subject.sandbox:
+        return await _check_here(order, on_case)
+    lines: list[bytes] = []
+    await _run_apart("check", order, lambda line: lines.append(line) if line else on_case())
+    return decode(lines[0], Report)
+
+
+async def duel(order: DuelOrder, on_duel: Callable[[Duel], object]) -> None:
+    """Play the games, and hand over each as it ends."""
+    if any(subject.sandbox for subject in order.subjects.values()):
+        await _run_apart("duel", order, lambda line: on_duel(decode(line, Duel)))
+    else:
+        await _duel_here(order, on_duel)
+
+
+async def _check_here(order: CheckOrder, on_case: Callable[[], object]) -> Report:
+    suite, jobs = SUITES[order.protocol], trio.CapacityLimiter(order.jobs)
+    cases = suite.select(order.cases)
+    return await runner.check(
+        suite, order.subject, name=order.name, cases=cases, jobs=jobs, on_result=on_case
+    )
+
+
+async def _duel_here(order: DuelOrder, on_duel: Callable[[Duel], object]) -> None:
+    jobs = trio.CapacityLimiter(order.jobs)
+    await play_duels(order.subjects, order.pairings, seed=order.seed, jobs=jobs, on_duel=on_duel)
+
+
+async def _run_apart(kind: str, order: object, on_line: Callable[[bytes], object]) -> None:
+    command = in_private_network(python_module(__name__, kind))
+    # The process may be killed at any moment, so its files go where we can remove them.
+    with scratch_folder() as scratch:
+        async with open_program(command, env={**os.environ, "TMPDIR": str(scratch)}) as program:
+            stdin, stdout, unfinished = program.process.stdin, program.process.stdout, b""
+            assert stdin is not None
+            assert stdout is not None
+            with suppress(trio.BrokenResourceError):  # its exit code tells why
+                await stdin.send_all(encode(order))
+            await stdin.aclose()
+            async for data in stdout:
+                *lines, unfinished = (unfinished + data).split(b"\n")
+                for line in lines:
+                    on_line(line)
+            if await program.wait():
+                said = " ".join(program.log.tail(1))
+                raise OSError(f"the checker in the sandbox {program.describe_exit()}: {said}")
+
+
+def _write(line: bytes) -> None:
+    sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _main(kind: str) -> None:
+    order = sys.stdin.buffer.read()
+    if kind == "check":
+        _write(encode(trio.run(_check_here, decode(order, CheckOrder), lambda: _write(b""))))
+    else:
+        trio.run(_duel_here, decode(order, DuelOrder), lambda played: _write(encode(played)))
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

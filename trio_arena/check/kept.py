@@ -1,0 +1,78 @@
+"""The results of earlier class runs, each in a file named by a hash of all that it depends on."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import attrs
+import msgspec
+
+from trio_arena.check.orders import decode, encode
+from trio_arena.check.subject import Subject
+from trio_arena.programs.folders import BadFolder, list_files, version_of
+
+T = TypeVar("T")
+
+
+@attrs.frozen
+class KeptResults:
+    folder: Path
+    #: The class file and what the run writes, which are no part of a program that lies beside them.
+    own_files: Collection[Path] = ()
+    #: Whether to pass over what is there.
+    fresh: bool = False
+
+    def version(self, subject: Subject) -> str | None:
+        """A hash of the program's settings and files, or None if they cannot all be read.
+
+        The files are those of its folder, and any others that its commands name.
+        """
+        home = subject.directory or Path()
+        named = {
+            Path(os.path.abspath(home / part))
+            for word in (*subject.command, *subject.server_command, *subject.client_command)
+            for part in (word, *word.split(os.pathsep))
+            if os.path.exists(home / part)
+        }
+        built = bool(subject.build) or not subject.has_command
+        outside = sorted(path for path in named if not path.is_relative_to(os.path.abspath(home)))
+        try:
+            files = [self._files(home, built), *(self._files(path, False) for path in outside)]
+        except BadFolder:
+            return None
+        return _hash([attrs.evolve(subject, directory=None), files])
+
+    def get(self, key: object, kind: type[T]) -> T | None:
+        """What was put under `key`, unless there is nothing or it is damaged."""
+        try:
+            return None if self.fresh else decode(self._file(key).read_bytes(), kind)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def put(self, key: object, result: object) -> None:
+        """Keep `result`. A file that a kill has cut short is no JSON, so it is never believed."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._file(key).write_bytes(encode(result))
+
+    def _file(self, key: object) -> Path:
+        return self.folder / f"{_hash([_checker_version(), key])}.json"
+
+    def _files(self, path: Path, built: bool) -> str:
+        if path.is_file():
+            return version_of(path.parent, [path.name])
+        whole, own = path.resolve(), [file.resolve() for file in self.own_files]
+        names = list_files(path, built=built)
+        return version_of(path, [n for n in names if not any(map((whole / n).is_relative_to, own))])
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(encode(value)).hexdigest()[:32]
+
+
+@cache
+def _checker_version() -> str:
+    here = Path(__file__).parent
+    return version_of(here, list_files(here))
