@@ -1,5 +1,6 @@
 """One run of the real servers: their clients, a restart perhaps, and the checks at the end."""
 
+import math
 from collections import Counter
 from contextlib import suppress
 from itertools import count
@@ -279,6 +280,10 @@ class World:
             rounds = tournament.plan.swiss_rounds(len(scores))
             earned.update(dict.fromkeys(scores, 3 * rounds))
             earned.subtract(3 * [seat.name for room in rooms for seat in room.seats])  # the byes
+            for name in tournament._missed_byes:
+                earned[name] -= 3
+                left = tournament.players[name].away_until > -math.inf
+                require(left, f"{name} never dropped, but missed a bye")
         for room in rooms:
             for seat in room.seats if not room.result.aborted else ():
                 earned[seat.name] += {"win": 3, "draw": 1, "loss": 0}[
