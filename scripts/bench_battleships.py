@@ -3,6 +3,7 @@
 \b
     python scripts/bench_battleships.py shots     # how well and how fast a bot shoots
     python scripts/bench_battleships.py fleets    # how well `best` hides
+    python scripts/bench_battleships.py series --games 1000    # how often `adaptive` wins
 
 Times are CPU time, so they mean much the same on a busy machine.
 """
@@ -24,7 +25,7 @@ from trio_arena.games.battleships.bots.chart import read_chart
 from trio_arena.games.battleships.bots.evidence import Evidence
 from trio_arena.games.battleships.bots.shooters import Scores, Shooter, density
 from trio_arena.games.battleships.bots.tables import EDGE, PlacementTable
-from trio_arena.games.battleships.game import Action, View
+from trio_arena.games.battleships.game import Action, Battleships, View
 from trio_arena.games.battleships.grid import Cell, Ship
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import CLASSIC, P2P, ROOMS, RuleSet
@@ -33,6 +34,7 @@ from trio_arena.games.catalog import create_bot
 RULES = {"p2p": P2P, "rooms": ROOMS, "classic": CLASSIC}
 MOST_SHOTS = {P2P: 58.8, ROOMS: 61.8, CLASSIC: 44.2}
 LEAST_EXTRA_SHOTS = {P2P: 8, ROOMS: 3, CLASSIC: 3}
+LEAST_SERIES_WINS = 0.6
 MOST_MEAN_MS, MOST_WORST_MS = 3, 100
 #: How much likelier the edge shooter thinks a ship wholly on the edge than one wholly inland.
 EDGE_PULL = 8
@@ -169,8 +171,44 @@ def measure_fleets(rules: RuleSet, seeds: range, name: str) -> bool:
     )
 
 
+def series(rules: RuleSet, seeds: range, name: str, opponent: str) -> list[int]:
+    """Play one pair of bots game after game, in each seat by turns. A win for `name` is 100."""
+    bots, wins = [shooter(rules, name), shooter(rules, opponent)], []
+    for seed in seeds:
+        game, seated = Battleships(rules), bots[::-1] if seed % 2 else bots
+        for seat, bot in enumerate(seated):
+            bot.start(rules.name, seat, 2 * seed + seat)
+        while game.result is None:
+            game.apply(game.turn, decide(seated[game.turn], rules.name, game.view(game.turn)))
+        for seat, bot in enumerate(seated):
+            bot.end(game.result.verdict(seat))
+        wins.append(100 * (game.result.winner == seed % 2))
+    return wins
+
+
+def measure_series(rules: RuleSet, seeds: range, opponent: str) -> bool:
+    wins = series(rules, seeds, "adaptive", opponent)
+    if opponent == "best":
+        met = statistics.mean(wins) >= 100 * LEAST_SERIES_WINS
+        return report("adaptive wins, %", mean_and_error(wins), f"{LEAST_SERIES_WINS:.0%}", met)
+    plain = series(rules, seeds, "best", opponent)
+    lead = [ours - theirs for ours, theirs in zip(wins, plain, strict=True)]
+    noise = 2 * statistics.stdev(lead) / len(lead) ** 0.5
+    report("adaptive wins, %", mean_and_error(wins))
+    report("best wins, %", mean_and_error(plain))
+    return report("lead", mean_and_error(lead), "not behind", statistics.mean(lead) >= -noise)
+
+
+#: For each part, how it is measured and who shoots unless the user says.
+PARTS = {
+    "shots": (measure_shots, ["best"]),
+    "fleets": (measure_fleets, ["density", "edges"]),
+    "series": (measure_series, ["best", "density"]),
+}
+
+
 @click.command(help=__doc__)
-@click.argument("part", type=click.Choice(["shots", "fleets"]))
+@click.argument("part", type=click.Choice(list(PARTS)))
 @click.option(
     "--rules", "rule_names", type=click.Choice(list(RULES)), multiple=True, default=list(RULES)
 )
@@ -179,15 +217,16 @@ def measure_fleets(rules: RuleSet, seeds: range, name: str) -> bool:
     "bots",
     type=click.Choice(["random", "hunter", "density", "best", "edges"]),
     multiple=True,
-    help="Who shoots. The default is best for shots, and density and edges for fleets.",
+    help="Who shoots. The default is best for shots, density and edges for fleets, "
+    "and best and density against adaptive in a series.",
 )
 @click.option("--games", type=click.IntRange(2), default=10_000, show_default=True)
 @click.option("--seed", default=1_000_000, show_default=True, help="The first. Tune on lower ones.")
 def main(part: str, rule_names: Sequence[str], bots: Sequence[str], games: int, seed: int) -> None:
-    measure = measure_shots if part == "shots" else measure_fleets
+    measure, usual = PARTS[part]
     met = True
     for rules in rule_names:
-        for name in bots or (["best"] if part == "shots" else ["density", "edges"]):
+        for name in bots or usual:
             click.echo(f"{rules}: {name} shoots, {games:,} games")
             met &= measure(RULES[rules], range(seed, seed + games), name)
     sys.exit(0 if met else 1)

@@ -1,8 +1,7 @@
 import pytest
 
+from tests.games import series
 from trio_arena import new_game
-from trio_arena.engine.bot import decide
-from trio_arena.engine.session import Session
 from trio_arena.games.catalog import (
     GAMES,
     UnknownBot,
@@ -22,12 +21,7 @@ PAIRINGS = [
 
 
 def play(game_name, bots, seed):
-    session = Session(new_game(game_name, seed))
-    for seat, bot in enumerate(bots):
-        bot.start(game_name, seat, seed + seat)
-    while session.result is None:
-        seat = session.due()[0]
-        session.move(seat, decide(bots[seat], game_name, session.game.view(seat)))
+    session = series.play(new_game(game_name, seed), bots, seed)
     return session.moves, session.game.view(0)
 
 

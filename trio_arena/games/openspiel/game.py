@@ -1,5 +1,6 @@
 """A state of OpenSpiel's as a `Game`."""
 
+import re
 from copy import copy, deepcopy
 from functools import lru_cache, partial
 from random import Random
@@ -18,6 +19,8 @@ from trio_arena.games.openspiel.names import PREFIX, load
 _LONGEST_GAME = 5000
 #: What OpenSpiel takes from a player who has no part in a simultaneous step.
 _NO_ACTION = -1
+#: Between hands, repeated Leduc poker tells each player everyone's cards, even after a fold.
+_ALL_CARDS = re.compile(r"^Cards \(public player_0.*\n?", re.MULTILINE)
 
 
 @attrs.frozen
@@ -91,8 +94,11 @@ class OpenSpielGame(Game[Action, View]):
             self.turn = state.current_player()
 
     def view(self, seat: int) -> View:
-        known = self._state.information_state_string(seat) if self._remembers else None
-        seen = self._state.observation_string(seat) if self._observes else known or ""
+        state = self._state
+        known = (
+            _ALL_CARDS.sub("", state.information_state_string(seat)) if self._remembers else None
+        )
+        seen = _ALL_CARDS.sub("", state.observation_string(seat)) if self._observes else known or ""
         return View(seat, seen, self._choices(seat), information_state=known)
 
     def _choices(self, seat: int) -> tuple[Choice, ...]:

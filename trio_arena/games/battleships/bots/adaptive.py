@@ -44,8 +44,8 @@ class Adaptive(Best):
         return self._fleet
 
     def turn(self, view: View) -> Shoot:
-        self._incoming = view.incoming
-        return super().turn(view)
+        self._incoming, self._last_shot = view.incoming, super().turn(view)
+        return self._last_shot
 
     def score(self, evidence: Evidence) -> Scores:
         """Weigh what `best` wants by the habits of the ships that are still afloat."""
@@ -62,8 +62,12 @@ class Adaptive(Best):
         }
 
     def end(self, result: str) -> None:
-        if self._evidence is not None:
-            self._games_seen += 1
-            self._hiding.learn(self._evidence)
-            if self._fleet:
-                self._shooting.learn(self._fleet, self._incoming)
+        if (evidence := self._evidence) is None:
+            return
+        if result == "win" and len(evidence.sinkings) == len(self._table.rules.fleet) - 1:
+            # No view tells of the winning shot, and it found the ship that was best hidden.
+            evidence = evidence.after(Shot(self._last_shot.row, self._last_shot.column, "sunk"))
+        self._games_seen += 1
+        self._hiding.learn(evidence)
+        if self._fleet:
+            self._shooting.learn(self._fleet, self._incoming)
