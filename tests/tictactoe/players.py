@@ -49,8 +49,9 @@ def move(line, column):
 
 
 class Arena:
-    def __init__(self, context, listener, nursery):
-        self.context, self.listener, self.nursery = context, listener, nursery
+    def __init__(self, context, nursery):
+        self.context, self.nursery, self.server = context, nursery, TicTacToeServer(context)
+        self.listener = serve_in_memory(nursery, context, self.server, over_tcp(JsonObjects))
 
     def connect(self, *, old=False):
         return Player(self.listener.connect(), b"" if old else b"\n")
@@ -80,7 +81,4 @@ async def play_out(x, o, cells):
 @asynccontextmanager
 async def open_arena(**settings):
     async with memory_context(**settings) as context, background() as nursery:
-        listener = serve_in_memory(
-            nursery, context, TicTacToeServer(context), over_tcp(JsonObjects)
-        )
-        yield Arena(context, listener, nursery)
+        yield Arena(context, nursery)

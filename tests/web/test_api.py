@@ -1,22 +1,32 @@
+import mimetypes
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 from random import Random
 
 import pytest
 import trio
 
 from tests.web.front import open_front, play, seat, won_game
+from tests.web.own_games import Nim, Take
 from trio_arena.engine.game import Result
+from trio_arena.engine.rules import with_options
 from trio_arena.games.battleships.bots.heat import heat_map
 from trio_arena.games.battleships.game import Battleships, Fleet, Shoot
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import CLASSIC
+from trio_arena.games.catalog import CATALOG
+from trio_arena.games.light_cycles import LightCycles
 from trio_arena.games.relay import Relay, Send
 from trio_arena.games.tictactoe.rules import TicTacToe
 from trio_arena.net.limits import MIB, Limits
+from trio_arena.protocols import PROTOCOLS
 from trio_arena.store import contests
 from trio_arena.store.history import GAMES_KEPT
 from trio_arena.store.store import open_store
+from trio_arena.web.app import STATIC
+from trio_arena.web.site import OWN_PAGES
 
 FLEETS = [random_fleet(CLASSIC, Random(seed)) for seed in (1, 2)]
 
@@ -213,3 +223,89 @@ async def test_trouble_with_the_store_shows_in_health_and_names_no_path(data_fol
             other.execute("COMMIT")
         error = await front.json("/api/leagues", 503)
         assert error == {"error": "the stored games cannot be read just now"}
+
+
+async def test_games_are_found_by_any_part_of_a_name_and_paged_both_ways(front):
+    ids = [(await won_game(front.hall, name)).id for name in ("Ada", "cy", "adam", "Nadal")]
+    await won_game(front.hall, "Ada", system="league")
+    first = await front.json("/api/games?search=ADA+&leagues=no&limit=2")
+    second = await front.json(first["next"])
+    assert [game["id"] for game in first["games"] + second["games"]] == [ids[3], ids[2], ids[0]]
+    assert (first["previous"], second["next"]) == (None, None)
+    assert await front.json(second["previous"]) == first
+
+
+async def test_a_step_is_secret_until_all_have_chosen_and_then_has_scenes(front):
+    room = await seat(front.hall, with_options(LightCycles)(), "ann", "bob")
+    path = f"/api/games/{room.id}"
+    before = await front.json(path)
+    for player in room.seats:
+        assert (await front.json(path))["scene"] == before["scene"]
+        await player.act(room.game.legal_actions(room.game.view(player.index))[0])
+        await room.settle()
+    after = await front.json(path)
+    await front.json(f"{path}/scenes?seat=0", 404)
+    room.seats[0].forfeit("timeout")
+    await room.settle()
+    assert [move.get("held") for move in (await front.json(path))["moves"]] == [True, None]
+    scenes = [before["scene"], before["scene"], after["scene"]]
+    assert (await front.json(f"{path}/scenes"))["scenes"] == scenes != [before["scene"]] * 3
+    for wrong in ("seat=2", "from=3", "seat=x"):
+        await front.json(f"{path}/scenes?{wrong}", 400)
+
+
+async def test_a_game_whose_class_is_not_hosted_has_only_its_moves(front):
+    room = await seat(front.hall, Nim(1), "ann", "bob")
+    await play(room, Take(1))
+    game = await front.json(f"/api/games/{room.id}")
+    assert (game["has_scenes"], game["moves"]) == (False, [{"seat": 0, "action": {"stones": 1}}])
+    await front.json(f"/api/games/{room.id}/scenes", 400)
+    assert "nim" in (await front.json("/api/game-names"))["names"]
+
+
+async def test_only_a_contest_that_ran_its_course_has_a_sole_winner(data_folder):
+    def report(*ranks):
+        standings = [{"name": f"p{at}", "rank": rank} for at, rank in enumerate(ranks)]
+        return {"games_played": 1, "standings": standings}
+
+    async with open_store(data_folder) as store, open_front(store) as front:
+        for name, ranks in ("shared", (1, 1)), ("x (given up)", (1, 2)), ("stopped", (1, 2)):
+            await store.begin_contest(name, kind="tournament", key="", title=name, setup=None)
+            await store.publish(name, report(*ranks), title=name, finished=name != "stopped")
+        store.claims.release_all()
+        shown = (await front.json("/api/leagues"))["leagues"]
+    assert [(each["status"], each["leader"], each["leaders"]) for each in shown] == [
+        ("stopped", "p0", ["p0"]),
+        ("given up", None, []),
+        ("finished", None, ["p0", "p1"]),
+    ]
+
+
+async def test_the_types_of_our_files_do_not_depend_on_the_system(monkeypatch):
+    mimetypes.init()
+    types = {
+        "js/main.js": "text/javascript; charset=utf-8",
+        "css/base.css": "text/css; charset=utf-8",
+        "icon.svg": "image/svg+xml",
+        "index.html": "text/html; charset=utf-8",
+    }
+    suffixes = {path.suffix for path in STATIC.rglob("*.*")}
+    assert suffixes == {Path(name).suffix for name in types}
+    for suffix in suffixes:
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    async with open_front() as front:
+        for name, media_type in types.items():
+            assert (await front.request(f"/static/{name}")).headers["content-type"] == media_type
+
+
+def test_no_shared_module_names_a_game_or_a_server():
+    names = "|".join({*CATALOG, *PROTOCOLS, "battleships"} - {"relay"})
+    own_folders = {family for _, family in OWN_PAGES.values()}
+    named = {
+        path.name: re.findall(rf"""["'`/]({names})["'`/]""", path.read_text(encoding="utf-8"))
+        for path in STATIC.rglob("*.js")
+        if path.parent.name not in own_folders
+    }
+    assert len(named) > 20
+    assert {name: found for name, found in named.items() if found} == {}
