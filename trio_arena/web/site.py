@@ -86,7 +86,7 @@ class Site:
         if (game := self._known.get((stored.game, stored.rules))) is not None:
             return game.factory
         entry = entry_for_rules(stored.rules)
-        return entry and entry.new
+        return None if entry is None else entry.new
 
     def describe(self, *, stored: bool) -> dict[str, object]:
         facts: dict[str, dict[str, object]] = {}

@@ -7,7 +7,7 @@ export function factsOf({ kind, status, report, updated }) {
   const { game, format, games_played: played, games_planned: planned } = report;
   const share = `${played.toLocaleString("en")} of ${count(planned, "game")}`;
   const progress = { finished: `finished, ${count(played, "game")}`, running: share };
-  const date = updated && status !== "running" ? [dateOf(updated)] : [];
+  const date = updated ? [dateOf(updated)] : [];
   return [
     capitalised(kind),
     titleOf(game),
