@@ -10,7 +10,7 @@ import trio
 
 from trio_arena.engine import traits
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
-from trio_arena.engine.game import AnyGame, GameFactory
+from trio_arena.engine.game import MOST_MOVES, AnyGame, GameFactory
 from trio_arena.engine.records import (
     RESULT_SECONDS,
     GameRecord,
@@ -22,7 +22,7 @@ from trio_arena.engine.rules import Rules
 from trio_arena.engine.session import Session
 from trio_arena.failures import report_failure
 from trio_arena.games.catalog import create_bot
-from trio_arena.hall import events
+from trio_arena.hall import decisions, events
 from trio_arena.hall.bots import BotOpener, BotPlayer, in_threads
 from trio_arena.hall.clock import CANCELLED
 from trio_arena.hall.ids import Ids, hash_token
@@ -70,10 +70,11 @@ class Hall:
 
     def open_room(self, game: AnyGame, options: RoomOptions, code: str = "") -> Room:
         """Open an empty room and start its task. The caller seats someone before it next awaits."""
-        if (most := traits.most_moves(game, options.most_moves or 0) or None) != options.most_moves:
-            options = attrs.evolve(options, most_moves=most)
-        session = Session(game, most)
-        room = Room(self, session, options, self.ids.game_id(), self._free_code(code))
+        usual = options.most_moves or MOST_MOVES
+        if (own := traits.most_moves(game, usual)) != usual:
+            options = attrs.evolve(options, most_moves=own)
+        session = Session(game, options.most_moves)
+        room = Room(self, decisions, session, options, self.ids.game_id(), self._free_code(code))
         self._start(room)
         return room
 
@@ -127,7 +128,8 @@ class Hall:
     def seat_outside_bot(self, room: Room, name: str, opener: BotOpener) -> Seat:
         """Give the next seat to a bot that `opener` starts and stops. Raises `NoSeat`.
 
-        If it fails, it forfeits. It is not brought back by recovery or for a rematch.
+        Fill the room before the next await. If the bot fails, it forfeits.
+        It is not brought back by recovery or for a rematch.
         """
         self._check_open(room)
         self.claim_bot_seats(1)
@@ -351,8 +353,10 @@ class Hall:
                 what = f"rebuilding game {record.id}, which stays stored,"
                 report_failure(logger, what, error)
                 continue
-            room = Room(self, session, record.options, record.id, self._free_code(record.code))
-            room.restore(record)
+            room = Room(
+                self, decisions, session, record.options, record.id, self._free_code(record.code)
+            )
+            decisions.restore(room, record)
             for seat in room.seats:
                 self.seat_taken(seat)
             if record.result is not None:

@@ -1,7 +1,7 @@
-"""A room: one game, its seats, and what each request does to them.
+"""A room: one game, its seats, and the requests that can be made of it.
 
 Other tasks never touch the game. They post requests, which the task in `room_task` carries out
-one by one. Telling never waits, so no client can hold up a room.
+one by one, by the functions in `decisions`. Telling never waits, so no client can hold up a room.
 
     WAITING --the seats fill--> PLAYING --a result--> OVER --all are told--> CLOSED
        `----------------------cancelled----------------^
@@ -10,7 +10,6 @@ one by one. Telling never waits, so no client can hold up a room.
 import enum
 import logging
 import math
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,16 +20,13 @@ import trio
 
 from trio_arena.engine.game import (
     AnyGame,
-    GameOver,
-    NotYourTurn,
     Result,
-    RuleError,
 )
 from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
 from trio_arena.engine.session import Move, Session
 from trio_arena.failures import report_failure
 from trio_arena.hall import events
-from trio_arena.hall.clock import CANCELLED, FAILED, Clock, Loss
+from trio_arena.hall.clock import CANCELLED, Clock, Loss
 from trio_arena.hall.inbox import Inbox, Request
 from trio_arena.hall.journal import Journal, record_of
 
@@ -69,6 +65,19 @@ class RoomHost(Protocol):
     def seat_freed(self, seat: "Seat") -> None: ...
     def unlist(self, room: "Room") -> None: ...
     def publish(self, room: "Room", event: events.Event) -> None: ...
+
+
+class Decisions(Protocol):
+    """The module `decisions`, which imports this one."""
+
+    def take_seat(self, room: "Room", seat: "Seat", away_until: float) -> None: ...
+    def move(self, room: "Room", seat: "Seat", player: "Player | None", action: Any) -> None: ...
+    def stand_in(self, room: "Room") -> None: ...
+    def leave(self, room: "Room", seat: "Seat") -> None: ...
+    def drop(self, room: "Room", seat: "Seat", player: "Player") -> None: ...
+    def resume(self, room: "Room", seat: "Seat", player: "Player") -> None: ...
+    def finish(self, room: "Room", ending: Result | Loss) -> None: ...
+    def announce(self, room: "Room", event: events.Event) -> None: ...
 
 
 class PrivateEvent(NamedTuple):
@@ -123,28 +132,28 @@ class Seat:
 
     def act_nowait(self, action: object) -> None:
         """Like `act`, for a parting move. It must not be repeated at a client's will."""
-        self.room.post(partial(Room._move, self.room, self, self.player, action))
+        self.room.post(partial(self.room.decisions.move, self.room, self, self.player, action))
 
     def leave(self) -> None:
         """Give up the seat for good, which forfeits a game. An empty waiting room closes."""
         if not self.room.full and self.room.game.seats is not None:
-            self.room._vacate(self)
-        self.room.post(partial(self.room._leave, self))
+            self.room.vacate(self)
+        self.room.post(partial(self.room.decisions.leave, self.room, self))
 
     def forfeit(self, reason: str) -> None:
         """Lose the game by something other than its rules, unless it is over by then."""
-        self.room.post(partial(self.room._finish, Loss((self.index,), reason)))
+        self.room.post(partial(self.room.decisions.finish, self.room, Loss((self.index,), reason)))
 
     def drop(self, player: Player) -> None:
         """`player` has lost their connection, and may be back within the grace time."""
-        self.room.post(partial(self.room._drop, self, player))
+        self.room.post(partial(self.room.decisions.drop, self.room, self, player))
 
     def resume(self, player: Player) -> None:
         """Give the seat to `player`, in place of whoever has it."""
         self.returning = player
         if self.room.stalled:
             player.tell(self, events.Stalled())
-        self.room.post(partial(self.room._resume, self, player))
+        self.room.post(partial(self.room.decisions.resume, self.room, self, player))
 
 
 @attrs.define(eq=False, repr=False)
@@ -152,6 +161,7 @@ class Room:
     """Made by `Hall.open_room`. Other tasks may read its public attributes."""
 
     hall: RoomHost
+    decisions: Decisions
     session: Session
     options: RoomOptions
     id: str
@@ -168,7 +178,7 @@ class Room:
     closed: trio.Event = attrs.Factory(trio.Event)
     #: How many requests have been made and not yet answered.
     unanswered: int = 0
-    # These four, and the methods from `post` on, are for the room's own task and its seats.
+    # The rest, and the methods from `post` on, are for the room's own task and its seats.
     inbox: Inbox = attrs.Factory(Inbox)
     overdue: bool = False
     durable: bool = False
@@ -178,8 +188,8 @@ class Room:
     _seats: Sequence[Seat] = ()
     _occupants: Sequence[Occupant] = ()
     #: What has been decided, and is held back until it is stored.
-    _news: list[events.Event | PrivateEvent] = attrs.Factory(list)
-    _moves_told: int = 0
+    news: list[events.Event | PrivateEvent] = attrs.Factory(list)
+    moves_told: int = 0
 
     def __attrs_post_init__(self) -> None:
         self.game = self.session.game
@@ -225,8 +235,28 @@ class Room:
         seat = Seat(self, len(self._seats), occupant, player)
         self._seats = [*self._seats, seat]  # a new list, as the old one may be being told
         self.hall.seat_taken(seat)
-        self.post(partial(self._seat, seat, away_until))
+        self.post(partial(self.decisions.take_seat, self, seat, away_until))
         return seat
+
+    def vacate(self, seat: Seat) -> None:
+        """Free a seat of a waiting room, at once, so that nobody is matched with a leaver."""
+        if seat.vacated or self.result is not None:
+            return
+        if len(self._seats) == 1:
+            self.hall.unlist(self)
+            self.end(CANCELLED)
+            return
+        self._seats = [each for each in self._seats if each is not seat]
+        seat.vacated = True
+        self.clock.close_up(seat.index)
+        for index, each in enumerate(self._seats):
+            each.index = index
+        self.hall.seat_freed(seat)
+        self.post(partial(self.decisions.announce, self, events.Unseated()))
+
+    def hold_seats(self, occupants: Sequence[Occupant]) -> None:
+        """Seat those of a stored game, with no players."""
+        self._seats = [Seat(self, index, each, None) for index, each in enumerate(occupants)]
 
     def make_durable(self) -> None:
         """Store each move from now on. Call it with `sit`, before the first move can be made."""
@@ -235,7 +265,7 @@ class Room:
 
     def end(self, result: Result) -> None:
         """End the game from outside its rules, unless it is over by then."""
-        self.post(partial(self._finish, result))
+        self.post(partial(self.decisions.finish, self, result))
 
     def expire_in(self, seconds: float) -> None:
         """Abort the game as idle after `seconds`, unless this is called again first."""
@@ -253,23 +283,6 @@ class Room:
         occupants = tuple(seat.occupant for seat in self.seats)
         return record_of(self.session, self.id, self.code, self.options, occupants, self.started)
 
-    def restore(self, record: GameRecord) -> None:
-        """Take up a stored game that the session has replayed. Every person starts as away."""
-        self.started, self.result = record.started, record.result
-        self._moves_told = len(self.moves)
-        self._seats = [Seat(self, i, occupant, None) for i, occupant in enumerate(record.players)]
-        if self.result is not None:
-            self.close()
-            return
-        if self.full:
-            self.phase, self.started = PLAYING, self.started or time.time()
-            self._start_turn(record.seconds_used)
-            if self.session.forfeits:
-                self.post(self._stand_in)
-        for seat in self.seats:
-            if seat.occupant.bot is None:
-                self._start_grace(seat)
-
     def post(self, request: Request) -> None:
         if self.phase is CLOSED:  # there is no task any more, and nothing left to change
             request()
@@ -278,151 +291,6 @@ class Room:
             self.unanswered += 1
             self.inbox.send(request)
 
-    # Deciding. Each of these runs in the room's task, or after the game is over.
-
-    def _seat(self, seat: Seat, away_until: float) -> None:
-        if self.result is not None or seat.vacated:
-            return
-        self._news.append(events.Seated(seat.index))
-        if seat.player is None:
-            self.clock.away[seat.index] = away_until
-        if self.phase is WAITING and self.game.seats in (None, seat.index + 1):
-            self.phase, self.started = PLAYING, time.time()
-            self._start_turn()
-            for index, until in self.clock.away.items():
-                self.clock.away[index] = min(
-                    until, trio.current_time() + self.options.grace_seconds
-                )
-            self._news.append(events.Started())
-        if self.durable:
-            self.unsaved = self.record()
-
-    def _move(self, seat: Seat, player: Player | None, action: Any) -> None:
-        try:
-            if self.phase is not PLAYING:
-                raise GameOver if self.result else NotYourTurn("the game has not started")
-            if seat.index in self.session.forfeits:
-                raise NotYourTurn("you have forfeited")
-            self._play(seat.index, action)
-        except RuleError as error:
-            self._news.append(PrivateEvent(seat, player, events.Refused(error)))
-
-    def _stand_in(self) -> None:
-        if (move := self.session.stand_in()) is not None:
-            self._play(*move)
-
-    def _play(self, seat: int, action: Any) -> None:
-        session = self.session
-        outcome = session.move(seat, action)
-        if self.durable:
-            self.unsaved = Played(self.id, len(session.moves) - 1, session.moves[-1])
-        self.hall.moves[self.options.system] += 1
-        if type(self.game.turn) is tuple and session.mid_step:
-            self._news.append(events.Chosen(seat))
-            return
-        self._news.append(events.Moved(seat, action, outcome))
-        if session.result is None:
-            self._start_turn()
-        else:
-            self._finish(session.result)
-
-    def _leave(self, seat: Seat) -> None:
-        seat.player = None
-        if self.game.seats is not None and not seat.vacated:
-            self._finish(Loss((seat.index,), "left"))
-
-    def _drop(self, seat: Seat, player: Player) -> None:
-        if seat.player is player and self.result is None and not seat.vacated:
-            seat.player = None
-            self._start_grace(seat)
-            self._news.append(events.Away(seat.index))
-
-    def _resume(self, seat: Seat, player: Player) -> None:
-        if seat.returning is player:
-            seat.returning = None
-        if (
-            self.phase is PLAYING
-            and self.clock.away.get(seat.index, math.inf) < trio.current_time()
-        ):
-            self._finish(self.clock.absence(seat.index))  # too late: it only waited for the others
-        if self.result is not None:
-            self._news.append(PrivateEvent(seat, player, events.Resumed(seat.index)))
-            return
-        if seat.vacated:
-            self._news.append(PrivateEvent(seat, player, events.Ended(CANCELLED)))
-            return
-        if seat.player not in (None, player):
-            self._news.append(PrivateEvent(seat, seat.player, events.Replaced()))
-        seat.player = player
-        self.clock.away.pop(seat.index, None)
-        self._news.append(events.Resumed(seat.index))
-
-    def run_out(self) -> None:
-        self.overdue = False
-        if self.clock.deadline() > trio.current_time():
-            return
-        if self.phase is not WAITING:
-            self._finish(self.clock.verdict(None if self.game.seats is None else self.due))
-        elif self.clock.away and self.clock.expires > trio.current_time() and not self.full:
-            self._vacate(self._seats[min(self.clock.away, key=self.clock.away.__getitem__)])
-        else:
-            self._finish(CANCELLED)
-
-    def _vacate(self, seat: Seat) -> None:
-        """Free a seat of a waiting room, at once, so that nobody is matched with a leaver."""
-        if seat.vacated or self.result is not None:
-            return
-        if len(self._seats) == 1:
-            self.hall.unlist(self)
-            self.end(CANCELLED)
-            return
-        self._seats = [each for each in self._seats if each is not seat]
-        seat.vacated = True
-        self.clock.close_up(seat.index)
-        for index, each in enumerate(self._seats):
-            each.index = index
-        self.hall.seat_freed(seat)
-        self.post(partial(self._announce, events.Unseated()))
-
-    def _finish(self, ending: Result | Loss) -> None:
-        if self.result is not None:
-            return
-        session = self.session
-        if isinstance(ending, Loss):
-            losers = [seat for seat in ending.seats if seat not in session.forfeits]
-            session.forfeit_together(losers, ending.reason)
-            if session.result is None:
-                for seat in losers:
-                    self.clock.retire(seat)
-                    self._announce(events.Forfeited(seat, ending.reason))
-        else:
-            session.end(ending)
-        if (result := session.result) is not None:
-            self.phase, self.result, self.clock = OVER, result, Clock()
-            self.hall.unlist(self)
-            self._news.append(events.Ended(result))
-            if self.durable or (self.hall.journal is not None and result is not CANCELLED):
-                self.unsaved = self.record()
-
-    def _announce(self, event: events.Event) -> None:
-        """Tell of a change that is no move, once it is stored."""
-        if self.result is None:
-            self._news.append(event)
-            if self.durable:
-                self.unsaved = self.record()
-
-    def _start_turn(self, seconds_used: float = 0) -> None:
-        if self.options.turn_seconds and self.game.turn is not None:
-            self.clock.turn_ends = trio.current_time() + self.options.turn_seconds - seconds_used
-
-    def _start_grace(self, seat: Seat) -> None:
-        options = self.options
-        seconds = options.invitation_seconds if self.phase is WAITING else options.grace_seconds
-        if seat.index not in self.session.forfeits:
-            self.clock.away[seat.index] = trio.current_time() + seconds
-
-    # Telling.
-
     def tell_of_stall(self) -> None:
         self.stalled = True
         for seat in self.seats:
@@ -430,8 +298,8 @@ class Room:
             self._tell_one(seat, seat.returning, events.Stalled())
 
     def tell(self) -> None:
-        news, self._news = self._news, []
-        self.unanswered, self._moves_told = len(self.inbox.requests), len(self.session.moves)
+        news, self.news = self.news, []
+        self.unanswered, self.moves_told = len(self.inbox.requests), len(self.session.moves)
         for item in news:
             if isinstance(item, PrivateEvent):
                 self._tell_one(*item)
@@ -442,7 +310,7 @@ class Room:
         if self.phase is PLAYING and self.game.seats is not None:
             self.session.due()  # a game with nobody to move fails now, and not at its deadline
             if self.session.forfeits and len(self.due) < len(self.session.due()):
-                self.post(self._stand_in)
+                self.post(partial(self.decisions.stand_in, self))
 
     def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
         try:
@@ -453,12 +321,6 @@ class Room:
                 raise
             # The game has its result, and the other players must still hear it.
             report_failure(logger, f"{self.options.system}: telling a player in {self.code}", error)
-
-    def fail(self) -> None:
-        self._news.clear()
-        self.result = self.session.result = None  # what nobody was told of does not stand
-        del self.session.moves[self._moves_told :]
-        self._finish(FAILED)
 
     def close(self) -> None:
         """Answer whatever is still waiting, and let go of the players."""
