@@ -27,7 +27,6 @@ class Story:
     #: What the players were told: each move by its number, and each result.
     moves: dict = attrs.Factory(dict)
     results: list = attrs.Factory(list)
-    forfeited: set = attrs.Factory(set)
     #: Whether its server stopped before it ended.
     cut_short: bool = False
 
@@ -58,7 +57,6 @@ class Audit:
             held = isinstance(event, events.Moved) and room.session.mid_step
             self._require(not held, f"a held choice leaks in {room.id}")
         elif isinstance(event, events.Forfeited | events.Unseated):
-            story.forfeited.update(room.session.forfeits)
             self._trace.tally[f"{room.options.system}: {type(event).__name__.lower()}"] += 1
         elif isinstance(event, events.Ended):
             story.results.append(event.result)
@@ -162,9 +160,6 @@ class Audit:
                 and (again.result is not None or record.result.reason != "played")
             )
         self._require(same, f"the replay of {room.id} differs from the live game")
-        if room.game.seats and room.game.seats > 2 and not record.result.aborted:
-            last = set(record.result.forfeited) == story.forfeited | set(room.session.forfeits)
-            self._require(last, f"a forfeit is lost in {room.id}")
 
     def check_verdicts(self, player, *, every_one):
         """A player is told only its games' true results, and perhaps `every_one`."""

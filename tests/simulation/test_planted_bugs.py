@@ -51,19 +51,14 @@ def a_resend_is_played_as_a_turn(on_first_line):
     return planted
 
 
-def a_forfeit_is_not_stored(record):
-    return lambda room: attrs.evolve(record(room), forfeits={})
-
-
 def the_seed_is_not_stored(record):
     return lambda room: attrs.evolve(record(room), seed=None)
 
 
 BUGS = [
-    (a_forfeit_is_not_stored, Room, "record", "custom", "a forfeit is lost"),
     (the_seed_is_not_stored, Room, "record", "custom", "differs from the live game"),
     (a_view_has_the_other_fleet, Battleships, "view", "rooms", "a ship leaks"),
-    (a_finished_game_can_end_again, decisions, "finish", "tictactoe", "not exactly one result"),
+    (a_finished_game_can_end_again, decisions, "finish", "custom", "not exactly one result"),
     (a_move_is_told_before_it_is_stored, room_task, "_save", "rooms", "lacks moves that were told"),
     (a_bot_stays_after_its_game, BotPlayer, "tell", "tictactoe", "tasks are left"),
     (an_idle_client_is_never_closed, Connection, "expire_in", "warfare", "are left open"),

@@ -80,7 +80,8 @@ class HostedPlayer:
         except JournalError:
             self._dismiss("the server cannot look for that game just now", wire.STOPPING)
         finally:
-            if self._seat is not None and self._token is not None:
+            idled = self._connection.scope.cancel_called and self._connection.ending is None
+            if self._seat is not None and self._token is not None and not idled:
                 self._seat.drop(self)
                 self._lobby.rematches.leave(self._seat, self)
             else:
