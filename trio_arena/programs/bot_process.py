@@ -25,13 +25,14 @@ from trio_arena.programs.process import Program, read_now
 
 LOG_BYTES_A_GAME = 16 * MIB
 
-# An answer or a question comes "at once" within this time.
-_QUICK_SECONDS = 0.002
-_QUICK_MS = _QUICK_SECONDS * 1000
-# Reading the figures for a clock is not worth it for an answer that comes sooner.
-_UNCLOCKED_SECONDS = 0.005
-_LOOK_SECONDS = 0.1
+# An answer comes "at once" within this time, and is not worth reading the figures for a clock.
+_QUICK_SECONDS = 0.01
+# A question comes "at once" within this time. It is far more than a pause costs, or pausing one bot
+# would make the other's question late, and have that paused too.
 _WATCH_SECONDS = 0.025
+_LOOK_SECONDS = 0.1
+# Memory takes time to fill, so quicker answers than this need no look of their own.
+_FILL_SECONDS = 0.02
 # Processor time is counted in ticks, so a smaller excess over a bot's own time proves nothing.
 _PONDER_SECONDS = 0.04
 
@@ -64,6 +65,7 @@ class BotProcess:
         self._limits = limits
         self._log = log
         self._may_pause = bool(limits.move_seconds) and not limits.ponder
+        self._quick = min(_QUICK_SECONDS, (limits.move_seconds or 1) / 10)
         self._paused = self._answers_at_once = self._is_asked_at_once = False
         self._answered_at: float | None = None
         self._waited_for = False
@@ -87,7 +89,7 @@ class BotProcess:
         self.unsent += question
         if self._answered_at is not None:
             idle = asked - self._answered_at
-            self._is_asked_at_once = idle < _QUICK_SECONDS
+            self._is_asked_at_once = idle < _WATCH_SECONDS
             if not self._paused:
                 self._idle_seconds += idle
         self._asked_at = asked
@@ -97,11 +99,11 @@ class BotProcess:
             self._resume()
         try:
             self.unsent = self.unsent[os.write(self._in, self.unsent) :]
-            ready = self._pipes.poll(_QUICK_MS)
+            ready = self._pipes.poll(self._quick * 1000)
             while ready != self._only_an_answer:
-                if not self.program.collect_log() or perf_counter() - asked > _QUICK_SECONDS:
+                if not self.program.collect_log() or perf_counter() - asked > self._quick:
                     return None
-                ready = self._pipes.poll(_QUICK_MS)
+                ready = self._pipes.poll(self._quick * 1000)
             data = os.read(self._out, wire.LONGEST_LINE)
         except OSError:
             return None
@@ -163,7 +165,7 @@ class BotProcess:
 
     def check_use(self) -> None:
         """Raise `BotFault` if it is past a limit."""
-        self._next_look = perf_counter() + _LOOK_SECONDS
+        self._next_look = perf_counter() + _LOOK_SECONDS * (3 if self._answers_at_once else 1)
         if self._log.total > LOG_BYTES_A_GAME:
             reason = f"wrote over {LOG_BYTES_A_GAME // MIB} MiB to stderr in one game"
             raise BotFault(f"{reason}; log less, above all inside a search", Cause.FLOOD)
@@ -175,11 +177,11 @@ class BotProcess:
     def _note_answer(self) -> None:
         now = perf_counter()
         taken = now - self._asked_at
-        self._answers_at_once = taken < _QUICK_SECONDS
+        self._answers_at_once = taken < self._quick
         self._asked_seconds += taken
         if self._may_pause and (self.ponders or not self._is_asked_at_once):
             self._pause()
-        if now > self._next_look or taken > _LOOK_SECONDS / 10:
+        if now > self._next_look or taken > _FILL_SECONDS:
             self.check_use()
             self._look_for_pondering()
             now = perf_counter()
@@ -206,17 +208,17 @@ class BotProcess:
 
     async def _receive(self, seconds: float, free_seconds: float, length: int) -> bytes:
         self._resume()
-        self._waited_for = True
+        self._waited_for, self._answers_at_once = True, False
         try:
-            line = await self._line_within(first := min(_UNCLOCKED_SECONDS, seconds / 10))
+            line = await self._line_within(self._quick)
             if line is None and free_seconds:
                 await self._until_read(free_seconds, length)
             if line is None:
-                line = await self._on_the_clock(seconds - first)
+                line = await self._on_the_clock(seconds - self._quick)
         finally:
             self._waited_for = False
         self.program.collect_log()
-        self._next_checkpoint = perf_counter() + _WATCH_SECONDS
+        self._next_checkpoint = perf_counter() + _LOOK_SECONDS
         return line
 
     async def _on_the_clock(self, seconds: float) -> bytes:
@@ -243,7 +245,7 @@ class BotProcess:
             if perf_counter() > self._next_look:
                 self.check_use()
             await trio.sleep(pause)
-            pause = min(pause + _UNCLOCKED_SECONDS / 10, _UNCLOCKED_SECONDS)
+            pause = min(pause + self._quick / 20, self._quick)
 
     async def _line_within(self, seconds: float) -> bytes | None:
         with trio.move_on_after(seconds):
