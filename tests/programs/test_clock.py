@@ -101,6 +101,18 @@ async def test_a_bot_and_its_children_are_paused_while_it_is_not_asked(tmp_path,
         assert await bot.decide(EMPTY) == Move(1, 1)
 
 
+async def test_a_quick_bot_that_works_between_its_turns_is_noticed(tmp_path):
+    first = """import threading
+sys.setswitchinterval(0.0001)
+threading.Thread(target=exec, args=["while True: pass"], daemon=True).start()"""
+    async with open_folder(tmp_path, {"bot.py": python_bot(first=first)}) as bot:
+        await first_move(bot)
+        with trio.fail_after(PATIENCE):
+            while not bot.ponders:
+                await trio.sleep(0.005)
+                await bot.decide(EMPTY)
+
+
 @on_linux
 async def test_shared_pages_are_counted_once(tmp_path):
     first = "table = b'x' * (60 << 20); [os.fork() or time.sleep(600) for _ in range(3)]"

@@ -72,7 +72,7 @@ async def outcomes(folder, *expressions, limits=SANDBOXED):
 
 def running_with(word):
     found = []
-    for process in psutil.Process().children(recursive=True):
+    for process in psutil.process_iter():
         with suppress(psutil.Error):
             found += [process.pid] * (word in process.cmdline())
     return found
@@ -181,6 +181,29 @@ trio.run(main)
     assert_all_end(pids)
 
 
+@pytest.mark.parametrize(
+    ("turn", "memory_mb", "cause"),
+    [
+        ("table = b'x' * (150 << 20); time.sleep(600)", 100, "used over 100 MB"),
+        ("[os.fork() or time.sleep(600) for _ in range(200)]", 1024, "limit on processes"),
+        ("open('/tmp/large', 'wb').write(bytes(70 << 20))", 1024, "filled the space"),
+    ],
+    ids=["memory", "processes", "disk"],
+)
+def test_a_match_finishes_when_a_bot_passes_a_limit(tmp_path, processes, turn, memory_mb, cause):
+    word = secrets.token_hex()
+    turn = f"if sum(map(any, message['view']['board'])) > 1: {turn}"
+    files = {"bot.py": python_bot(turn=turn), "bot.toml": f'run = "python3 -S bot.py {word}"'}
+    flags = ["--sandbox", "--games", 1, "--jobs", 1, "--json", "--move-seconds", PATIENCE]
+    flags += ["--memory-mb", memory_mb]
+    bot = f"dir:{write(tmp_path / 'entry', files)}"
+    done = processes.run("trio_arena", "match", "tictactoe", bot, "best", *flags)
+    [forfeit] = json.loads(done.stdout)["forfeit_reasons"][0]
+    assert cause in forfeit["reason"]
+    assert done.code == 0
+    assert running_with(word) == []
+
+
 def test_a_sandbox_outlives_the_thread_that_started_it():
     def start():
         options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -198,9 +221,9 @@ async def test_a_script_sees_its_folder_but_not_the_data_or_entries_in_it(tmp_pa
     names = ("weights.txt", "other/bot.py", "rival.py", "data/games.txt")
     write(tmp_path, dict.fromkeys(names, "seen"))
     write(tmp_path, {"mine.py": trying(*(f"Path('{name}').read_text()" for name in names))})
-    hidden = (str(tmp_path / name) for name in ("other", "rival.py", "mine.py"))
+    hidden = (str(tmp_path / name) for name in ("other", "rival.py", "mine.py", sys.executable))
     limits = attrs.evolve(SANDBOXED, hidden=tuple(hidden))
-    log = await log_of_first_move(open_text("cmd:python3 mine.py", limits, tmp_path))
+    log = await log_of_first_move(open_text(f"cmd:{sys.executable} mine.py", limits, tmp_path))
     assert [outcome == "'seen'" for outcome in json.loads(log)] == [True, False, False, False]
 
 
@@ -323,7 +346,7 @@ def test_all_of_this_holds_for_an_ordinary_user():
     os.chown(home, 54321, 54321)
     command += ["setpriv", "--reuid=54321", "--regid=54321", "--clear-groups", "--inh-caps=-all"]
     command += [sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", "-pno:hypothesispytest"]
-    command += [f"--basetemp={home}/tests", __file__]
+    command += [f"--basetemp={home}/tests", __file__, "-k", "not match and not machine"]
     env = {"PATH": os.environ["PATH"], "HOME": home}
     try:
         done = subprocess.run(command, env=env, cwd=home, capture_output=True, timeout=2 * PATIENCE)

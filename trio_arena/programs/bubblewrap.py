@@ -7,7 +7,7 @@ import shutil
 import site
 import socket
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import count
@@ -47,7 +47,7 @@ echo 1000 > /proc/self/oom_score_adj
 [ -z "$1" ] || echo $$ > "$1"
 shift
 """
-# Otherwise nobody could not open /dev/stderr, which is a pipe of root's.
+# Otherwise the user `nobody` could not open /dev/stderr, which is a pipe of root's.
 _SHARE_PIPES = "chmod 666 /proc/self/fd/0 /proc/self/fd/1 /proc/self/fd/2\n"
 # The shell stays, as bubblewrap's parent. That dies with the thread that started it, and trio
 # starts processes in threads that end when they are idle.
@@ -151,13 +151,12 @@ def _environment(sandbox: Sandbox) -> dict[str, str]:
 
 
 def _as_nobody(bwrap: str, sandbox: Sandbox) -> list[str]:
-    """Mount as root and then drop its rights, since nobody cannot reach into root's home."""
+    """Mount as root and then drop its rights, since `nobody` cannot enter root's home."""
     words = [bwrap, "--die-with-parent", "--cap-drop", "ALL"]
     words += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
     words += ["--bind", "/proc", "/proc", *_devices(), "--dir", "/tmp", *_system()]
-    for path in [Path(bwrap), *_shown(sandbox)]:
-        if path.is_relative_to("/usr") and path == Path(bwrap):
-            continue
+    itself = [] if _is_within(Path(bwrap), [*_SYSTEM, *_runtimes()]) else [Path(bwrap)]
+    for path in [*itself, *_shown(sandbox)]:
         entries = [path]
         if path.is_dir() and path.stat().st_mode & 0o005 != 0o005:
             # A private folder, such as mktemp makes, is replaced by one with the same contents.
@@ -184,7 +183,8 @@ def _mounts(sandbox: Sandbox, cwd: Path) -> list[str]:
     hidden = [
         path
         for path in {path.resolve() for path in sandbox.hidden}
-        if path.exists() and path not in around and any(map(path.is_relative_to, around))
+        if path.exists() and path not in around and _is_within(path, around)
+        if not _is_runtime(path)
     ]
     for path in hidden:
         cover = ["--tmpfs"] if path.is_dir() else ["--ro-bind", "/dev/null"]
@@ -201,12 +201,34 @@ def _mounts(sandbox: Sandbox, cwd: Path) -> list[str]:
 
 def _shown(sandbox: Sandbox) -> list[Path]:
     """What is mounted read-only besides the system, outermost first."""
+    runtimes = [path for path in _runtimes() if not _is_within(path, _SYSTEM)]
+    named = {*sandbox.readable, *(path.resolve() for path in sandbox.readable)}
+    own = [path for path in named if not _is_runtime(path)]
+    # A link that is seen through its folder cannot be mounted on.
+    own = [path for path in own if not (path.is_symlink() and _is_within(path.parent, own))]
+    return sorted(filter(Path.exists, {*runtimes, *own}))
+
+
+@cache
+def _python() -> list[Path]:
     # Not a whole prefix, which may be ~/.local, with the user's data in it.
     prefixes = {sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix)}
-    python = [Path(p, part) for p in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
-    paths = {*python, *_user_site(), _PRODUCT, *_extra_folders(), *sandbox.readable}
-    needed = [p for p in paths if p.exists() and not any(map(p.is_relative_to, _SYSTEM))]
-    return sorted({*needed, *filter(Path.exists, sandbox.readable)})
+    parts = [Path(p, part) for p in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    return [*parts, *_user_site(), _PRODUCT]
+
+
+def _runtimes() -> list[Path]:
+    return [*_python(), *_extra_folders()]
+
+
+def _is_runtime(path: Path) -> bool:
+    """Whether every sandbox has it, though one bot's command may name it as that bot's own."""
+    of_the_system = _is_within(path, _SYSTEM) and "bin" in (path.name, path.parent.name)
+    return of_the_system or _is_within(path, _runtimes())
+
+
+def _is_within(path: Path, folders: Iterable[Path | str]) -> bool:
+    return any(map(path.is_relative_to, folders))
 
 
 def _system() -> list[str]:

@@ -69,6 +69,11 @@ def find_program(name: str, folder: Path, path: str | None = None) -> str | None
     return sys.executable if name in _PYTHONS else None
 
 
+def is_inside(name: str, folder: Path) -> bool:
+    """Whether the path `name`, taken from `folder`, stays in it, with links followed."""
+    return Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder))
+
+
 def _endings(name: str) -> list[str]:
     if not _WINDOWS:
         return [""]

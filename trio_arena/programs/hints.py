@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from trio_arena.programs.commands import is_inside
+
 #: What to install for each program that a machine may lack.
 RUNTIMES = {
     **dict.fromkeys(("java", "javac", "jar"), "a JDK"),
@@ -43,6 +45,8 @@ _EXITS = (
      r"|Resource temporarily unavailable", _TOO_MANY),
     (r"MemoryError|bad_alloc|heap out of memory", "it ran out of memory; see --memory-mb"),
     (r"RecursionError|StackOverflowError|Maximum call stack", "a recursion went too deep"),
+    (r"prlimit: failed to execute (\S+): No such",
+     "the sandbox has no {0}, or no program that its #! line names"),
     (r"Read-only file system", "in the sandbox it may write only in /tmp"),
     (r"No space left on device|File too large", "it filled the space that it may write"),
     (r"Network is unreachable|failure in name resolution", "the sandbox has no network"),
@@ -51,7 +55,7 @@ _EXITS = (
      "a path is taken from the folder that the bot runs in, which dir:FOLDER makes its own"),
     (r"Permission denied", "a file may not be read or run, so check its mode (chmod a+rx)"),
     (r"(\S+): (?:command )?not found", "{0} is not installed, or is misspelt"),
-    (r"BdbQuit|breakpoint\(\) needs", "see Debugging in docs/bots.md"),
+    (r"BdbQuit", "no debugger can read stdin here, so see Debugging in docs/bots.md"),
     (r"EOFError", "stdin carries the referee's messages, and nothing can be typed there"),
     (r"SyntaxError|IndentationError|TabError|compilation failed", "its source has a mistake"),
 )  # fmt: skip
@@ -137,8 +141,7 @@ def hint_for_command(command: Sequence[str], folder: Path) -> str:
         return NO_SHELL
     for word in command[:2]:
         with suppress(OSError, ValueError):
-            # Not a link, which a build in the sandbox could have pointed at a file of ours.
-            if (file := folder / word).is_file() and not file.is_symlink():
+            if is_inside(word, folder) and (file := folder / word).is_file():
                 with file.open("rb") as opened:
                     first = opened.readline(200)
                 if first.endswith(b"\r\n") and (file.suffix == ".sh" or first.endswith(b"sh\r\n")):

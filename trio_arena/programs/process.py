@@ -19,10 +19,10 @@ from typing import Any
 import psutil
 import trio
 
-from trio_arena.net.limits import KIB
+from trio_arena.net.limits import KIB, MIB
 from trio_arena.net.tasks import background
 from trio_arena.programs.bubblewrap import Confined, Sandbox, confine, search_path
-from trio_arena.programs.commands import find_program
+from trio_arena.programs.commands import find_program, is_inside
 from trio_arena.programs.hints import hint_for_start, with_hint
 from trio_arena.programs.logs import Echo, Log
 from trio_arena.programs.process_tree import ProcessTree
@@ -46,8 +46,7 @@ kill -s KILL 0
 """
 # Every descendant inherits this variable, so one that has left the group can still be found.
 _MARK = "TRIO_ARENA_PROGRAM"
-_JAVA_OPTIONS = "JAVA_TOOL_OPTIONS"
-_JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=.*\n", re.MULTILINE)
+_JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:-UsePerfData -Xmx.*\n", re.MULTILINE)
 # bubblewrap, like a shell, reports the signal that ended a program as this much more.
 _SIGNAL_CODES = 128
 
@@ -58,8 +57,9 @@ class CannotStart(OSError):
 
 def java_options(memory_mb: int) -> dict[str, str]:
     """Variables that have Java size its heap by our limit. By itself it goes by the machine."""
-    options = f"-XX:MaxRAM={memory_mb}m -XX:MaxRAMPercentage=70 -XX:-UsePerfData"
-    return {_JAVA_OPTIONS: options} if memory_mb else {}
+    if not 0 < memory_mb * MIB < psutil.virtual_memory().total:
+        return {}
+    return {"JAVA_TOOL_OPTIONS": f"-XX:-UsePerfData -Xmx{max(memory_mb * 7 // 10, 8)}m"}
 
 
 class Program:
@@ -205,7 +205,11 @@ async def open_program(
         raise CannotStart("the command is empty")
     name, folder = command[0], Path(cwd or "")
     env = os.environ if env is None else env
-    words = [_locate(name, folder, search_path() if sandbox else env.get("PATH")), *command[1:]]
+    words = list(command)
+    # What lies outside a sandboxed program's folder is looked for only inside the sandbox, or the
+    # refusal would tell its author of our files.
+    if sandbox is None or is_inside(name, folder):
+        words[0] = _locate(name, folder, search_path() if sandbox else env.get("PATH"))
     async with AsyncExitStack() as stack:
         options: dict[str, Any] = {"cwd": cwd}
         confined = None

@@ -70,14 +70,6 @@ class ProcessTree:
         """For how many seconds each thread has been ready to run, but had no core. Linux only."""
         return dict(self._waits()) if sys.platform == "linux" else {}
 
-    def threads(self) -> int:
-        """How many threads the processes have in all."""
-        total = 0
-        for process in self._members.values():
-            with suppress(psutil.Error):
-                total += process.num_threads()
-        return total
-
     def pause(self) -> None:
         """Stop every process. Calling it again catches those that were missed or have woken."""
         self._suspend()  # at once, since the search for new processes takes a moment

@@ -10,9 +10,14 @@ from trio_arena.engine.bot import Bot
 from trio_arena.engine.game import AnyGame
 from trio_arena.failures import describe_failure
 from trio_arena.games.catalog import GAMES, bots_for, create_typed_bot
-from trio_arena.programs.bot_side import BadMessage, serve_pipe, take_standard_streams
+from trio_arena.programs.bot_side import (
+    BadMessage,
+    print_traceback,
+    serve_pipe,
+    take_standard_streams,
+)
 from trio_arena.programs.game_loading import load_game
-from trio_arena.programs.loading import load_bot
+from trio_arena.programs.loading import as_imported_now, load_bot
 from trio_arena.text import printable
 
 
@@ -26,10 +31,14 @@ def command(bot: str | None, game: str | None) -> None:
     """
     if bot is not None and bot.startswith("cmd:"):
         raise click.UsageError("a cmd: bot speaks the pipe already, so run its command itself")
+    if bot is not None and bot.startswith("dir:"):
+        raise click.UsageError("name the folder's FILE.py:CLASS, or run its program itself")
     reader, writer = take_standard_streams()
     own_game = load_game(game)() if game else None
     if bot is not None and ":" in bot:
         loaded = load_bot(bot)
+        if own_game is not None and (kind := as_imported_now(type(own_game))) is not type(own_game):
+            own_game = kind()
         bot_for: Callable[[str], Bot] = lambda _name: loaded  # noqa: E731
     else:
         bot_for = _built_in(bot, own_game)
@@ -40,6 +49,8 @@ def command(bot: str | None, game: str | None) -> None:
     except (BrokenPipeError, BadInput):
         raise
     except Exception as error:
+        if bot is not None and ":" in bot:
+            print_traceback(error)
         raise Failure(f"the bot failed: {describe_failure(error)}") from None
 
 
