@@ -106,9 +106,9 @@ def command(
 ) -> None:
     """Play two bots against each other, and say which is stronger.
 
-    GAME is a built-in game or FILE.py:CLASS. A and B are each a built-in bot, FILE.py:CLASS,
-    cmd:COMMAND or dir:FOLDER. `trio-arena bots` lists what is built in. With more than two seats,
-    A has each in turn, and B has all the others.
+    GAME is a built-in game, FILE.py:CLASS or openspiel:NAME. A and B are each a built-in bot,
+    FILE.py:CLASS, cmd:COMMAND or dir:FOLDER. `trio-arena bots` lists what is built in. With more
+    than two seats, A has each in turn, and B has all the others.
     """
     _check_flags(watch=watch, as_json=as_json, unseeded_replay=bool(only_game) and seed is None)
     set_up_logging(verbose)
