@@ -79,17 +79,17 @@ async def play_game(
     """
     game = session.game
     forfeits: list[Forfeit] = []
-    started: list[int] = []
     faults: dict[int, BotFault] = {}
     #: The moves that no bot chose, by their numbers.
     unchosen: set[int] = set()
     for seat, bot in enumerate(bots):
         try:
             await bot.start(seat, seeds[seat])
-            started.append(seat)
         except BotFault as fault:
             faults[seat] = fault
+    seats = len(bots)
     while session.result is None:
+        turn = game.turn
         if faults:
             forfeits += _forfeit(session, bots, faults, unchosen)
             faults = {}
@@ -98,24 +98,23 @@ async def play_game(
             session.move(*move)
         elif opening_moves > 0 and not setup_due(game.name, game.view(session.due()[0])):
             opening_moves -= _step_at_random(session, unchosen)
-        elif len(due := session.due()) > 1:
-            faults = await _step_together(session, due, bots, timings)
-        else:
-            seat = due[0]
-            bot, view = bots[seat], game.view(seat)
+        elif type(turn) is not int or not 0 <= turn < seats:
+            faults = await _step_together(session, session.due(), bots, timings)
+        else:  # the same for one seat, written out because quick games spend their time here
+            bot, view = bots[turn], game.view(turn)
             warm, asked = bot.warm, _clock()
             try:
                 action = await bot.decide(view)
                 if warm:
-                    timings[seat].add_move(_clock() - asked)
-                session.move(seat, action)
+                    timings[turn].add_move(_clock() - asked)
+                session.move(turn, action)
             except BotFault as fault:
-                faults[seat] = fault
+                faults[turn] = fault
             except RuleError as error:
-                faults[seat] = await _illegal(bot, error)
+                faults[turn] = await _illegal(bot, error)
     result = session.result
-    for seat in started:
-        await bots[seat].end(result.verdict(seat), result.scores)
+    for seat, bot in enumerate(bots):
+        await bot.end(result.verdict(seat), result.scores)
     return forfeits
 
 

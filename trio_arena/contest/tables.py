@@ -75,7 +75,7 @@ class Table:
             if (used_dice := has_used_dice(session.game)) and not self._by_seat:
                 self._keep_to_seats(first)
             started, ended = ended, time.time()
-            fingerprint = zlib.crc32(_encode(moves), first + used_dice * dice_seed % 2**31)
+            fingerprint = zlib.crc32(_encode(moves), first + (used_dice and dice_seed % 2**31))
             outcome = Outcome(
                 number, first, seats,
                 result.winner, result.reason, result.aborted, result.scores, result.forfeited,

@@ -47,12 +47,21 @@ class _Given:
         self._name = name
 
     def __get__(self, bot: object, kind: type | None = None) -> Any:
-        return getattr(bot, "__dict__", {}).get(_GIVEN, {}).get(self._name)
+        return _given(bot).get(self._name)
+
+
+def _given(bot: object) -> dict[str, Any]:
+    """Neither `vars`, which slows a bot's attributes, nor `getattr`, which it may override."""
+    try:
+        given: dict[str, Any] = object.__getattribute__(bot, _GIVEN)
+    except AttributeError:
+        return {}
+    return given
 
 
 def give(bot: "Bot", **values: object) -> None:
     """Set a bot's `rules` or `seconds`."""
-    vars(bot).setdefault(_GIVEN, {}).update(values)
+    object.__setattr__(bot, _GIVEN, {**_given(bot), **values})
 
 
 class Bot(ABC):
@@ -158,11 +167,14 @@ class LocalBot:
         self._bot = bot
         self._game = rules.name
         self._think = think
+        self._only_turns = think is None and rules.name not in SETUPS
 
     async def start(self, seat: int, seed: int) -> None:
         self._bot.start(self._game, seat, seed)
 
     async def decide(self, view: Any) -> Any:
+        if self._only_turns:
+            return self._bot.turn(view)
         if self._think is None:
             return decide(self._bot, self._game, view)
         return await self._think(partial(decide, self._bot, self._game, view))

@@ -24,7 +24,7 @@ MOST_SEATS = 8
 MOST_MOVES = 1000
 
 # What we keep on an instance has a name that no game's author would choose.
-_SEED, _CHOSEN = "_trio_arena_seed", "_trio_arena_chosen"
+SEED_NAME, _CHOSEN = "_trio_arena_seed", "_trio_arena_chosen"
 #: The seed of the game that is being made, for an `__init__` that uses `rng`.
 SEED_IN_USE = ContextVar[int | None]("SEED_IN_USE", default=None)
 
@@ -238,10 +238,10 @@ GameFactory = Callable[[], AnyGame]
 def seed_of(game: AnyGame) -> int:
     """The seed of the game's dice. Unless it was given one, it is drawn when first wanted."""
     own = vars(game)
-    if _SEED not in own:
+    if SEED_NAME not in own:
         given = SEED_IN_USE.get()
-        own[_SEED] = secrets.randbits(128) if given is None else given
-    seed: int = own[_SEED]
+        own[SEED_NAME] = secrets.randbits(128) if given is None else given
+    seed: int = own[SEED_NAME]
     return seed
 
 

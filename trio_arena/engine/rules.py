@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 import msgspec
 
-from trio_arena.engine.game import SEED_IN_USE, AnyGame, seed_of
+from trio_arena.engine.game import SEED_IN_USE, SEED_NAME, AnyGame
 
 _RULES = "_trio_arena_rules"
 
@@ -37,11 +37,12 @@ class Rules:
         token = SEED_IN_USE.set(seed)
         try:
             game = self.factory(**self.options)
-            if seed is not None:
-                seed_of(game)
         finally:
             SEED_IN_USE.reset(token)
-        vars(game)[_RULES] = self
+        # Not through `vars`, after which Python is slower at each use of the game's attributes.
+        object.__setattr__(game, _RULES, self)
+        if seed is not None:
+            object.__setattr__(game, SEED_NAME, seed)
         return game
 
     def __deepcopy__(self, memo: object) -> "Rules":

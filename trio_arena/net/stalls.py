@@ -4,11 +4,11 @@ A process stalls when it is stopped, swapped out, suspended, or held up by one l
 its clients' messages wait in their sockets, and nobody can be blamed for being late.
 """
 
+import sys
 import time
 from collections.abc import Callable
 
 import trio
-import trio.testing
 
 # The clock is read at least this often, so that a stall can be told from a sleep.
 _TICK_SECONDS = 0.1
@@ -67,7 +67,9 @@ async def report_stalls(postpone: Callable[[float], None]) -> None:
 
     This is for a server inside somebody else's program, whose clock we cannot choose.
     """
-    if isinstance(trio.lowlevel.current_clock(), StallFreeClock | trio.testing.MockClock):
+    # Importing `trio.testing` imports pytest too, if it is there, which doubles a command's start.
+    mock_clock = getattr(sys.modules.get("trio.testing"), "MockClock", StallFreeClock)
+    if isinstance(trio.lowlevel.current_clock(), (StallFreeClock, mock_clock)):
         return
     last = trio.current_time()
     while True:
