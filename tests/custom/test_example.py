@@ -13,9 +13,8 @@ from trio_arena import Result
 from trio_arena.testing import play_game
 
 MODULE = "trio_arena.custom"
-BLOCKS = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/adding-a-game.md").read_text("utf-8"), re.DOTALL
-)
+PAGES = [ROOT / "docs/adding-a-game.md", ROOT / "docs/protocols/hosted.md"]
+BLOCKS = re.findall(r"(?s)```python\n(.*?)```", "".join(p.read_text("utf-8") for p in PAGES))
 
 
 def block_with(text):
@@ -77,6 +76,6 @@ def test_a_person_plays_the_built_in_bot_from_the_console(processes):
     mistaken = processes.run(MODULE, "bot", *address)
     assert (mistaken.code, "game is connect-four" in mistaken.stderr) == (2, True)
     assert person.wait() == 0
-    assert "1 2 3 4 5 6 7   You are X." in person.stdout
+    assert "1 2 3 4 5 6 7\n. . . . . . ." in person.stdout
     assert "Choose from: 1, 2, 3, 4, 5, 6, 7" in person.stdout
     assert re.search(r"(You win|You lose|Nobody wins)\.\nPlay again", person.stdout)

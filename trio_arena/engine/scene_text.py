@@ -4,6 +4,7 @@
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
 
@@ -138,11 +139,14 @@ def _grid(grid: Grid, offering: bool) -> list[str]:
     kinds = {(square.piece, square.colour) for square in squares if square.piece}
     varied = {piece for piece, colour in kinds if any(p == piece and c != colour for p, c in kinds)}
 
+    # An action that a whole column means has no one place to mark.
+    uses = Counter(repr(square.action) for square in squares)
+
     def mark(square: Square) -> str:
         if square.text:
             return printable(square.text)
         if square.action is not None and square.piece in (None, "dot"):
-            return "+" if offering else "."
+            return "+" if offering and uses[repr(square.action)] == 1 else "."
         if square.piece is None:
             return _by_colour("block", square.fill) if square.fill else "."
         if square.colour and (square.piece in varied or square.piece == "disc"):

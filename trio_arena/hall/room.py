@@ -132,7 +132,8 @@ class Seat:
 
     def act_nowait(self, action: object) -> None:
         """Like `act`, for a parting move. It must not be repeated at a client's will."""
-        self.room.post(partial(self.room.decisions.move, self.room, self, self.player, action))
+        room = self.room
+        room.post(partial(room.decisions.move, room, self, self.player, action))
 
     def leave(self) -> None:
         """Give up the seat for good, which forfeits a game. An empty waiting room closes."""
@@ -304,7 +305,7 @@ class Room:
             if isinstance(item, PrivateEvent):
                 self._tell_one(*item)
             else:
-                for seat in self.seats:
+                for seat in self._seats:  # none are left in a closed room, nor any player
                     self._tell_one(seat, seat.player, item)
                 self.hall.publish(self, item)
         if self.phase is PLAYING and self.game.seats is not None:
