@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.check.submissions import CLASS, hand_in, hand_in_a_server, hand_in_the_class, write
-from tests.processes import PATIENCE
+from tests.processes import PATIENCE, require
 from trio_arena.check.orders import CheckOrder, decode, encode
 from trio_arena.check.ports import claim_port
 from trio_arena.check.results import Report
@@ -21,10 +21,6 @@ from trio_arena.check.subject import Subject
 from trio_arena.check.submission import check_submission
 from trio_arena.cli import main
 
-needs_compilers = pytest.mark.skipif(
-    not (shutil.which("javac") and shutil.which("node")), reason="needs a JDK and Node.js"
-)
-needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
 FOLDER = 'submissions = "submissions/*"\n'
 
 
@@ -51,12 +47,12 @@ def scores(result):
     return {name: program["score"] for name, program in programs(result).items()}
 
 
-@needs_compilers
 @pytest.mark.timeout(900)
 def test_a_class_of_twenty_is_built_and_marked_though_killed_half_way(tmp_path, processes):
+    require(shutil.which("javac") and shutil.which("node"), "needs a JDK and Node.js")
     file, cases = hand_in_the_class(tmp_path), ["--case=6", "--case=12"]
     first = processes.start("trio_arena", "check", "class", file, *cases)
-    deadline = time.monotonic() + 20 * PATIENCE
+    deadline = time.monotonic() + 6 * PATIENCE
     while len(done := list(tmp_path.glob("class-results/*.html"))) < len(CLASS) // 2:
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -155,8 +151,9 @@ def test_a_missing_compiler_gives_no_mark_and_is_not_kept(tmp_path, monkeypatch)
     assert not unchanged(run(file))
 
 
-@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_bubblewrap)])
+@pytest.mark.parametrize("sandbox", [False, True])
 def test_the_way_that_a_server_takes_its_port_is_found(tmp_path, sandbox):
+    require(not sandbox or shutil.which("bwrap"), "needs bubblewrap")
     with claim_port() as fixed:
         ports = {"ann": fixed, "bob": "int(sys.argv[sys.argv.index('--port') + 1])"}
         for name, port in (ports | {"cyd": fixed} if sandbox else ports).items():
@@ -187,8 +184,8 @@ open("its-own.log", "w").close()
 """
 
 
-@needs_bubblewrap
 def test_the_sandbox_holds_builds_checks_and_duels(tmp_path, monkeypatch):
+    require(shutil.which("bwrap"), "needs bubblewrap")
     monkeypatch.setenv("PLANTED", "1")
     secret, trace = write(tmp_path / "secret", "x"), tmp_path / "trace"
     with socket.create_server(("127.0.0.1", 0)) as listener:

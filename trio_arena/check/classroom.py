@@ -74,7 +74,7 @@ class ClassRun:
             )
             try:
                 report = await self.check(order)
-            except MissingRuntime as error:
+            except (MissingRuntime, isolation.CheckFailed) as error:
                 # The machine is at fault, so there is no mark, and the next run tries again.
                 report = unchecked(protocol, name, SUITES[protocol].select(self.cases), str(error))
                 excused = tuple(attrs.evolve(case, excused=True) for case in report.cases)

@@ -23,8 +23,12 @@ from trio_arena.programs.process import open_program
 from trio_arena.programs.sandbox import in_private_network
 
 
+class CheckFailed(OSError):
+    """The checker's own process in the private network ended before its work was done."""
+
+
 async def check(order: CheckOrder, on_case: Callable[[], object]) -> Report:
-    """Judge a program that is ready to run."""
+    """Judge a program that is ready to run. Raises `CheckFailed` and `NoSandbox`."""
     if not order.subject.sandbox:
         return await _check_here(order, on_case)
     lines: list[bytes] = []
@@ -70,7 +74,7 @@ async def _run_apart(kind: str, order: object, on_line: Callable[[bytes], object
                     on_line(line)
             if await program.wait():
                 said = " ".join(program.log.tail(1))
-                raise OSError(f"the checker in the sandbox {program.describe_exit()}: {said}")
+                raise CheckFailed(f"the checker in the sandbox {program.describe_exit()}: {said}")
 
 
 def _write(line: bytes) -> None:

@@ -1,8 +1,9 @@
 """The results of earlier class runs, each in a file named by a hash of all that it depends on."""
 
 import hashlib
+import logging
 import os
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -14,14 +15,20 @@ from trio_arena.check.orders import decode, encode
 from trio_arena.check.subject import Subject
 from trio_arena.programs.folders import BadFolder, list_files, version_of
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
+
+
+def _resolved(files: Iterable[Path]) -> frozenset[Path]:
+    return frozenset(file.resolve() for file in files)
 
 
 @attrs.frozen
 class KeptResults:
     folder: Path
     #: The class file and what the run writes, which are no part of a program that lies beside them.
-    own_files: Collection[Path] = ()
+    own_files: frozenset[Path] = attrs.field(default=(), converter=_resolved)
     #: Whether to pass over what is there.
     fresh: bool = False
 
@@ -54,8 +61,11 @@ class KeptResults:
 
     def put(self, key: object, result: object) -> None:
         """Keep `result`. A file that a kill has cut short is no JSON, so it is never believed."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._file(key).write_bytes(encode(result))
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._file(key).write_bytes(encode(result))
+        except OSError as error:
+            logger.warning("could not keep a result in %s: %s", self.folder, error.strerror)
 
     def _file(self, key: object) -> Path:
         return self.folder / f"{_hash([_checker_version(), key])}.json"
@@ -63,9 +73,12 @@ class KeptResults:
     def _files(self, path: Path, built: bool) -> str:
         if path.is_file():
             return version_of(path.parent, [path.name])
-        whole, own = path.resolve(), [file.resolve() for file in self.own_files]
-        names = list_files(path, built=built)
-        return version_of(path, [n for n in names if not any(map((whole / n).is_relative_to, own))])
+        whole, kept = path.resolve(), self.folder.resolve()
+        files = {name: whole / name for name in list_files(path, built=built)}
+        return version_of(
+            path,
+            [n for n, file in files.items() if file not in self.own_files and file.parent != kept],
+        )
 
 
 def _hash(value: object) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -11,6 +12,7 @@ import attrs
 
 from trio_arena.net.limits import MIB
 from trio_arena.programs.folders import BadFolder, list_files
+from trio_arena.text import printable
 
 Sources = dict[PurePosixPath, str]
 
@@ -34,10 +36,10 @@ _MAINS = {
 _READS_ARGUMENTS = re.compile(r"-mode|argv|argparse|os\.Args|flag\.Parse|args\s*(\[|\.length)")
 _USUAL_NAMES = ("main", "__main__", "app", "server", "index")
 _JAVA_NOISE = re.compile(
-    r'//.*|/\*[\s\S]*?\*/|"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'])\''
+    r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'])\''
 )
-_JAVA_PACKAGE = re.compile(r"^\s*package\s+([\w.]+)", re.MULTILINE)
-_JAVA_IMPORT = re.compile(r"^\s*import\s+(?:static\s+)?([\w.]+)", re.MULTILINE)
+_JAVA_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)", re.MULTILINE)
+_JAVA_IMPORT = re.compile(r"^[ \t]*import\s+(?:static\s+)?([\w.]+)", re.MULTILINE)
 # The program starts some eighty times and ends soon, and its output is read as UTF-8.
 _JAVA = (
     "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8",
@@ -145,6 +147,8 @@ def _read(file: Path) -> str:
 
 def _word(name: PurePosixPath) -> str:
     """A file's name as an argument, which cannot be taken for an option."""
+    if printable(str(name)) != str(name):
+        raise BadFolder(printable(f"the name of {name} is not plain text; rename the file"))
     return f"./{name}"
 
 
@@ -159,6 +163,8 @@ def _oddness(name: PurePosixPath) -> tuple[bool, bool]:
 
 
 def _main_file(sources: Sources) -> PurePosixPath:
+    endings = Counter(name.suffix for name in sources)
+
     def unlikeliness(name: PurePosixPath) -> tuple[object, ...]:
         text, (is_client, is_unusual) = sources[name], _oddness(name)
         reads_arguments = _READS_ARGUMENTS.search(text) is not None
@@ -166,7 +172,7 @@ def _main_file(sources: Sources) -> PurePosixPath:
         starts = _has_main(name, text) or (
             name.suffix in _SCRIPTS and (reads_arguments or not is_unusual)
         )
-        kin = sum(other.suffix == name.suffix for other in sources)
+        kin = endings[name.suffix]
         return not starts, is_client, is_unusual, not reads_arguments, -kin, len(name.parts), name
 
     return min(sources, key=unlikeliness)

@@ -104,12 +104,13 @@ class _Probe:
     """One start of a server with one form of arguments, to see where it listens."""
 
     subject: Subject
-    usual_port: int
+    #: The port that it probably wants, if it is not told one.
+    usual_port: int | None
     obeys: bool = False
     ports: set[int] = attrs.Factory(set)
 
     async def run(self, trial: Trial) -> None:
-        if trial.slack > 1:
+        if self.usual_port and trial.slack > 1:
             await _until_free(self.usual_port)
         with claim_port() as port:
             command = fill(self.subject.command, host=LOOPBACK, port=port)
@@ -126,7 +127,8 @@ def as_a_server(staging: Staging[Stage], *, usual_port: int) -> Prepare[Stage]:
             return Preparation(staging, subject)
         async with take_turn_at(usual_port):
             for form in (*_PORT_FORMS, ()):
-                probe = _Probe(attrs.evolve(subject, command=subject.command + form), usual_port)
+                told = attrs.evolve(subject, command=subject.command + form)
+                probe = _Probe(told, None if form else usual_port)
                 trial = await hold_trial(subject, probe.run)
                 if probe.obeys:
                     note = f"It takes its port as `{shlex.join(fill(form, port='PORT'))}`."

@@ -40,6 +40,7 @@ async def check_submission(
 
     Raises:
         MissingRuntime: This machine lacks the compiler or runtime, which is no student's fault.
+        CheckFailed: The process that checks in the sandbox broke down.
         NoSandbox: The order asks for a sandbox, and this machine cannot make one.
     """
     try:

@@ -44,7 +44,6 @@ def strangers(lines: Collection[str], names: Collection[str]) -> list[str]:
 
 def _form(text: str) -> str:
     """A pattern for `text` with any numbers and any padding."""
+    number = f"{_NUMBER.pattern}+"  # possessive, or a long run of digits would take for ever
     parts = re.findall(rf"{_NUMBER.pattern}|\S", text)
-    return r"\s*".join(
-        ["", *(_NUMBER.pattern if p[-1].isdigit() else re.escape(p) for p in parts), ""]
-    )
+    return r"\s*".join(["", *(number if p[-1].isdigit() else re.escape(p) for p in parts), ""])

@@ -310,7 +310,8 @@ def whole_class(
     feedback, files = feedback or folder, check_output.Files()
     names = check_output.file_names(roster.subjects)
     graded = {name: _gradescope_file(gradescope, names[name], count) for name in names}
-    own_files = [file, folder, feedback, *usual, csv, html, junit, *graded.values()]
+    page_files = {name: feedback / f"{names[name]}.html" for name in names}
+    own_files = [file, *usual, csv, html, junit, *graded.values(), *page_files.values()]
 
     async def main() -> ClassReport:
         await _require_sandbox(any(subject.sandbox for subject in roster.subjects.values()))
@@ -319,14 +320,14 @@ def whole_class(
             def on_result(result: "Report | Duel", kept: bool) -> None:
                 tell(result, kept)
                 if isinstance(result, Report):
-                    page = feedback / f"{names[result.subject]}.html"
+                    page = page_files[result.subject]
                     files.write(page, partial(pages.feedback_page, result), quietly=True)
 
             return await ClassRun(
                 roster=roster,
                 cases=tuple(case.id for case in cases),
                 jobs=jobs,
-                kept=KeptResults(folder / ".kept", list(filter(None, own_files)), fresh),
+                kept=KeptResults(folder / ".kept", filter(None, own_files), fresh),
                 on_result=on_result,
             ).run(seed if duel else None)
 
