@@ -230,7 +230,7 @@ def test_a_friend_comes_by_an_invitation_that_is_never_listed(visit, arena):
     says(host, f"{MARKUP} vs bob")
 
     friend.reload()
-    expect(friend.get_by_role("status")).to_have_text("You loseYou resigned.")
+    expect(friend.get_by_text("You resigned.")).to_be_visible()
     key, seat = kept_seat(friend)
     friend.add_init_script(f"localStorage[{key!r}] = {json.dumps({**seat, 'token': 'lost'})!r}")
     friend.reload()

@@ -62,6 +62,7 @@ export class KeptSeat {
       this.address = addressWith({ room }, stays);
     }
     Object.assign(this, changes, { saved: Date.now() });
+    if (!this.token) return;
     kept.set(keyOf(this.address), this);
     if (this.address !== addressWith() || !history.state?.seated)
       history.replaceState({ seated: true }, "", this.address);
