@@ -120,9 +120,9 @@ class Seat:
     @property
     def to_move(self) -> bool:
         room = self.room
-        if type(turn := room.game.turn) is tuple or room.session.forfeits:
-            return self.index in room.due
-        return turn == self.index and room.phase is PLAYING
+        if (turn := room.game.turn) == self.index:
+            return room.phase is PLAYING and turn not in room.session.forfeits
+        return type(turn) is tuple and self.index in room.due
 
     async def act(self, action: object) -> None:
         """Ask for a move. The answer comes as `Moved` or `Refused`."""
