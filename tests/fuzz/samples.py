@@ -65,6 +65,8 @@ SAMPLES = {
     "custom": [
         b'{"type": "hello", "name": "Ann", "opponent": "random", "room": "word", "games": 2}',
         b'{"type": "hello"}',
+        b'{"type": "hello", "game": "othello", "options": {"size": 8}, "join": "K", "token": true}',
+        b'{"type": "move", "action": {"column": 4}, "number": 3}',
     ],
 }
 

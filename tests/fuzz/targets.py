@@ -187,9 +187,11 @@ def fuzz_pipe(data):
 
 def fuzz_custom(data):
     with refusing(BadText):
-        if (hello := custom.decode_hello(data)) is not None:
-            assert check_name(hello.name) == hello.name
-            assert custom.decode_hello(custom.encode_hello(hello)) == hello
+        fields = json_object(data)
+        custom.read_request(fields)
+        hello = custom.read_hello(fields)
+        assert check_name(hello.name) == hello.name
+        assert custom.read_hello(json_object(custom.encode_hello(hello))) == hello
 
 
 TARGETS = {

@@ -90,8 +90,8 @@ class Listing(msgspec.Struct):
 
 
 def encode_hello(hello: Hello) -> bytes:
-    fields = attrs.asdict(hello, recurse=False)
-    return message("hello", **{name: value for name, value in fields.items() if value})
+    fields = attrs.asdict(hello, recurse=False).items()
+    return message("hello", **{name: value for name, value in fields if value or value == ""})
 
 
 def read_hello(fields: dict[str, Any]) -> Hello:
