@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import Counter
 from itertools import combinations
 from random import Random
@@ -79,3 +81,14 @@ def test_games_are_too_few_only_if_dice_would_have_made_more(distinct, games, mo
     for number in range(games):
         repeats.add(number % distinct, moves)
     assert (repeats.distinct, repeats.too_few) == (distinct, too_few)
+
+
+def test_numpy_is_imported_only_to_fit_and_starts_no_threads():
+    code = """
+import os, sys, psutil, trio_arena.cli.commands.league
+from trio_arena.ranking.field import Field
+early, before = "numpy" in sys.modules, (psutil.Process().num_threads(), dict(os.environ))
+Field("ab").estimates()
+print(early, before == (psutil.Process().num_threads(), dict(os.environ)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False True\n"

@@ -1,7 +1,9 @@
 """Rating a field of bots from their results, in any game: by places, or by mean score."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from statistics import fmean
 
 from trio_arena.engine.game import Result
@@ -10,6 +12,23 @@ from trio_arena.ranking.report import BY_MEAN_SCORE, BY_POINTS, BY_RATING, Estim
 from trio_arena.ranking.standings import Points, Scoreboard
 
 _POINTS = Points(win=1, draw=0.5, loss=0)
+_THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Keep numpy to one thread, if it is first imported in this block.
+
+    Its threads wait for each other by spinning. With games on every core, a fit then takes minutes.
+    The variables are taken out again so that bots do not inherit them.
+    """
+    unset = [name for name in _THREAD_COUNTS if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "1"))
+    try:
+        yield
+    finally:
+        for name in unset:
+            os.environ.pop(name, None)
 
 
 class Field:
@@ -37,7 +56,8 @@ class Field:
 
     def estimates(self) -> dict[str, Estimate]:
         """For all who have played, the mean score if the game goes by that, or else the Elo."""
-        from trio_arena.ranking import ratings  # numpy would slow the start of every command
+        with _one_thread():  # imported late, since numpy would slow the start of every command
+            from trio_arena.ranking import ratings
 
         if self._by_score:
             return ratings.fit_mean_scores(self._tables)
