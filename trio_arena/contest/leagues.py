@@ -133,6 +133,7 @@ class Season:
         repeated: list[tuple[str, ...]] = []
 
         def score(names: tuple[str, ...]) -> None:
+            trio.from_thread.check_cancelled()
             pairing = self._pairings.get(names) or self._pair(names)
             stored = self._results.marks.get(pairing.key, {}).copy()  # games go on being added
             marks = {number: mark for number, mark in stored.items() if number < self._games}
