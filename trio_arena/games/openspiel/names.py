@@ -33,7 +33,8 @@ def full_name(typed: str, options: Mapping[str, object] | None = None) -> str:
     parameters = _parsed(text)
     for key, value in (options or {}).items():
         parameters[key.strip()] = _parsed(f"game(value={value})")["value"]
-    return PREFIX + _library().game_parameters_to_string(_checked(parameters)).removesuffix("()")
+    spelled: str = _library().game_parameters_to_string(_checked(parameters))
+    return PREFIX + spelled.removesuffix("()")
 
 
 @lru_cache(maxsize=32)

@@ -140,8 +140,7 @@ class TicTacToe(Game[Move, View]):
             for moves, row in zip(_MOVES, board, strict=True)
         ]
         grid = Grid(rows, ["1", "2", "3"], ["1", "2", "3"])
-        own = _PIECES.get(view.mark)
-        return [grid, Text(f"You are {view.mark}.", own.colour)] if own else [grid]
+        return [grid, Text(f"You are {view.mark}.")] if view.mark else [grid]
 
     def public_scene(self) -> Scene:
         return self.scene(View("", self.board))
