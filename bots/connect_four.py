@@ -9,7 +9,7 @@ from trio_arena.scenes import Grid, Square, Text
 
 COLUMNS, ROWS = 7, 6
 DISCS = "XO"
-PIECES = {"X": ("disc", "red"), "O": ("disc", "yellow"), ".": (None, None)}
+PIECES = {"X": ("disc", "red"), "O": ("disc", "yellow"), ".": ("hole", None)}
 
 
 @attrs.frozen
@@ -84,7 +84,8 @@ class ConnectFour(Game[Drop, View]):
             for number, column in enumerate(view.columns, 1)
         ]
         grid = Grid(list(zip(*columns, strict=True))[::-1], (), list("1234567"), fill="blue")
-        return [grid, Text(f"You are {view.disc}.", PIECES[view.disc][1])] if view.disc else [grid]
+        colour = PIECES[view.disc or "."][1]
+        return [grid, Text(f"You are {colour}.", colour)] if colour else [grid]
 
 
 class Greedy(Bot):

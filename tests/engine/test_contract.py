@@ -17,7 +17,7 @@ from trio_arena.engine import traits
 from trio_arena.engine.checks import check_game
 from trio_arena.engine.game import MOST_MOVES
 from trio_arena.engine.records import RoomOptions
-from trio_arena.engine.rules import with_options
+from trio_arena.engine.rules import rules_behind, with_options
 from trio_arena.engine.session import Session, replay
 from trio_arena.games.catalog import CATALOG, GAMES
 from trio_arena.games.tictactoe.rules import TicTacToe
@@ -95,7 +95,8 @@ async def test_every_driver_gives_the_same_game(spec, options, data_folder):
     assert room.game.view(1) == refereed.game.view(1) == again.game.view(1)
     assert type(stored.result.winner) is type(refereed.result.winner)
     assert (stored.rules in CATALOG) == (spec in GAMES)
-    assert len(json.loads(replays.whole(stored, moves))["moves"]) == len(moves)
+    shown = json.loads(replays.whole(stored, moves, rules_behind(room.game)))
+    assert len(shown["moves"]) == len(moves)
 
 
 async def test_a_game_with_nobody_to_move_fails_for_every_driver():

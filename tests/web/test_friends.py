@@ -71,7 +71,7 @@ def test_othello_is_played_by_keyboard_watched_and_replayed(visit):
 
     says(friend, "You win")
     moves = spectator.get_by_role("list", name="Moves").get_by_role("button")
-    expect(moves).to_have_text(["1ann c4", f"2{LONG} c3"])
+    expect(moves).to_have_text(["1ann chose c4", f"2{LONG} chose c3"])
     moves.first.click()
     expect(spectator.locator("[data-piece=disc]")).to_have_count(5)
     spectator.get_by_label("Seen by").select_option(LONG)
@@ -134,7 +134,7 @@ def test_a_game_with_no_scene_has_its_fields_and_buttons_and_a_rematch(visit):
     shows(friend, "ann has left.")
     expect(friend.get_by_role("button", name="Rematch")).to_have_count(0)
     press(host, "Previous move")
-    shows(host, "Move 1 of 2: bob stones: 2")
+    shows(host, "Move 1 of 2: bob chose stones: 2")
     shows(host, "left: 1")
 
 

@@ -30,7 +30,7 @@ from trio_arena.text import printable
 
 _WIDTH = 80
 _GUTTER = 5
-_SHAPES = {"disc": "●", "ring": "O", "cross": "X", "block": "#", "dot": "o"}
+_SHAPES = {"disc": "●", "ring": "O", "cross": "X", "block": "#", "dot": "o", "hole": "."}
 #: In the palette of 256 colours: each as a mark, and darker as a background.
 _INKS: dict[Colour, tuple[int, int]] = {
     "black": (244, 234),
@@ -145,7 +145,7 @@ def _grid(grid: Grid, offering: bool) -> list[str]:
     def mark(square: Square) -> str:
         if square.text:
             return printable(square.text)
-        if square.action is not None and square.piece in (None, "dot"):
+        if square.action is not None and square.piece in (None, "dot", "hole"):
             return "+" if offering and uses[repr(square.action)] == 1 else "."
         if square.piece is None:
             return _by_colour("block", square.fill) if square.fill else "."

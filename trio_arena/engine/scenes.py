@@ -15,7 +15,7 @@ from trio_arena.engine import traits
 from trio_arena.engine.game import AnyGame
 
 Colour = Literal["black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple"]
-Piece = Literal["disc", "ring", "cross", "block", "dot"]
+Piece = Literal["disc", "ring", "cross", "block", "dot", "hole"]
 
 
 class _Value(msgspec.Struct, frozen=True, omit_defaults=True, tag=str.lower):

@@ -18,6 +18,7 @@ export class GridView {
   /** For each square, its action as JSON and what a click does, if anything. */
   #offers = [];
   #steered = false;
+  #aimed = -1;
 
   /** Returns whether a square can be pressed. `pressFor` gives an action's handler, or null. */
   show(grid, pressFor) {
@@ -43,6 +44,7 @@ export class GridView {
       const offer = this.#offers[index];
       this.#draw(index, square, place, offer && (shared.get(offer.key)[1] ? "shared" : "alone"));
     });
+    this.#aim(this.#aimed);
     return offered.length > 0;
   }
 
@@ -87,6 +89,7 @@ export class GridView {
 
   /** Light up every square that means the same as this one, such as a whole column. */
   #aim(index) {
+    this.#aimed = index;
     const key = this.#offers[index]?.key;
     this.#cells.forEach((cell, at) => setData(cell, "aimed", key && this.#offers[at]?.key === key));
   }
@@ -101,15 +104,18 @@ export class GridView {
     setData(cell, "highlight", highlight);
     setData(cell, "offer", offer);
     setData(cell, "missing", !square);
-    if (!offer) setData(cell, "aimed", false);
     const old = cell.firstChild;
     const same = old?.dataset.piece === (piece ?? "none") && old.dataset.colour === colour;
     if (!piece && !text) fill(cell);
     else if (!same || old.textContent !== text) {
       const properties = { "data-piece": piece ?? "none", "data-colour": colour };
-      fill(cell, h(old && piece ? "span.token.turned" : "span.token", properties, text));
+      fill(
+        cell,
+        h(old?.dataset.piece === piece ? "span.token.turned" : "span.token", properties, text),
+      );
     }
-    const holds = [piece && colour, piece, text].filter(Boolean).join(" ");
+    const named = piece === "hole" ? [] : [piece && colour, piece];
+    const holds = [...named, text].filter(Boolean).join(" ");
     const told = this.#steered || holds;
     if (!this.#steered) cell.role = told ? "img" : null;
     else cell.ariaDisabled = String(!offer);

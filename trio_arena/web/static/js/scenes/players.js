@@ -2,6 +2,8 @@
 
 import { fillFrom, h } from "../dom.js";
 
+const LONG_NAME = 20;
+
 export class Players {
   element = h("ol.players", { "aria-label": "Players" });
 
@@ -12,7 +14,11 @@ export class Players {
         "li.player",
         { "data-due": Boolean(due), "data-won": Boolean(won), "data-empty": !name },
         h("span.seat", { "aria-label": `Player ${index + 1}` }, index + 1),
-        h("span.words", h("strong", name ?? "Empty seat"), h("small", note || "\u00a0")),
+        h(
+          "span.words",
+          h(name?.length > LONG_NAME ? "strong.long" : "strong", name ?? "Empty seat"),
+          h("small", note || "\u00a0"),
+        ),
       );
     fillFrom(this.element, players, () => players.map(seat));
   }

@@ -43,7 +43,7 @@ export class Viewer {
   }
 
   describe({ label, action }) {
-    return label ?? asText(action).split("\n")[0].slice(0, 60);
+    return label ? `chose ${label}` : `sent ${asText(action).split("\n")[0].slice(0, 60)}`;
   }
 
   async showPosition(position, seat) {
