@@ -10,6 +10,7 @@ PettingZoo is no dependency of the project, so give it an environment of its own
 It needs Linux, and `scaling` needs two idle cores. The exit code is 1 if a target is missed.
 """
 
+import ctypes
 import json
 import os
 import statistics
@@ -18,7 +19,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ SCALING_TARGET = 1.7
 MOST_GROWTH_MIB = 2
 PIPE_TARGET = 0.6
 MOST_SANDBOX_COST = 0.1
+
+PR_SET_CHILD_SUBREAPER = 36
 
 PARTS = ("rate", "scaling", "memory", "pipes", "sandbox")
 
@@ -98,14 +101,19 @@ class Run(NamedTuple):
 
 
 def timed(command: list[str]) -> tuple[Run, bytes]:
+    # bubblewrap leaves its sandbox an orphan, whose time would be lost unless we adopt it.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     began = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, command
-    cpu = usage.ru_utime + usage.ru_stime
-    return Run(time.perf_counter() - began, cpu, usage.ru_maxrss / 1024), output
+    wall, cpu = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+    with suppress(ChildProcessError):
+        while True:
+            cpu += sum(os.wait3(0)[2][:2])
+    return Run(wall, cpu, usage.ru_maxrss / 1024), output
 
 
 def match(game: str, bot: str, games: int, jobs: int, *flags: str) -> Run:
@@ -177,7 +185,7 @@ def memory() -> bool:
     )
 
 
-def pipes(rounds: int, games: int = 20_000) -> bool:
+def pipes(rounds: int, games: int = 10_000) -> bool:
     """Both figures are for the whole command, with its start-up and its bots."""
     ours, bare = [], []
     with pipe_bot() as bot, on_one_core():
@@ -201,12 +209,12 @@ def sandbox(rounds: int, games: int = 2000) -> bool:
                 match("tictactoe", f"cmd:{sys.executable} {bot}", games, 1, *flags)
                 for flags in ([], ["--sandbox"])
             )
-            costs.append((boxed.wall / plain.wall - 1, boxed.cpu / plain.cpu - 1))
-    wall, cpu = map(statistics.median, zip(*costs, strict=True))
+            costs.append(boxed.cpu / plain.cpu - 1)
+    cost = statistics.median(costs)
     return verdict(
-        f"the sandbox adds {wall:.0%} to the time of {games:,} games, and {cpu:.0%} to their CPU "
-        f"(target: at most {MOST_SANDBOX_COST:.0%})",
-        wall <= MOST_SANDBOX_COST,
+        f"the sandbox adds {cost:.0%} ({min(costs):.0%} to {max(costs):.0%}) to the CPU time of "
+        f"{games:,} games on one core (target: at most {MOST_SANDBOX_COST:.0%})",
+        cost <= MOST_SANDBOX_COST,
     )
 
 

@@ -83,6 +83,12 @@ def test_a_folder_that_is_no_bot_says_what_to_change(tmp_path, files, complaint)
         read_spec(f"dir:{write(tmp_path, files)}", GAME)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_bot_toml_is_read_as_people_save_it(tmp_path, encoding):
+    write(tmp_path, {"bot.toml": 'Run =\xa0"node\xa0a.js"\r\n'.encode(encoding)})
+    assert read_bot_folder(tmp_path).recipe.run == ("node", "a.js")
+
+
 def test_a_link_may_not_lead_out_of_the_folder(tmp_path):
     folder = write(tmp_path / "entry", {"bot.py": ""})
     (folder / "same.py").symlink_to("bot.py")

@@ -89,7 +89,9 @@ def _from_manifest(file: Path) -> Recipe:
     try:
         if file.stat().st_size > _LONGEST_MANIFEST:
             raise BadText(f"it is larger than {_LONGEST_MANIFEST // KIB} KiB")
-        table = check_keys(read_toml(file.read_bytes()), ("build", "run", "class"))
+        table = check_keys(
+            read_toml(file.read_bytes(), plain_spaces=True), ("build", "run", "class")
+        )
         build, run, bot_class = (_line(table, key) for key in ("build", "run", "class"))
         if (run is None) == (bot_class is None):
             raise BadText('it needs either run = "COMMAND" or class = "FILE.py:CLASS"')

@@ -135,7 +135,7 @@ class BotProcess:
                 await self._flush()
             if scope.cancelled_caught:
                 raise OutOfTime(busy=False)
-            if until_read:
+            if until_read and self._may_pause:
                 await self._until_read(seconds, 1)
                 self._pause()
         finally:

@@ -273,7 +273,8 @@ def _claim_core() -> tuple[int, socket.socket]:
 
     The claim is a socket's name, which needs no file and is released however we end.
     """
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     claim = socket.socket(socket.AF_UNIX)
     cores = sorted(os.sched_getaffinity(0))
     for attempt in count():

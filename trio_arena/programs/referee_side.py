@@ -153,8 +153,8 @@ class PipedBot:
         process.unsent += wire.end(result, scores) + b"\n"
         if self._prompt_games < _PROMPT_GAMES or self._limits.ponder:
             try:
-                await process.tell(self._seconds())
-            except OutOfTime:
+                await process.tell(self._seconds(), until_read=self.warm)
+            except (BotFault, OutOfTime):
                 await self.dismiss()
 
     async def dismiss(self) -> tuple[str, ...]:
