@@ -109,7 +109,7 @@ threading.Thread(target=exec, args=["while True: pass"], daemon=True).start()"""
         await first_move(bot)
         with trio.fail_after(PATIENCE):
             while not bot.ponders:
-                await trio.sleep(0.005)
+                await trio.sleep(0.02)
                 await bot.decide(EMPTY)
 
 

@@ -27,9 +27,11 @@ LOG_BYTES_A_GAME = 16 * MIB
 
 # An answer comes "at once" within this time, and is not worth reading the figures for a clock.
 _QUICK_SECONDS = 0.01
-# A question comes "at once" within this time. It is far more than a pause costs, or pausing one bot
-# would make the other's question late, and have that paused too.
-_WATCH_SECONDS = 0.025
+# A bot is paused when its questions take longer than this to come, and than the second figure once
+# it has made some moves. A busy machine alone delays a question by more than the first, and then
+# pausing one bot would make the other's question late, and have that paused too.
+_WATCH_SECONDS, _TRUSTED_SECONDS = 0.025, 0.25
+_MOVES_TO_TRUST = 20
 _LOOK_SECONDS = 0.1
 # Memory takes time to fill, so quicker answers than this need no look of their own.
 _FILL_SECONDS = 0.02
@@ -72,6 +74,9 @@ class BotProcess:
         self._asked_at = self._next_look = self._next_checkpoint = 0.0
         self._idle_seconds = self._asked_seconds = 0.0
         self._used_at_look: float | None = None
+        self._used_at_answer: float | None = None
+        self._sampled_idle = self._sampled_use = 0.0
+        self._moves, self._most_idle = 0, _WATCH_SECONDS
         self._pipes = None
         if sys.platform != "win32" and hasattr(select, "poll") and not limits.ponder:
             self._in, self._out, errors = (
@@ -89,7 +94,9 @@ class BotProcess:
         self.unsent += question
         if self._answered_at is not None:
             idle = asked - self._answered_at
-            self._is_asked_at_once = idle < _WATCH_SECONDS
+            self._is_asked_at_once = idle < self._most_idle
+            if self._used_at_answer is not None:
+                self._look_at_wait(idle)
             if not self._paused:
                 self._idle_seconds += idle
         self._asked_at = asked
@@ -129,7 +136,8 @@ class BotProcess:
     async def tell(self, seconds: float, *, until_read: bool = False) -> None:
         """Send what is `unsent`, which needs no answer, and perhaps wait until it has been read."""
         self._resume()
-        self._waited_for, self._used_at_look = True, None
+        self._waited_for = True
+        self._used_at_look = self._used_at_answer = None
         try:
             with trio.move_on_after(seconds) as scope:
                 await self._flush()
@@ -152,10 +160,10 @@ class BotProcess:
         if not self._may_pause:
             return
         while True:
-            await trio.sleep(_LOOK_SECONDS if self._paused else _WATCH_SECONDS)
+            await trio.sleep(_LOOK_SECONDS if self._paused else self._most_idle)
             if self._waited_for or self._answered_at is None:
                 continue
-            if perf_counter() - self._answered_at > _WATCH_SECONDS:
+            if perf_counter() - self._answered_at > self._most_idle:
                 if self.unsent and self._pipes is not None:
                     self._resume()
                     with suppress(OSError):
@@ -179,6 +187,9 @@ class BotProcess:
         taken = now - self._asked_at
         self._answers_at_once = taken < self._quick
         self._asked_seconds += taken
+        self._moves += 1
+        if self._moves == _MOVES_TO_TRUST:
+            self._most_idle = _TRUSTED_SECONDS
         if self._may_pause and (self.ponders or not self._is_asked_at_once):
             self._pause()
         if now > self._next_look or taken > _FILL_SECONDS:
@@ -192,10 +203,19 @@ class BotProcess:
         if self.ponders or not self._may_pause:
             return
         used = self.program.tree.processor_seconds()
+        self._used_at_answer = None if self._paused else used
         if self._used_at_look is not None and self._idle_seconds > _PONDER_SECONDS:
             self.ponders = used - self._used_at_look > self._asked_seconds + _PONDER_SECONDS
         if self._used_at_look is None or self._idle_seconds + self._asked_seconds > 1:
             self._used_at_look, self._idle_seconds, self._asked_seconds = used, 0, 0
+
+    def _look_at_wait(self, idle: float) -> None:
+        """It also ponders if it has worked for over a hundredth of the sampled waits."""
+        assert self._used_at_answer is not None
+        self._sampled_use += self.program.tree.processor_seconds() - self._used_at_answer
+        self._sampled_idle += idle
+        self._used_at_answer = None
+        self.ponders |= self._sampled_use > _PONDER_SECONDS + self._sampled_idle / 100
 
     def _pause(self) -> None:
         if self._may_pause:
