@@ -132,7 +132,7 @@ def _describe(game: KnownGame) -> dict[str, object]:
     return {
         "name": game.name,
         "rules": game.rules,
-        "title": game.entry.title or game.name.replace("-", " ").replace("_", " ").capitalize(),
+        "title": game.entry.title or game.name.replace("-", " ").replace("_", " ").title(),
         "blurb": game.entry.blurb,
         "family": family,
         "played_by": family if draws_itself else SCENES,
