@@ -43,6 +43,8 @@ def would_win(columns: tuple[str, ...], drop: Drop, disc: str) -> bool:
 
 
 class ConnectFour(Game[Drop, View]):
+    """Take turns to drop a disc into a column. Four in a line wins."""
+
     name = "connect-four"
     action_type = Drop
     view_type = View
