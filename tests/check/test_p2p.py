@@ -81,6 +81,9 @@ async def test_each_fault_fails_the_cases_that_name_it_and_no_others():
     cases = {fault: own + others for fault, (own, others) in LOCAL.items()}
     reports = await check_all("p2p", in_alternate_roles(failing), cases, jobs=20)
     assert {fault: numbers(report, "fail") for fault, report in reports.items()} == failing
+    for fault in ("early-surrender", "never-surrenders", "no-resend", "crashes-on-garbage"):
+        causes = {case.cause for case in reports[fault].cases if case.verdict == "skip"}
+        assert causes == {f"p2p-{failing[fault][0]}"}, fault
     for fault in PERVASIVE:
         assert len(numbers(reports[fault], "pass")) >= (18 if fault == "ignores-map" else 27), fault
 

@@ -104,6 +104,7 @@ async def test_a_blocked_case_is_skipped_when_another_fails_and_fails_when_none_
     assert [case.verdict for case in both.cases] == ["fail", "skip"]
     assert [case.verdict for case in alone.cases] == ["fail", "skip"]
     assert "length 2 for ship 10" in both.cases[1].detail
+    assert both.cases[1].cause == "rooms-10"
 
 
 @pytest.mark.parametrize("protocol", FAULTS)

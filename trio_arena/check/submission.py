@@ -20,6 +20,7 @@ from trio_arena.check.results import Report
 from trio_arena.check.runner import unchecked
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
+from trio_arena.check.trial import stretch
 from trio_arena.programs.builds import build, require_runtime
 from trio_arena.programs.faults import BuildFailed
 from trio_arena.programs.folders import BadFolder, FolderLimits, unpack
@@ -62,7 +63,7 @@ async def make_ready(subject: Subject) -> tuple[Subject, tuple[str, ...]]:
     if subject.running_at or not needs_a_copy:
         return subject, ()
     in_thread = trio.to_thread.run_sync
-    build_copy = partial(build, sandbox=subject.sandbox, seconds=_BUILD_SECONDS)
+    build_copy = partial(build, sandbox=subject.sandbox, seconds=_BUILD_SECONDS * stretch())
     with scratch_folder() as scratch:
         folder = await in_thread(_as_folder, subject.directory or Path(), scratch / "files")
         if subject.has_command:

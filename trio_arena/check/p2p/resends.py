@@ -82,9 +82,9 @@ async def gives_up_on_silence(game: Game) -> None:
 async def says_that_it_gave_up(game: Game) -> None:
     await _one_turn(game)
     with on_the_way():
-        for _ in range(_MOST_RESENDS + 1):
+        for count in range(_MOST_RESENDS + 1):
             try:
-                await game.resend("the program to give up")
+                await game.resend("the program to give up" if count else _AFTER_SILENCE)
             except Hangup:
                 break
             except Silence:
