@@ -27,12 +27,14 @@ async def run_league(
     jobs: int,
     fresh: bool = False,
     skip_broken: bool = False,
+    trials: bool = True,
     verbose: bool = False,
     open_pool: pool.OpenPool = pool.open_pool,
 ) -> Report:
     """Play what is missing of `league`, and publish and return its final report.
 
     Raises `BadInput` if a bot fails its trial game, unless it can and may `skip_broken`.
+    Bots that have had theirs need no `trials`.
     """
     results = await open_results(league, store, fresh=fresh)
     if results.marks and (opaque := ", ".join(e.name for e in league.entrants if e.opaque)):
@@ -46,7 +48,7 @@ async def run_league(
             league.settings, league.entrants, hidden, keep_moves=store is not None, verbose=verbose
         )
         async with open_pool(config, jobs, league.settings.folder) as opened:
-            if dropped := await _admit(opened, league, skip_broken):
+            if trials and (dropped := await _admit(opened, league, skip_broken)):
                 season = Season(results, dropped)
                 table = await season.table()
             table = await _play(season, table, opened, verbose)

@@ -1,16 +1,22 @@
 """Every server under one nursery, and the table of what listens where."""
 
 import logging
+from collections.abc import Sequence
 
 import click
 import trio
 
 from trio_arena import protocols
+from trio_arena.cli.contest_running import start_contests
 from trio_arena.console.running import Failure
 from trio_arena.console.serving import announce
+from trio_arena.contest.hosted.contest_file import ContestFile
+from trio_arena.contest.hosted.running import Cores, RunningContest
+from trio_arena.contest.pool import open_pool
 from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
 from trio_arena.net.addresses import LOOPBACK, NetError, address, reachable
+from trio_arena.net.tasks import background
 from trio_arena.server.context import ServerContext, open_context
 from trio_arena.server.protocol import ProtocolServer, serve
 from trio_arena.server.settings import Lineup, Settings
@@ -19,9 +25,16 @@ from trio_arena.text import printable
 logger = logging.getLogger(__name__)
 
 
-async def serve_lineup(settings: Settings, lineup: Lineup) -> None:
+async def serve_lineup(
+    settings: Settings, lineup: Lineup, contest_files: Sequence[ContestFile] = (), jobs: int = 1
+) -> None:
     """Serve until cancelled. A server that cannot start, or fails, leaves the others running."""
-    async with open_context(settings) as context, trio.open_nursery() as nursery:
+    async with (
+        open_context(settings) as context,
+        background() as beside,
+        trio.open_nursery() as nursery,
+    ):
+        contests = await start_contests(context, contest_files, Cores(open_pool, jobs), beside)
         servers = {
             name: kind.for_lineup(context, lineup)
             for name, kind in by_flag_name().items()
@@ -33,10 +46,13 @@ async def serve_lineup(settings: Settings, lineup: Lineup) -> None:
             if name != "web"
         }
         if "web" in lineup.ports:
-            web = await _web_front(context, servers, ports, lineup.ports["web"])
+            web = await _web_front(context, servers, ports, lineup.ports["web"], contests)
             ports["web"] = await nursery.start(_contain, "web", web, lineup.ports["web"])
         if listening := {name: port for name, port in ports.items() if port is not None}:
             click.echo(_table(settings.host, listening, lineup))
+            for each in contests if "web" in listening else ():
+                page = f"{address(reachable(settings.host), listening['web'])}/contests"
+                click.echo(f"{each.contest.file.title}: http://{page}/{each.contest.id}")
             announce(settings.host, *listening.values())
     raise Failure("no server is running")
 
@@ -50,19 +66,21 @@ async def _web_front(
     servers: dict[str, ProtocolServer],
     ports: dict[str, int | None],
     port: int,
+    contests: Sequence[RunningContest],
 ) -> ProtocolServer:
     """The browser needs no port but its own, so a game whose port is taken is still offered."""
     from trio_arena.web.server import WebServer
 
     in_browser = [name for name, server in servers.items() if server.in_browser]
-    chosen = [name for name in in_browser if name in ports]
+    chosen = [name for name in in_browser if name in ports or (contests and name == "game")]
     # `--only web` offers every game, and `--game` beside it takes none of them away.
     playable = in_browser if chosen in ([], ["game"]) else chosen
     for name in playable:
         if ports.get(name) is None:
             await servers[name].recover(port)
     running = [name for name, port in ports.items() if port is not None]
-    return WebServer(context, {servers[name].name: servers[name] for name in (*playable, *running)})
+    shown = {servers[name].name: servers[name] for name in (*playable, *running)}
+    return WebServer(context, shown, contests)
 
 
 async def _contain(

@@ -33,7 +33,7 @@ def standings_table(report: Report) -> str:
         mean = _estimate_cells(line.mean_score, line.mean_score_low, line.mean_score_high, "+z.3f")
         rows.append(row + [line.byes] * byes + rating * rated + mean * scored)
     rows += [["-", each.name, "dropped", *[""] * (len(heads) - 3)] for each in report.dropped]
-    return _table(heads, rows)
+    return text_table(heads, rows)
 
 
 def cross_table(report: Report) -> str:
@@ -53,7 +53,7 @@ def cross_table(report: Report) -> str:
         for number, line, row in zip(numbers, report.standings, report.cross_table, strict=True)
     ]
     legend = "W won, D drawn, L lost" if single else "Won-drawn-lost"
-    return f"{_table(['#', 'Name', *map(str, numbers)], rows)}\n{legend}, by the row's player."
+    return f"{text_table(['#', 'Name', *map(str, numbers)], rows)}\n{legend}, by the row's player."
 
 
 def notes(report: Report) -> Iterator[str]:
@@ -180,7 +180,7 @@ def _estimate_cells(
     return ["" if value is None else f"{value:{form}}", interval]
 
 
-def _table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def text_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     from rich.cells import cell_len
 
     lines = [[printable(str(cell)) for cell in row] for row in (heads, *rows)]

@@ -25,6 +25,8 @@ class WorkerConfig(msgspec.Struct, frozen=True, kw_only=True):
     keep_moves: bool = False
     #: Whether the bots' logs are passed on as they come.
     verbose: bool = False
+    #: Whether the games give way to the machine's other work.
+    low_priority: bool = False
 
 
 class Series(msgspec.Struct, frozen=True):

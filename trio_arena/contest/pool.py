@@ -31,6 +31,10 @@ class PlayError(OSError):
     """Games cannot be played, through no fault of a bot. The message is one line for the user."""
 
 
+class GameFailed(PlayError):
+    """The game's own code has raised an exception, so playing elsewhere is no use."""
+
+
 Take = Callable[[Series, Progress], Awaitable[None]]
 
 
@@ -96,7 +100,7 @@ class _Worker:
             self._lines.feed(bytes(data))
         progress = _PROGRESS.decode(line)
         if progress.failure is not None:
-            raise PlayError(f"the game failed: {progress.failure}")
+            raise GameFailed(f"the game failed: {progress.failure}")
         return progress
 
 

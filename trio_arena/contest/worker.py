@@ -1,7 +1,9 @@
 """A pool's worker process. Its first line on stdin is its config, and each later one a series."""
 
 import logging
+import os
 import signal
+import sys
 from typing import BinaryIO
 
 import msgspec
@@ -13,6 +15,8 @@ from trio_arena.failures import describe_failure
 from trio_arena.net.tasks import background, leaves
 from trio_arena.programs.bot_side import take_standard_streams
 from trio_arena.programs.game_loading import load_game
+
+_NICENESS = 10
 
 
 async def _serve(config: WorkerConfig, orders: BinaryIO, answers: BinaryIO) -> None:
@@ -49,6 +53,8 @@ async def _cancel_when_terminated(scope: trio.CancelScope) -> None:
 def main() -> None:
     orders, answers = take_standard_streams()
     config = msgspec.json.decode(orders.readline(), type=WorkerConfig)
+    if config.low_priority and sys.platform != "win32":
+        os.nice(_NICENESS)  # which the bots inherit
     level = logging.DEBUG if config.verbose else logging.ERROR
     logging.basicConfig(level=level, format="%(message)s")
     try:

@@ -8,7 +8,7 @@ import msgspec
 from trio_arena.custom import wire
 from trio_arena.custom.games import HostedGame, built_in_games
 from trio_arena.engine.game import GameFactory
-from trio_arena.engine.records import Occupant
+from trio_arena.engine.records import Occupant, RoomOptions
 from trio_arena.engine.rules import Rules, with_options
 from trio_arena.hall.ids import hash_token
 from trio_arena.hall.rematch import Rematches
@@ -76,6 +76,9 @@ class Lobby:
                 most_moves=context.settings.limits.custom_moves,
                 bot_pause=bot_pause,
             )
+            if hello.contest is not None:
+                # Its bot is not brought back after a restart, so the game is not made durable.
+                return self._against_contest_bot(hello, options, occupant, player)
             if hello.opponent is None:
                 seat = hall.find_opponent(rules, options, occupant, player)
             else:
@@ -84,7 +87,24 @@ class Lobby:
             seat.room.make_durable()
         return seat
 
+    def _against_contest_bot(
+        self, hello: wire.Hello, options: RoomOptions, occupant: Occupant, player: Player
+    ) -> Seat:
+        hall, contest = self.context.hall, self.context.contests[hello.contest or ""]
+        game = hall.new_game(contest.rules)
+        copies = (game.seats or 2) - 1
+        hall.check_bot_seats(copies)
+        name, opener = contest.hire(hello.opponent or "", copies, hall.think)
+        seat = hall.open_room(game, options).sit(occupant, player)
+        for _ in range(copies):
+            hall.seat_outside_bot(seat.room, f"{name} (bot)", opener)
+        return seat
+
     def _chosen(self, hello: wire.Hello) -> tuple[str, Rules]:
+        if hello.contest is not None:
+            if (contest := self.context.contests.get(hello.contest)) is None:
+                raise NoSeat("there is no such contest here")
+            return hello.contest, contest.rules
         game = self.default if hello.game is None else self.games.get(hello.game)
         if game is None:
             raise NoSeat(f"there is no such game here; choose from {', '.join(self.games)}")

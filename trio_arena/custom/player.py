@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from random import Random
 from typing import Any
 
+import attrs
 import trio
 
 from trio_arena.custom import wire
@@ -146,7 +147,8 @@ class HostedPlayer:
         """A hello takes effect at once, or else after the game that is being played."""
         try:
             hello = wire.read_hello(fields)
-            self._lobby.context.admit_name(hello.name)
+            name = self._lobby.context.admit_name(hello.name, self._connection)
+            hello = attrs.evolve(hello, name=name)
         except BadText as error:
             return self._dismiss(error)
         self._hello, self._games_left = hello, hello.games or math.inf

@@ -43,6 +43,8 @@ class Hello:
     retry: bool = False
     token: bool = False
     rematch: bool = False
+    #: The id of a hosted contest, one of whose bots is the `opponent`.
+    contest: str | None = None
 
     @property
     def names_its_room(self) -> bool:
@@ -105,6 +107,8 @@ def read_hello(fields: dict[str, Any]) -> Hello:
         check_name(hello.room)
     if hello.games is not None and hello.games < 1:
         raise BadText("games must be 1 or more")
+    if hello.contest is not None and not (hello.opponent or hello.resume):
+        raise BadText("contest needs an opponent: the name of one of its members")
     ways = hello.opponent or hello.room, hello.invite or None, hello.join, hello.resume
     if sum(way is not None for way in ways) > 1:
         raise BadText("give only one of opponent, room, invite, join and resume")

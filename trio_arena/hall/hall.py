@@ -176,10 +176,14 @@ class Hall:
         """Run a task that outlasts its caller, at most until the hall closes. It must not raise."""
         self._nursery.start_soon(task)
 
-    def claim_bot_seats(self, count: int) -> None:
-        """Count bots against the cap, or raise `NoSeat`. Each is freed by `free_bot_seat`."""
+    def check_bot_seats(self, count: int) -> None:
+        """Raise `NoSeat`, unless the cap leaves room for that many more bots."""
         if self.bot_seats + count > self._limits.bot_seats:
             raise NoSeat(f"all {self._limits.bot_seats} bot seats are taken; try again later")
+
+    def claim_bot_seats(self, count: int) -> None:
+        """Count bots against the cap, or raise `NoSeat`. Each is freed by `free_bot_seat`."""
+        self.check_bot_seats(count)
         self.bot_seats += count
 
     def free_bot_seat(self) -> None:

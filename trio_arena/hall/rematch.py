@@ -7,6 +7,7 @@ import attrs
 
 from trio_arena.engine.game import GameFactory, Result
 from trio_arena.hall import events
+from trio_arena.hall.bots import BotPlayer
 from trio_arena.hall.hall import Hall
 from trio_arena.hall.room import NoSeat, Player, Room, Seat
 
@@ -35,14 +36,18 @@ class RematchPlayer(Player, Protocol):
         """The rematch is on, and this is the player's seat in it. Its events follow."""
 
 
+def _first_answer(seat: Seat) -> Answer:
+    if seat.occupant.bot:
+        return "asked"
+    # An outside bot ends with its game.
+    return "gone" if seat.player is None or isinstance(seat.player, BotPlayer) else "undecided"
+
+
 class Answers:
     """Where each seat of one finished game stands. A bot has always asked."""
 
     def __init__(self, room: Room) -> None:
-        self.by_seat: list[Answer] = [
-            "asked" if seat.occupant.bot else "gone" if seat.player is None else "undecided"
-            for seat in room.seats
-        ]
+        self.by_seat: list[Answer] = list(map(_first_answer, room.seats))
         #: Those who are told of each change, by seat.
         self.players: dict[int, RematchPlayer] = {}
 

@@ -21,7 +21,7 @@ _BURST_SECONDS = 0.05
 _LONGEST_BURST = 256
 # Moving a cancel scope's deadline is costly, so it is not put off by less than this share.
 _SLACK = 0.001
-_NO_QUERY: Mapping[str, str] = MappingProxyType({})
+_NOTHING: Mapping[str, str] = MappingProxyType({})
 # What takes a seat back is kept out of the log: our own tokens, and any JSON field "secret".
 _SECRETS = re.compile(rb'[0-9a-f]{32}|"secret"\s*:\s*"(?:[^"\\]|\\.)*"?')
 
@@ -47,8 +47,8 @@ class Connection(ABC):
     """Any task may `send` and `close`, and neither ever waits or raises. One task receives."""
 
     __slots__ = (
-        "_burst_ends", "_burst_left", "_logged", "address_key", "ending", "expires", "limits",
-        "peer", "query", "scope",
+        "_burst_ends", "_burst_left", "_logged", "address_key", "credentials", "ending", "expires",
+        "limits", "peer", "query", "scope",
     )  # fmt: skip
 
     def __init__(self, peer: str, limits: Limits) -> None:
@@ -57,7 +57,9 @@ class Connection(ABC):
         self.address_key: str | None = None
         self.limits = limits
         #: The parameters in a WebSocket's URL.
-        self.query = _NO_QUERY
+        self.query = _NOTHING
+        #: The `authorization` and `cookie` headers that a WebSocket was opened with.
+        self.credentials = _NOTHING
         self.ending: Ending | None = None
         #: A server runs the connection's handler inside this scope.
         self.scope = trio.CancelScope()

@@ -32,6 +32,11 @@ class Origins:
     allowed: tuple[str, ...] = ()
     loopback: bool = True
 
+    @property
+    def named(self) -> tuple[str, ...]:
+        """Without "*", which lets any page play, but none pass for a member who has it open."""
+        return tuple(each for each in self.allowed if each != "*")
+
     def allow_page(self, origin: str, host: str) -> bool:
         """Whether a page of `origin` may open a WebSocket, with `host` as its Host header."""
         return origin_allowed(origin, host if self.allow_host(host) else "", self.allowed)

@@ -36,8 +36,8 @@ class Field:
 
     def __init__(self, names: Iterable[str], *, seats: int = 2, by_score: bool = False) -> None:
         self.board = Scoreboard(names, _POINTS)
-        self._seats = seats
-        self._by_score = by_score
+        self.seats = seats
+        self.by_score = by_score
         self._tables = defaultdict[tuple[str, ...], dict[str, Mean]](lambda: defaultdict(Mean))
 
     def add(self, rotation: Iterable[tuple[Sequence[str], Result]], count: int = 1) -> None:
@@ -48,7 +48,7 @@ class Field:
         scores = defaultdict[str, list[float]](list)
         for seated, result in rotation:
             self.board.add_games(seated, result, count)
-            if self._by_score and not result.aborted:
+            if self.by_score and not result.aborted:
                 for name, score in zip(seated, result.scores or [0] * len(seated), strict=True):
                     scores[name].append(score)
         for name, own in scores.items():
@@ -59,15 +59,15 @@ class Field:
         with _one_thread():  # imported late, since numpy would slow the start of every command
             from trio_arena.ranking import ratings
 
-        if self._by_score:
+        if self.by_score:
             return ratings.fit_mean_scores(self._tables)
         # A player's results against the others at one table are not independent. Their sum varies
         # (seats + 1) / 3 times as much as it would if they were.
-        return ratings.fit_elo(self.board.pair_points(), weight=3 / (self._seats + 1))
+        return ratings.fit_elo(self.board.pair_points(), weight=3 / (self.seats + 1))
 
     def merits(self) -> Mapping[str, float]:
         """What a Swiss round is paired by."""
-        if not self._by_score:
+        if not self.by_score:
             return self.board.points
         fitted = self.estimates()
         return {name: fitted[name][0] if name in fitted else 0 for name in self.board.points}
@@ -88,9 +88,9 @@ class Field:
             game=game,
             format=format,
             games_planned=games_planned,
-            ratings=None if self._by_score else fitted,
-            mean_scores=fitted if self._by_score else None,
+            ratings=None if self.by_score else fitted,
+            mean_scores=fitted if self.by_score else None,
             versions=versions,
-            ranked_by=BY_MEAN_SCORE if self._by_score else BY_POINTS if even else BY_RATING,
+            ranked_by=BY_MEAN_SCORE if self.by_score else BY_POINTS if even else BY_RATING,
             settle_ties=settle_ties,
         )

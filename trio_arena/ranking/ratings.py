@@ -15,7 +15,7 @@ from trio_arena.ranking.report import Estimate
 
 AVERAGE = 1500
 
-_ELO_PER_UNIT = 400 / math.log(10)
+ELO_PER_UNIT = 400 / math.log(10)
 _MOST_STEPS = 100
 _CLOSE_ENOUGH = 1e-7
 # Settles what the games leave open, and is too small to move anything else.
@@ -45,8 +45,7 @@ def fit_elo(points: Mapping[tuple[str, str], float], weight: float = 1) -> dict[
         # One imagined draw each against a player of strength 0 keeps an unbeaten rating finite.
         imagined, chances = _expected(strengths), _expected(strengths[:, None] - strengths)
         slope = earned - (games * chances).sum(axis=1) + 0.5 - imagined
-        information = games * chances * (1 - chances)
-        curvature = np.diag(information.sum(axis=1) + imagined * (1 - imagined)) - information
+        curvature = curvature_at(strengths, games)
         step = np.linalg.solve(curvature, slope)
         longest = np.abs(step).max()
         strengths = strengths + step / max(longest, 1)  # a full step can overshoot from far away
@@ -55,12 +54,20 @@ def fit_elo(points: Mapping[tuple[str, str], float], weight: float = 1) -> dict[
 
     covariance = np.linalg.inv(curvature)
     variances = covariance.diagonal() - 2 * covariance.mean(axis=1) + covariance.mean()
-    ratings = AVERAGE + (strengths - strengths.mean()) * _ELO_PER_UNIT
-    margins = 1.96 * np.sqrt(variances) * _ELO_PER_UNIT
+    ratings = AVERAGE + (strengths - strengths.mean()) * ELO_PER_UNIT
+    margins = 1.96 * np.sqrt(variances) * ELO_PER_UNIT
     return {
         name: (round(rating, 1), round(rating - reach, 1), round(rating + reach, 1))
         for name, rating, reach in zip(players, ratings.tolist(), margins.tolist(), strict=True)
     }
+
+
+def curvature_at(strengths: Array, games: Array) -> Array:
+    """How much the `games` of each pair tell about `strengths`. Its inverse is their covariance."""
+    imagined, chances = _expected(strengths), _expected(strengths[:, None] - strengths)
+    information = games * chances * (1 - chances)
+    curvature: Array = np.diag(information.sum(axis=1) + imagined * (1 - imagined)) - information
+    return curvature
 
 
 def _expected(advantage: Array) -> Array:

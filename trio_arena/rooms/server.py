@@ -206,7 +206,8 @@ class _Session:
         return room.sit(self._occupant(request.name or "Second"), self)
 
     def _occupant(self, name: str) -> Occupant:
-        return Occupant(self._server.context.admit_name(name), token_hash=hash_token(self._token))
+        name = self._server.context.admit_name(name, self._connection)
+        return Occupant(name, token_hash=hash_token(self._token))
 
     def _limit_idling(self) -> None:
         playing = self._seat is not None and self._seat.room.full and not self._seat.room.result

@@ -1,21 +1,45 @@
 """All that the servers in one process share."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Protocol
 
 import attrs
 
+from trio_arena.engine.bot import Think
+from trio_arena.engine.rules import Rules
+from trio_arena.hall.bots import BotOpener
 from trio_arena.hall.hall import Hall, open_hall
+from trio_arena.net.connection import Connection
 from trio_arena.net.limits import make_room_for
 from trio_arena.net.stalls import report_stalls
 from trio_arena.net.supervisor import ConnectionSupervisor
 from trio_arena.net.tasks import background
+from trio_arena.server.members import signed_in
 from trio_arena.server.occupancy import Occupancy
 from trio_arena.server.settings import Settings
+from trio_arena.store.database import StoreError
+from trio_arena.store.members import MemberLookup, open_member_lookup
 from trio_arena.store.store import Store, open_store
 from trio_arena.text import BadText, check_name, name_key
 
 _BOT_MARK = "(bot)"
+
+
+def check_player_name(name: object) -> str:
+    """Return `name` if a person or their program may be called that, or raise `BadText`."""
+    if name_key(checked := check_name(name)).endswith(_BOT_MARK):
+        raise BadText(f"only the server's own bots have a name that ends in {_BOT_MARK}")
+    return checked
+
+
+class ContestBots(Protocol):
+    """A hosted contest, as visitors who would play its bots need it."""
+
+    rules: Rules
+
+    def hire(self, name: str, copies: int, think: Think) -> tuple[str, BotOpener]:
+        """The bot's name, and what must then start it `copies` times. Raises `NoSeat`."""
 
 
 @attrs.frozen
@@ -24,6 +48,9 @@ class ServerContext:
     hall: Hall
     supervisor: ConnectionSupervisor
     store: Store | None = None
+    members: MemberLookup | None = None
+    #: The contests that this process runs, by id.
+    contests: dict[str, ContestBots] = attrs.field(init=False, factory=dict)
     #: For deadlines that are not a room's: each is called by `postpone`, with its seconds.
     on_stall: list[Callable[[float], None]] = attrs.field(init=False, factory=list)
     occupancy: Occupancy = attrs.field(init=False)
@@ -39,28 +66,37 @@ class ServerContext:
         for postpone in self.on_stall:
             postpone(seconds)
 
-    def admit_name(self, name: object) -> str:
-        """Return `name` if a client may play under it here, or raise `BadText`.
+    def admit_name(self, name: object, connection: Connection | None = None) -> str:
+        """Return the name for a client who asks for `name`, or raise `BadText`.
+
+        A member who is signed in gets their own. Nobody else may have it, or a look-alike.
 
         Every server asks this, after whatever its own wire format demands of a name.
         """
-        if name_key(checked := check_name(name)).endswith(_BOT_MARK):
-            raise BadText(f"only the server's own bots have a name that ends in {_BOT_MARK}")
-        return checked
+        checked, member = check_player_name(name), None
+        if self.members is None:
+            return checked
+        if connection is not None and connection.credentials:
+            with suppress(StoreError):  # they can still play as a visitor
+                member = signed_in(self.members, connection.credentials)
+        if self.members.owner_of(checked) not in (None, member):
+            raise BadText("that name is too like a member's; sign in, or choose another")
+        return checked if member is None else member.name
 
 
 @asynccontextmanager
 async def open_context(settings: Settings) -> AsyncIterator[ServerContext]:
     """Open the store and the hall for the length of the block. Raises `StoreError`."""
     async with AsyncExitStack() as stack:
-        store = None
+        store = members = None
         if settings.data is not None:
             store = await stack.enter_async_context(open_store(settings.data))
+            members = stack.enter_context(open_member_lookup(store))
         hall = await stack.enter_async_context(
             open_hall(settings.limits, journal=store, log=settings.log)
         )
         supervisor = ConnectionSupervisor(make_room_for(settings.limits.connections))
-        context = ServerContext(settings, hall, supervisor, store)
+        context = ServerContext(settings, hall, supervisor, store, members)
         nursery = await stack.enter_async_context(background())
         nursery.start_soon(report_stalls, context.postpone)
         yield context

@@ -102,6 +102,61 @@ _FORMAT_2 = (
         log TEXT NOT NULL,
         PRIMARY KEY (number, seat)
     )""",
+    # Who may hand in to hosted contests, and their browsers' sessions.
+    """CREATE TABLE members (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        token_hash TEXT NOT NULL UNIQUE,
+        added REAL NOT NULL
+    )""",
+    """CREATE TABLE sessions (
+        hash TEXT PRIMARY KEY,
+        member INTEGER NOT NULL REFERENCES members ON DELETE CASCADE
+    )""",
+    # `version` is the hash of the files. `accepted` is NULL until the version has been tried.
+    """CREATE TABLE submissions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        contest TEXT NOT NULL REFERENCES contests (id),
+        member INTEGER NOT NULL REFERENCES members ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        version TEXT NOT NULL,
+        submitted REAL NOT NULL,
+        size INTEGER NOT NULL,
+        accepted INTEGER,
+        log TEXT NOT NULL,
+        UNIQUE (contest, member, number)
+    )""",
+    """CREATE TABLE submission_files (
+        submission INTEGER PRIMARY KEY REFERENCES submissions ON DELETE CASCADE,
+        archive BLOB NOT NULL
+    )""",
+    """CREATE TABLE versions_in_play (
+        contest TEXT NOT NULL,
+        member INTEGER NOT NULL,
+        submission INTEGER NOT NULL REFERENCES submissions ON DELETE CASCADE,
+        PRIMARY KEY (contest, member)
+    )""",
+    # How many `times` a rotation went one way. `seated` is JSON of each seat's name and
+    # fingerprint, and `games` of a `structs.LeagueGame` for each game.
+    """CREATE TABLE ladder_results (
+        contest TEXT NOT NULL REFERENCES contests (id),
+        terms TEXT NOT NULL,
+        seated TEXT NOT NULL,
+        games TEXT NOT NULL,
+        times INTEGER NOT NULL,
+        PRIMARY KEY (contest, terms, seated, games)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE ladder_ratings (
+        contest TEXT NOT NULL REFERENCES contests (id),
+        name TEXT NOT NULL,
+        minute INTEGER NOT NULL,
+        version TEXT NOT NULL,
+        at REAL NOT NULL,
+        rating REAL NOT NULL,
+        low REAL,
+        high REAL,
+        UNIQUE (contest, name, minute, version)
+    )""",
 )
 
 #: The games that were built in at format 1, whose records have only the name to go by.

@@ -57,7 +57,7 @@ class TicTacToeServer(ProtocolServer):
             old_client, gone = True, connection.stream.at_end
             connection.reframe(wire.PaddedObjects(self.limits.message_bytes))
         try:
-            hello = wire.read_hello(fields, self.context.admit_name)
+            hello = wire.read_hello(fields, lambda name: self.context.admit_name(name, connection))
         except BadRequest as error:
             connection.send(wire.encode_reply(wire.error(error.kind, error)))
             return

@@ -202,7 +202,9 @@ class _Session:
         if self.name:
             return self._send(wire.HELP)  # it is on its way into a rematch
         try:
-            self.name = self._server.context.admit_name(wire.check_player_name(name))
+            # A member is not given their own name, which may have a space that the wire forbids.
+            self._server.context.admit_name(wire.check_player_name(name), self._connection)
+            self.name = name
             await self._field.enter(Occupant(name), self)
         except (BadText, RuleError) as error:
             self._send(str(error))

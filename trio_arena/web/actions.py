@@ -3,16 +3,14 @@
 from http import HTTPStatus
 
 import trio
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.routing import Route
 
 from trio_arena.engine.records import RoomOptions
 from trio_arena.games.catalog import UnknownBot
-from trio_arena.net.origins import origin_allowed
 from trio_arena.server.context import ServerContext
 from trio_arena.warfare.server import WarfareServer
-from trio_arena.web.exchange import Json, bad_request, not_found, number, text
+from trio_arena.web.exchange import Json, bad_request, check_origin, not_found, number, text
 from trio_arena.web.site import Site
 
 _SYSTEM = "exhibition"
@@ -40,7 +38,7 @@ class Actions:
         ]
 
     async def _start_bot_game(self, request: Request) -> Json:
-        self._check_origin(request)
+        check_origin(request, self._context.settings.allowed_origins)
         new_game = self._games.get(text(request, "game") or "")
         if new_game is None:
             raise bad_request(f"game must be one of {', '.join(sorted(self._games))}")
@@ -54,14 +52,9 @@ class Actions:
         return Json({"id": room.id}, HTTPStatus.CREATED)
 
     async def _add_warfare_bots(self, request: Request) -> Json:
-        self._check_origin(request)
+        check_origin(request, self._context.settings.allowed_origins)
         if self._warfare is None:
             raise not_found("this server does not host Warfare")
         count = number(request, "count", 1, _MOST_BOTS) or _USUAL_BOTS
         self._warfare.add_bots(self._nursery, count)
         return Json({"added": count}, HTTPStatus.CREATED)
-
-    def _check_origin(self, request: Request) -> None:
-        origin, host = request.headers.get("origin"), request.headers.get("host", "")
-        if not origin_allowed(origin, host, self._context.settings.allowed_origins):
-            raise HTTPException(HTTPStatus.FORBIDDEN, "this page's origin is not allowed")

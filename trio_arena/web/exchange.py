@@ -1,5 +1,6 @@
 """Reading a request's parameters, and writing JSON replies."""
 
+from collections.abc import Collection
 from http import HTTPStatus
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from trio_arena.net.origins import origin_allowed
 from trio_arena.text import whole_number
 
 _USUAL_PAGE = 20
@@ -30,6 +32,12 @@ def bad_request(cause: object) -> HTTPException:
 
 def not_found(cause: object) -> HTTPException:
     return HTTPException(HTTPStatus.NOT_FOUND, str(cause))
+
+
+def check_origin(request: Request, allowed: Collection[str]) -> None:
+    """Refuse an action that another site's page asks for."""
+    if not origin_allowed(request.headers.get("origin"), request.headers.get("host", ""), allowed):
+        raise HTTPException(HTTPStatus.FORBIDDEN, "this page's origin is not allowed")
 
 
 def text(request: Request, name: str) -> str | None:

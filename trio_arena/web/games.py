@@ -31,7 +31,7 @@ from trio_arena.web.throttle import Throttle
 
 _TEXT_FILTERS = ("system", "game", "league", "player", "opponent")
 # Bots play these by the thousand.
-_REFEREED = ("league", "match")
+_REFEREED = ("league", "ladder", "match")
 
 
 class GamesApi:

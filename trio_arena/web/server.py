@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
+from trio_arena.contest.hosted.running import RunningContest
 from trio_arena.net.connection import Connection, Ending
 from trio_arena.net.framing import Lines
 from trio_arena.net.supervisor import Transport
@@ -20,15 +21,18 @@ from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
 from trio_arena.web.actions import Actions
 from trio_arena.web.app import create_app
+from trio_arena.web.contests import ContestsApi
 from trio_arena.web.exchange import Json
 from trio_arena.web.games import GamesApi
 from trio_arena.web.history import open_history
 from trio_arena.web.leagues import LeaguesApi
+from trio_arena.web.members import SignIn
 from trio_arena.web.metrics import Metrics
 from trio_arena.web.port import HandOver, WebPort
 from trio_arena.web.seats import SeatsApi
 from trio_arena.web.site import Site
 from trio_arena.web.spectators import Spectators
+from trio_arena.web.submissions import SubmissionsApi
 
 
 class WebServer(ProtocolServer):
@@ -36,8 +40,14 @@ class WebServer(ProtocolServer):
 
     name = WebPort.name
 
-    def __init__(self, context: ServerContext, servers: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        context: ServerContext,
+        servers: Mapping[str, Any],
+        contests: Sequence[RunningContest] = (),
+    ) -> None:
         super().__init__(context)
+        self._contests = contests
         self._servers = dict(servers)
         self._metrics = Metrics(context, [*servers, self.name, Spectators.name])
         self._site = Site(servers)
@@ -55,7 +65,7 @@ class WebServer(ProtocolServer):
         return self._http.farewell(ending)
 
     async def run(self, ready: Callable[[], None]) -> None:
-        context, servers = self.context, self._servers
+        context, servers, sign_in = self.context, self._servers, SignIn(self.context)
         with open_history(context) as history:
             async with background() as nursery:
                 nursery.start_soon(self._metrics.measure)
@@ -69,6 +79,8 @@ class WebServer(ProtocolServer):
                         *SeatsApi(context.hall, servers.get("warfare")).routes,
                         *LeaguesApi(history, servers.get("tournament")).routes,
                         *Actions(context, self._site, servers.get("warfare"), nursery).routes,
+                        *ContestsApi(self._contests, sign_in).routes,
+                        *SubmissionsApi(context, self._contests, sign_in).routes,
                         *self._sockets(),
                     ]
                 )

@@ -1,7 +1,8 @@
-"""`trio-arena new game|bot`."""
+"""`trio-arena new game|bot|contest`."""
 
 import re
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import click
@@ -15,7 +16,7 @@ _LONGEST_NAME = 40
 
 @click.group("new")
 def command() -> None:
-    """Write a working start for a game or a bot of your own."""
+    """Write a working start for a game, a bot or a contest of your own."""
 
 
 @command.command()
@@ -52,6 +53,18 @@ def bot(name: str, language: str) -> None:
     write_new(file, templates.bot_source(language, name))
     click.echo(f"Wrote {file}. Improve its function `choose`, and try it:\n")
     click.echo(f"  trio-arena match othello dir:{name} random")
+
+
+@command.command()
+@click.argument("name")
+def contest(name: str) -> None:
+    """Write NAME.toml: a contest that a server can host as it is."""
+    file = Path(f"{checked_name(name.removesuffix('.toml'))}.toml")
+    closes = datetime.now().astimezone() + timedelta(weeks=4)
+    write_new(file, templates.contest_source(file.stem, closes))
+    click.echo(f"Wrote {file}. Add the members, and start the server:\n")
+    click.echo("  trio-arena members add ann bob")
+    click.echo(f"  trio-arena serve --contest {file}")
 
 
 def checked_name(name: str) -> str:

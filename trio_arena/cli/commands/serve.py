@@ -1,15 +1,19 @@
 """`trio-arena serve`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
+from trio_arena.cli import playing
 from trio_arena.cli.serving import by_flag_name, serve_lineup
 from trio_arena.console import options
 from trio_arena.console.running import run
 from trio_arena.console.serving import server_options
+from trio_arena.contest.hosted.contest_file import read_contest
 from trio_arena.custom.hosting import hosted_games_options
 from trio_arena.engine.rules import Rules
+from trio_arena.games.catalog import GAMES, rules_of
 from trio_arena.server.settings import Lineup, Settings
 from trio_arena.tournament.plan import MOST_PLAYERS
 
@@ -36,6 +40,15 @@ def _read_names(_ctx: click.Context, _param: click.Parameter, text: str | None) 
     help="A tournament starts when this many have joined.",
 )
 @click.option("--fresh", is_flag=True, help="Do not resume an unfinished tournament.")
+@click.option(
+    "--contest",
+    "contest_paths",
+    type=click.Path(dir_okay=False, path_type=Path),
+    multiple=True,
+    metavar="FILE.toml",
+    help="Host this contest: take hand-ins, and play its ladder. May be repeated.",
+)
+@playing.jobs_option
 @server_options
 def command(
     settings: Settings,
@@ -43,11 +56,20 @@ def command(
     games: list[Rules],
     tournament_players: int,
     fresh: bool,
+    contest_paths: tuple[Path, ...],
+    jobs: int,
     **ports: Any,
 ) -> None:
     """Start every server, and the web front."""
     chosen = {name: ports[f"{name}_port"] for name in PORTS if name in only}
     if games:
         chosen["game"] = ports["game_port"]
+    contests = [read_contest(path) for path in dict.fromkeys(map(Path.resolve, contest_paths))]
+    for contest in contests:
+        chosen["web"] = ports["web_port"]
+        # The pages can show only a game that the hosted server has.
+        if rules_of(contest.settings.rules()) not in GAMES:
+            playing.warn_about(contest.settings.rules)
+            games = [contest.settings.rules, *games]
     lineup = Lineup(ports=chosen, games=games, tournament_players=tournament_players, fresh=fresh)
-    run(lambda: serve_lineup(settings, lineup), until_stopped=True)
+    run(lambda: serve_lineup(settings, lineup, contests, jobs), until_stopped=True)

@@ -11,7 +11,7 @@ from wsproto.handshake import H11Handshake
 from wsproto.utilities import RemoteProtocolError
 
 from trio_arena.net.addresses import client_host
-from trio_arena.net.origins import Origins
+from trio_arena.net.origins import Origins, origin_allowed
 from trio_arena.net.stream import DirectStream
 
 _READ_BYTES = 4096
@@ -25,6 +25,8 @@ class Opening:
     query: dict[str, str]
     #: The client's IP address, also behind a proxy on this machine.
     host: str
+    #: The headers that may say who the client is.
+    credentials: dict[str, str]
 
 
 async def accept(stream: DirectStream, path: str, origins: Origins) -> Opening | None:
@@ -55,7 +57,11 @@ async def accept(stream: DirectStream, path: str, origins: Origins) -> Opening |
         refuse(HTTPStatus.FORBIDDEN, "This page's origin is not allowed")
     else:
         stream.write(handshake.send(AcceptConnection()))
-        return Opening(dict(parse_qsl(url.query)), client_host(stream.host, request.extra_headers))
+        headers = request.extra_headers
+        trusted = origin is None or origin_allowed(origin.decode("latin-1"), host, origins.named)
+        wanted = (b"authorization", b"cookie") if trusted else ()
+        credentials = {k.decode(): v.decode("latin-1") for k, v in headers if k in wanted}
+        return Opening(dict(parse_qsl(url.query)), client_host(stream.host, headers), credentials)
     return None
 
 

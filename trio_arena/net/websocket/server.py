@@ -154,5 +154,6 @@ async def _open(
             socket = ServerWebSocket(stream, limits)
             socket.address_key = address_key(opening.host)
             socket.query = opening.query or socket.query
+            socket.credentials = opening.credentials or socket.credentials
             return socket
     return None

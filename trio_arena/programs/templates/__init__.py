@@ -1,6 +1,7 @@
-"""The files that a new bot or game starts from. Each is kept here, with `.template` added."""
+"""The files that a new bot, game or contest starts from, each with `.template` added."""
 
 import re
+from datetime import datetime
 from importlib import resources
 from string import Template
 
@@ -16,6 +17,13 @@ def bot_source(language: str, name: str = "mybot") -> str:
 def game_source(name: str, file: str) -> str:
     """A small game called `name`, with a bot. Its comments take it to be in `file`."""
     return _template("game.py").substitute(name=name, file=file, kind=class_name(name))
+
+
+def contest_source(name: str, closes: datetime) -> str:
+    """A contest's file, which suggests the end of the day that it `closes`."""
+    title = name.replace("-", " ").replace("_", " ").capitalize()
+    end = closes.replace(hour=23, minute=59, second=0, microsecond=0).isoformat()
+    return _template("contest.toml").substitute(title=title, closes=end)
 
 
 def class_name(name: str) -> str:
