@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from copy import deepcopy
 from itertools import permutations
 from typing import Annotated, Literal
 
@@ -10,7 +11,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.engine.awkward import Auction, Bid, CutShort, MixedSteps, OwnNames, Slotted, Take
+from tests.engine.awkward import (
+    Auction,
+    Bid,
+    CutShort,
+    MixedSteps,
+    NumberedKeys,
+    OwnNames,
+    Slotted,
+    Take,
+)
 from trio_arena import Bot, Result, RuleError, new_game
 from trio_arena.engine import traits
 from trio_arena.engine.dice import Dice
@@ -204,3 +214,15 @@ def test_a_bot_is_given_a_new_game_with_the_options_in_force_and_its_time():
     seen = set()
     play_game(Auction, Curious(), options={"players": 4})
     assert seen == {(4, 0, False)}
+
+
+def test_a_games_attributes_are_all_its_own():
+    class Open(NumberedKeys):
+        def __init__(self, size: int = 3):
+            super().__init__()
+            self.turn = (0, 1)
+
+    game = new_game(Open, seed=7, size=4)
+    game.apply(0, Take(1))
+    assert vars(game) == vars(game.copy()) == {"taken": {0: 0, 1: 0}, "turn": (0, 1)}
+    assert Session(game.copy()).due() == Session(deepcopy(game)).due() == (1,)

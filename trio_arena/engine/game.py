@@ -8,12 +8,13 @@ from contextvars import ContextVar
 from copy import deepcopy
 from functools import cached_property
 from random import Random
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, SupportsIndex, TypeVar
 
 import attrs
 import msgspec
 
 from trio_arena.engine.dice import Dice
+from trio_arena.engine.private import private
 
 ActionT = TypeVar("ActionT")
 ViewT = TypeVar("ViewT")
@@ -23,8 +24,6 @@ MOST_SEATS = 8
 #: A game is drawn after this many moves, unless it or its host chooses another number.
 MOST_MOVES = 1000
 
-# What we keep on an instance has a name that no game's author would choose.
-SEED_NAME, _CHOSEN = "_trio_arena_seed", "_trio_arena_chosen"
 #: The seed of the game that is being made, for an `__init__` that uses `rng`.
 SEED_IN_USE = ContextVar[int | None]("SEED_IN_USE", default=None)
 
@@ -195,13 +194,18 @@ class Game(ABC, Generic[ActionT, ViewT]):
 
     def copy(self) -> Self:
         """Return an independent game in the same state, whose dice will fall the same way."""
-        seed_of(self)
         copied: dict[int, Any] = {}
         twin = deepcopy(self, copied)
         # An attrs class with slots copies only its fields.
         for name in vars(self).keys() - vars(twin).keys():
             vars(twin)[name] = deepcopy(vars(self)[name], copied)
         return twin
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        """Any copy, also one that the game makes itself, has the same seed, rules and choices."""
+        make, arguments, *rest = super().__reduce_ex__(protocol)
+        own = private(self)
+        return _remake, (make, arguments, seed_of(self), own.rules, dict(own.chosen)), *rest
 
     @abstractmethod
     def view(self, seat: int) -> ViewT:
@@ -237,12 +241,17 @@ GameFactory = Callable[[], AnyGame]
 
 def seed_of(game: AnyGame) -> int:
     """The seed of the game's dice. Unless it was given one, it is drawn when first wanted."""
-    own = vars(game)
-    if SEED_NAME not in own:
+    own = private(game)
+    if own.seed is None:
         given = SEED_IN_USE.get()
-        own[SEED_NAME] = secrets.randbits(128) if given is None else given
-    seed: int = own[SEED_NAME]
-    return seed
+        own.seed = secrets.randbits(128) if given is None else given
+    return own.seed
+
+
+def _remake(make: Any, arguments: Any, seed: int, rules: object, chosen: dict[int, Any]) -> object:
+    own = private(game := make(*arguments))
+    own.seed, own.rules, own.chosen = seed, rules, chosen
+    return game
 
 
 def has_used_dice(game: AnyGame) -> bool:
@@ -252,8 +261,7 @@ def has_used_dice(game: AnyGame) -> bool:
 
 def chosen_so_far(game: AnyGame) -> Mapping[int, Any]:
     """The actions that are held in a step in which seats move at once. They are secret."""
-    chosen: Mapping[int, Any] = vars(game).get(_CHOSEN, {})
-    return chosen
+    return private(game).chosen
 
 
 def _choose(game: AnyGame, seat: int, action: object) -> Sequence[object] | None:
@@ -266,9 +274,9 @@ def _choose(game: AnyGame, seat: int, action: object) -> Sequence[object] | None
         raise RuleError("that is not one of the legal actions")
     chosen = {**earlier, seat: action}
     if len(chosen) < len(game.turn):
-        vars(game)[_CHOSEN] = chosen
+        private(game).chosen = chosen
         return None
-    vars(game).pop(_CHOSEN, None)
+    private(game).chosen = {}
     try:
         return game.play_together(dict(sorted(chosen.items())))
     except RuleError as error:  # it would be held against whoever happened to choose last

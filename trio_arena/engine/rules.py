@@ -9,9 +9,8 @@ from typing import Any
 import attrs
 import msgspec
 
-from trio_arena.engine.game import SEED_IN_USE, SEED_NAME, AnyGame
-
-_RULES = "_trio_arena_rules"
+from trio_arena.engine.game import SEED_IN_USE, AnyGame
+from trio_arena.engine.private import private
 
 
 class BadOption(ValueError):
@@ -39,10 +38,10 @@ class Rules:
             game = self.factory(**self.options)
         finally:
             SEED_IN_USE.reset(token)
-        # Not through `vars`, after which Python is slower at each use of the game's attributes.
-        object.__setattr__(game, _RULES, self)
+        own = private(game)
+        own.rules = self
         if seed is not None:
-            object.__setattr__(game, SEED_NAME, seed)
+            own.seed = seed
         return game
 
     def __deepcopy__(self, memo: object) -> "Rules":
@@ -51,13 +50,13 @@ class Rules:
 
 def rules_behind(game: AnyGame) -> Rules:
     """What makes more games like `game`."""
-    rules: Rules = vars(game).get(_RULES) or Rules(type(game))
+    rules: Rules = private(game).rules or Rules(type(game))
     return rules
 
 
 def options_of(game: AnyGame) -> dict[str, Any]:
     """The options that `game` was made with, as JSON values."""
-    rules = vars(game).get(_RULES)
+    rules = private(game).rules
     return msgspec.to_builtins(rules.options, str_keys=True) if rules and rules.options else {}
 
 
