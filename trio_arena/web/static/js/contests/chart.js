@@ -1,0 +1,191 @@
+// Ratings over time. Every bot has a line, and a few at a time have a colour and a name.
+
+import { fill, fillFrom, h, select, setText, svg } from "../dom.js";
+import { axisOver, KINDS } from "../leagues/estimates.js";
+import { clamp } from "../parts/arrows.js";
+import { empty } from "../parts/notice.js";
+import { dateOf } from "../words.js";
+import { titledCard } from "./facts.js";
+
+const COLOURS = 6;
+const TIME_TICKS = [0, 0.5, 1];
+const KEY_STEP = 0.05;
+const [HOUR, DAY] = [3600, 86400];
+
+function timeLabel(time, span) {
+  const day = span > DAY / 2 && { day: "numeric", month: "short" };
+  const hour = span < 4 * DAY && { hour: "2-digit", minute: "2-digit" };
+  const second = span < HOUR / 6 && { second: "2-digit" };
+  return new Date(time * 1000).toLocaleString("en-GB", { ...day, ...hour, ...second });
+}
+
+/** Places on the plot, in percent from its top left corner. */
+function scalesFor(points, values) {
+  const times = points.map(({ at }) => at);
+  // A term's points are too many to spread into a call.
+  const ends = (all) => [Math.min, Math.max].map((end) => all.reduce((a, b) => end(a, b)));
+  const [first, last] = ends(times);
+  const { ticks, place } = axisOver(ends(values));
+  return {
+    ticks,
+    span: last - first,
+    timeAt: (share) => first + share * (last - first),
+    x: (time) => (last > first ? ((time - first) / (last - first)) * 100 : 0),
+    y: (value) => 100 - clamp(parseFloat(place(value)), 0, 100),
+  };
+}
+
+/** The corners of a line through each point's `key`, whose last value holds until the end. */
+function corners(points, key, { x, y }) {
+  const known = points.filter((point) => point[key] != null);
+  const places = known.map((point) => [x(point.at), y(point[key])]);
+  if (known.length) places.push([100, places.at(-1)[1]]);
+  return places.map((place) => place.map((each) => each.toFixed(2)).join());
+}
+
+export class RatingsChart {
+  /** Pairs of a name and its points. */
+  #lines = new Map();
+  /** The names that have a colour, each with its number. */
+  #colours = new Map();
+  #picked = false;
+  #kind;
+  #scales;
+  /** How far along the time axis the legend reads, from 0 to 1. Null is the present. */
+  #share = null;
+  #alone;
+  #drawing = h("div.drawing");
+  #cursor = h("i.cursor", { hidden: true });
+  #when = h("p.hint", { "aria-live": "polite" });
+  #legend = h("ul.legend");
+  #more = h("div");
+  #nothing = empty("No ratings yet", "They appear once the ladder has played some games.");
+  #plot = h(
+    "div.plot-area",
+    {
+      tabindex: 0,
+      role: "group",
+      "aria-label": "Chart. The left and right arrows read out earlier values",
+      onpointermove: (event) => this.#point(event),
+      onpointerleave: () => this.#readAt(null),
+      onblur: () => this.#readAt(null),
+      onkeydown: (event) => this.#steer(event),
+    },
+    this.#drawing,
+    this.#cursor,
+  );
+  #body = h("div.chart", { hidden: true }, this.#plot, this.#when, this.#legend);
+
+  /** With `alone` it is one bot's chart, which shows its interval and where each version began. */
+  constructor(title, { alone = false } = {}) {
+    this.#alone = alone;
+    this.element = titledCard(title, this.#more, this.#nothing, this.#body);
+  }
+
+  /** The first of `favourites` have the colours, until the reader picks others. */
+  show({ ranked_by: rankedBy, ratings }, favourites) {
+    const rated = ([name, points]) => [name, points.filter(({ rating }) => rating != null)];
+    const lines = Object.entries(ratings).map(rated);
+    this.#lines = new Map(lines.filter(([, points]) => points.length));
+    this.#kind = KINDS.find(({ key }) => key === rankedBy);
+    const wanted = this.#picked ? this.#colours.keys() : new Set(favourites);
+    const names = [...wanted].filter((name) => this.#lines.has(name)).slice(0, COLOURS);
+    for (const name of this.#colours.keys()) if (!names.includes(name)) this.#colours.delete(name);
+    for (const name of names) this.#colour(name);
+    this.#body.hidden = this.#lines.size === 0;
+    this.#nothing.hidden = !this.#body.hidden;
+    if (!this.#body.hidden) this.#draw();
+  }
+
+  /** When the colours have run out, the name that has had one longest gives it up. */
+  #colour(name) {
+    if (this.#colours.has(name)) return;
+    if (this.#colours.size === COLOURS) this.#colours.delete([...this.#colours.keys()][0]);
+    const taken = [...this.#colours.values()];
+    const free = [...Array(COLOURS).keys()].find((colour) => !taken.includes(colour));
+    this.#colours.set(name, free);
+  }
+
+  #pick(name) {
+    this.#picked = true;
+    if (!this.#colours.delete(name)) this.#colour(name);
+    this.#draw();
+  }
+
+  #draw() {
+    const points = [...this.#lines.values()].flat();
+    // A new version's first interval is so wide that it would flatten all the rest.
+    const { low, high } = this.#alone ? points.at(-1) : {};
+    const values = [...points.map(({ rating }) => rating), low, high];
+    const scales = scalesFor(points, values.filter(Number.isFinite));
+    this.#scales = scales;
+    const line = (name) =>
+      svg("polyline", {
+        points: corners(this.#lines.get(name), "rating", scales).join(" "),
+        "data-colour": this.#colours.get(name),
+      });
+    const others = [...this.#lines.keys()].filter((name) => !this.#colours.has(name));
+    const band = () => [
+      ...corners(points, "high", scales),
+      ...corners(points, "low", scales).reverse(),
+    ];
+    const beginsVersion = (point, index) => point.version !== points[index - 1]?.version;
+    const mark = ({ at, rating }) =>
+      h("b", { "--x": `${scales.x(at)}%`, "--y": `${scales.y(rating)}%` });
+    fill(
+      this.#drawing,
+      scales.ticks.map((tick) => h("div.level", { "--y": `${scales.y(tick)}%` }, h("span", tick))),
+      svg(
+        "svg",
+        { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
+        this.#alone && svg("polygon", { points: band().join(" ") }),
+        [...others, ...this.#colours.keys()].map(line),
+      ),
+      this.#alone && points.filter(beginsVersion).map(mark),
+      h(
+        "div.times",
+        TIME_TICKS.map((share) => h("span", timeLabel(scales.timeAt(share), scales.span))),
+      ),
+    );
+    const choices = others.toSorted().map((name) => [name, name]);
+    const onchange = ({ target }) => this.#pick(target.value);
+    const properties = { onchange, "aria-label": "Pick out a bot", "data-key": "pick" };
+    fillFrom(this.#more, choices, () =>
+      choices.length ? select(properties, [["", "Pick out a bot"], ...choices], "") : null,
+    );
+    this.#readAt(this.#share);
+  }
+
+  #point({ clientX }) {
+    const { left, width } = this.#plot.getBoundingClientRect();
+    this.#readAt(clamp((clientX - left) / width, 0, 1));
+  }
+
+  #steer(event) {
+    const by = { ArrowLeft: -KEY_STEP, ArrowRight: KEY_STEP }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    this.#readAt(clamp((this.#share ?? 1) + by, 0, 1));
+  }
+
+  #readAt(share) {
+    this.#share = share;
+    this.#cursor.hidden = share === null;
+    this.#cursor.style.setProperty("--x", `${share * 100}%`);
+    const time = share === null ? Infinity : this.#scales.timeAt(share);
+    const key = this.#alone ? "The band is a 95% interval, and each dot a new version." : "";
+    setText(this.#when, share === null ? `Now. ${key}` : dateOf(time));
+    const read = ([name, colour]) => {
+      const point = this.#lines.get(name).findLast(({ at }) => at <= time);
+      return [name, colour, point ? this.#kind.format(point.rating) : "–"];
+    };
+    const item = ([name, colour, value]) => {
+      const words = [h("i"), h("bdi", name), h("strong", value)];
+      if (this.#alone) return h("li", h("span", { "data-colour": colour }, words));
+      const properties = { type: "button", title: "Take its colour away", "data-key": name };
+      const onclick = () => this.#pick(name);
+      return h("li", h("button", { ...properties, "data-colour": colour, onclick }, words));
+    };
+    fillFrom(this.#legend, [...this.#colours].map(read), (items) => items.map(item));
+  }
+}

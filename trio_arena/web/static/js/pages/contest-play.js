@@ -1,0 +1,23 @@
+// Playing a member's bot, on the page that any hosted game has.
+
+import { gameOf } from "../catalog.js";
+import { contestPage } from "../contests/addresses.js";
+import { h } from "../dom.js";
+import { get } from "../server.js";
+
+export async function show(main, { site, id, query }) {
+  const contest = await get(`/api/contests/${id}`);
+  if (!query.get("bot") && !query.has("room")) return location.replace(contestPage(contest));
+  const known = gameOf(contest);
+  const game = {
+    blurb: "",
+    ...known,
+    title: contest.game_title,
+    contest: contest.id,
+    hosted: true,
+    socket: "/ws/custom",
+  };
+  const page = await import(`../${known.hosted ? known.played_by : "scenes"}/play.js`);
+  await page.show(main, { site, game, query });
+  main.prepend(h("a.inline.back", { href: contestPage(contest) }, contest.title));
+}
