@@ -57,7 +57,7 @@ export class RatingsChart {
   #drawing = h("div.drawing");
   #cursor = h("i.cursor", { hidden: true });
   #when = h("p.hint", { "aria-live": "polite" });
-  #legend = h("ul.legend");
+  #legend = h("ul.line-names");
   #more = h("div");
   #nothing = empty("No ratings yet", "They appear once the ladder has played some games.");
   #plot = h(
@@ -74,7 +74,7 @@ export class RatingsChart {
     this.#drawing,
     this.#cursor,
   );
-  #body = h("div.chart", { hidden: true }, this.#plot, this.#when, this.#legend);
+  #body = h("div.ratings-chart", { hidden: true }, this.#plot, this.#when, this.#legend);
 
   /** With `alone` it is one bot's chart, which shows its interval and where each version began. */
   constructor(title, { alone = false } = {}) {
@@ -122,7 +122,7 @@ export class RatingsChart {
     const line = (name) =>
       svg("polyline", {
         points: corners(this.#lines.get(name), "rating", scales).join(" "),
-        "data-colour": this.#colours.get(name),
+        "data-line": this.#colours.get(name),
       });
     const others = [...this.#lines.keys()].filter((name) => !this.#colours.has(name));
     const band = () => [
@@ -181,10 +181,10 @@ export class RatingsChart {
     };
     const item = ([name, colour, value]) => {
       const words = [h("i"), h("bdi", name), h("strong", value)];
-      if (this.#alone) return h("li", h("span", { "data-colour": colour }, words));
+      if (this.#alone) return h("li", h("span", { "data-line": colour }, words));
       const properties = { type: "button", title: "Take its colour away", "data-key": name };
       const onclick = () => this.#pick(name);
-      return h("li", h("button", { ...properties, "data-colour": colour, onclick }, words));
+      return h("li", h("button", { ...properties, "data-line": colour, onclick }, words));
     };
     fillFrom(this.#legend, [...this.#colours].map(read), (items) => items.map(item));
   }
