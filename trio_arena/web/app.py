@@ -32,6 +32,11 @@ PAGES = (
     "/leagues",
     "/leagues/{id}",
     "/leagues/{id}/games",
+    "/contests",
+    "/contests/{id}",
+    "/contests/{id}/member",
+    "/contests/{id}/play",
+    "/contests/{id}/versions/{number}",
 )
 # The system's own table is not asked: on Windows it may call a script plain text.
 _MEDIA_TYPES = {

@@ -51,7 +51,9 @@ class WebServer(ProtocolServer):
         self._servers = dict(servers)
         self._metrics = Metrics(context, [*servers, self.name, Spectators.name])
         self._site = Site(servers)
-        self._about = msgspec.json.encode(self._site.describe(stored=context.store is not None))
+        about = self._site.describe(stored=context.store is not None)
+        ids = [each.contest.id for each in contests]
+        self._about = msgspec.json.encode({**about, "contests": ids})
         self._previews: bytes | None = None
         self._drawing = trio.Lock()
 

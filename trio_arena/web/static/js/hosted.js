@@ -10,6 +10,7 @@ const STOPS = { replaced: "replaced", "unknown token": "forgotten" };
 
 function entryFor(game, query) {
   if (query.has("room")) return { join: query.get("room").trim().toUpperCase() };
+  if (game.contest) return { contest: game.contest, opponent: query.get("bot") };
   const chosen = { game: game.name, options: optionsIn(game, query) };
   if (query.has("bot")) return { ...chosen, opponent: query.get("bot") };
   return query.has("invite") ? { ...chosen, invite: true } : chosen;

@@ -4,6 +4,7 @@ import { loadCatalog } from "./catalog.js";
 import { fill, ignoreDoubleClicks } from "./dom.js";
 import { notice } from "./parts/notice.js";
 import { get, keepFresh, Refusal } from "./server.js";
+import { loadSession } from "./session.js";
 
 const PAGES = [
   [/^\/$/, "home"],
@@ -13,10 +14,16 @@ const PAGES = [
   [/^\/leagues$/, "leagues"],
   [/^\/leagues\/([^/]+)$/, "league"],
   [/^\/leagues\/([^/]+)\/games$/, "league-games"],
+  [/^\/contests$/, "contests"],
+  [/^\/contests\/([^/]+)$/, "contest"],
+  [/^\/contests\/([^/]+)\/member$/, "contest-member"],
+  [/^\/contests\/([^/]+)\/play$/, "contest-play"],
+  [/^\/contests\/([^/]+)\/versions\/[^/]+$/, "contest-version"],
 ];
 const PULSE_MS = 4000;
 
 const main = document.getElementById("main");
+const contestsLink = document.querySelector(".masthead a[href='/contests']");
 const path = location.pathname;
 const query = new URLSearchParams(location.search);
 
@@ -40,14 +47,16 @@ function route(site) {
 for (const entry of document.querySelectorAll(".masthead nav a")) {
   if (entry.pathname === path) entry.setAttribute("aria-current", "page");
 }
+if (path.startsWith("/contests/")) contestsLink.setAttribute("aria-current", "true");
 ignoreDoubleClicks();
 // A page that comes back from the browser's cache has lost its connections.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 try {
   const site = await get("/api/site");
+  contestsLink.hidden = site.contests.length === 0;
   const [module, given] = route(site);
-  const [page] = await Promise.all([import(module), loadCatalog(site)]);
+  const [page] = await Promise.all([import(module), loadCatalog(site), loadSession(site)]);
   // Even a page that needs nothing more from the server says when it has gone.
   keepFresh("/api/site", () => {}, PULSE_MS);
   await page.show(main, { site, query, ...given });

@@ -42,8 +42,8 @@ export async function get(path, headers = {}) {
 }
 
 /** An action is never repeated, since the first try may have taken effect. */
-export async function post(path) {
-  const body = await ask(path, { method: "POST" });
+export async function post(path, headers = {}) {
+  const body = await ask(path, { method: "POST", headers });
   if (body === undefined) throw new Refusal("The server is not answering.");
   return body;
 }
@@ -65,7 +65,7 @@ export async function repeat(refresh, everyMs = 2000) {
   })();
 }
 
-function passRefusal(error) {
+export function passRefusal(error) {
   if (!(error instanceof Refusal)) throw error;
 }
 

@@ -8,7 +8,7 @@ const MARK = "token=";
 export let member = null;
 
 export async function loadSession(site) {
-  if (site.contests?.length) member = (await get("/api/session")).name;
+  if (site.contests.length) member = (await get("/api/session")).name;
 }
 
 /** The token of the personal link that opened this page, if any. It leaves the address at once. */

@@ -1,7 +1,9 @@
 // How the pages put a contest, and a version of a member's bot, into words.
 
+import { gameOf } from "../catalog.js";
 import { h } from "../dom.js";
 import { count, dateOf } from "../words.js";
+import { contestPage } from "./addresses.js";
 
 const STATUSES = {
   waiting: "Waiting",
@@ -22,6 +24,13 @@ export const factsOf = (contest) => [
   count(contest.entrants, "bot"),
   stateOf(contest),
 ];
+
+/** As an entry of a list. */
+export function describeContest(contest) {
+  const { id: key, title } = contest;
+  const [href, facts] = [contestPage(contest), factsOf(contest)];
+  return { key, href, game: gameOf(contest), title, facts, action: "Open" };
+}
 
 export const shortHash = (version) => version.slice(0, 8);
 

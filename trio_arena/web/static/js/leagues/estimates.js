@@ -14,13 +14,13 @@ const withDigits = (digits) =>
     useGrouping: false,
   }).format;
 
-const KINDS = [
+export const KINDS = [
   { key: "mean_score", label: "Mean score", about: "Mean score a game.", format: withDigits(3) },
   { key: "rating", label: "Rating", about: "Elo ratings.", format: withDigits(0) },
 ];
 
 /** An axis that spans every value, with ticks at round numbers. */
-function axisOver(values) {
+export function axisOver(values) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = (most - least || 1) * MARGIN;
   const [low, high] = [least - margin, most + margin];

@@ -5,7 +5,11 @@ import { capitalised, count, dateOf, listed } from "../words.js";
 export function factsOf({ kind, status, report, updated }) {
   if (status === "lobby" || !report) return [capitalised(kind), "not started"];
   const { game, format, games_played: played, games_planned: planned } = report;
-  const share = `${played.toLocaleString("en")} of ${count(planned, "game")}`;
+  // A ladder has no last game.
+  const share =
+    kind === "ladder"
+      ? count(played, "game")
+      : `${played.toLocaleString("en")} of ${count(planned, "game")}`;
   const progress = { finished: `finished, ${count(played, "game")}`, running: share };
   const date = updated ? [dateOf(updated)] : [];
   return [

@@ -1,20 +1,13 @@
 // The list of contests, which is also where a personal link leads.
 
-import { gameOf } from "../catalog.js";
 import { accountBar } from "../contests/account.js";
 import { contestPage } from "../contests/addresses.js";
-import { factsOf } from "../contests/facts.js";
+import { describeContest } from "../contests/facts.js";
 import { fill, h, setTitle } from "../dom.js";
 import { listCard, pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get } from "../server.js";
 import { signIn, takeToken } from "../session.js";
-
-function describe(contest) {
-  const { id: key, title } = contest;
-  const [href, facts] = [contestPage(contest), factsOf(contest)];
-  return { key, href, game: gameOf(contest), title, facts, action: "Open" };
-}
 
 export async function show(main) {
   setTitle("Contests");
@@ -26,7 +19,7 @@ export async function show(main) {
   if (contests.length === 1 && !refusal) return location.replace(contestPage(contests[0]));
   const command = h("code", "trio-arena serve --contest FILE.toml");
   const list = listCard("Contests", empty("No contest is on", "A host starts one with ", command));
-  list.show(contests.map(describe));
+  list.show(contests.map(describeContest));
   fill(
     main,
     pageHeading("Contests", "Hand in a bot, and watch it climb the ladder."),

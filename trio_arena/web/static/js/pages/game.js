@@ -1,12 +1,15 @@
 // One game's own page: live while it is played, and its replay from then on.
 
 import { gameOf } from "../catalog.js";
+import { contestPage, memberPage } from "../contests/addresses.js";
+import { ownLog } from "../contests/game-log.js";
 import { fill, h, link } from "../dom.js";
 import { notice } from "../parts/notice.js";
 import { copyButton } from "../parts/share.js";
 import { deadlineIn, StatusBar } from "../parts/status.js";
 import { optionsText } from "../scenes/options.js";
 import { get, openSocket, sleep } from "../server.js";
+import { member } from "../session.js";
 import { Replay, viewerFor } from "../viewing/replay.js";
 import { ago, count, lineUp, listed, namesOf, outcome } from "../words.js";
 
@@ -40,6 +43,12 @@ function watch(game, viewer, status) {
   });
 }
 
+function wayBack({ league: id }, site, log) {
+  if (!site.contests.includes(id)) return id && link("League", `/leagues/${id}`, ".small");
+  if (log) return link("Your page", memberPage({ id }, member), ".small");
+  return link("Contest", contestPage({ id }), ".small");
+}
+
 export async function show(main, { site, id, query }) {
   let game = await get(`/api/games/${id}`);
   const status = new StatusBar(gameOf(game));
@@ -47,15 +56,16 @@ export async function show(main, { site, id, query }) {
   while (game) {
     const viewer = await viewerFor(game, site);
     if (game.status === "finished") {
-      const replay = new Replay(game, viewer, { move: query.get("move"), seat: query.get("seat") });
-      fill(main, status.element, replay.element, h("p.hint.centred", optionsText(game.options)));
+      const log = await ownLog(game, viewer.firstPosition ?? 0);
+      const start = { move: query.get("move"), seat: query.get("seat") ?? log?.seat };
+      const replay = new Replay(game, viewer, { ...start, annotate: log?.annotate });
+      const parts = [replay.element, log?.element];
+      if (log?.forfeited) parts.reverse();
+      fill(main, status.element, parts, h("p.hint.centred", optionsText(game.options)));
       return status.show({
         headline: lineUp(game),
         detail: [outcome(game), gameOf(game).title, ago(game.ended)].join(" · "),
-        actions: [
-          game.league && link("League", `/leagues/${game.league}`, ".small"),
-          copyButton(() => replay.address, ".small"),
-        ],
+        actions: [wayBack(game, site, log), copyButton(() => replay.address, ".small")],
       });
     }
     fill(main, h(viewer.narrow ? "div.narrow" : "div", status.element, viewer.element));

@@ -1,4 +1,5 @@
 import { gameOf } from "../catalog.js";
+import { describeContest } from "../contests/facts.js";
 import { fill, h, link } from "../dom.js";
 import { gameCard } from "../parts/cards.js";
 import {
@@ -11,7 +12,7 @@ import {
 import { nameField } from "../parts/name.js";
 import { empty } from "../parts/notice.js";
 import { seatsInPlay } from "../seats.js";
-import { keepFresh, repeat } from "../server.js";
+import { get, keepFresh, repeat } from "../server.js";
 import { lineUp } from "../words.js";
 
 const SHOWN = 4;
@@ -48,6 +49,9 @@ export function show(main, { site, query }) {
   const yours = listCard("Your games");
   yours.element.classList.add("yours");
   yours.element.hidden = true;
+  const contests = listCard("Contests");
+  contests.element.classList.add("yours");
+  contests.element.hidden = site.contests.length === 0;
   const waiting = listCard(
     "Open rooms",
     empty("Nobody is waiting", "Choose “Play anyone” to open a room."),
@@ -74,12 +78,15 @@ export function show(main, { site, query }) {
     ),
     missing !== null &&
       h("p.problem.missing", { role: "alert" }, `There is no room with the code “${missing}”.`),
+    contests.element,
     yours.element,
     h("div.games", cards.toSpliced(CARDS_FIRST, 0, lists)),
   );
   const follow = (path, card, describe) =>
     keepFresh(path, ({ games }) => card.show(games.map(describe)));
   return Promise.all([
+    site.contests.length > 0 &&
+      get("/api/contests").then((all) => contests.show(all.contests.map(describeContest))),
     repeat(async () => {
       const seats = await seatsInPlay();
       yours.show(seats.map(describeSeat));

@@ -2,6 +2,7 @@
 
 import { field, fill, h } from "../dom.js";
 import { kept } from "../memory.js";
+import { member } from "../session.js";
 
 const LONGEST = 32;
 const FIRST = [
@@ -46,6 +47,7 @@ function nameInput(value, oninput = () => {}) {
 }
 
 export function nameField() {
+  if (member) return field("You are signed in as", h("input", { value: member, readonly: true }));
   if (!name) rename("");
   return field(
     "Your name",
@@ -70,6 +72,7 @@ export function askName(main, title, text, suggestion) {
 
 /** Someone who comes straight from a link has not seen the field yet, and is asked. */
 export async function playerName(main, title, query) {
+  if (member) return member;
   const text = "Choose the name that the other players will see.";
   if (!name) rename(await askName(main, title, text, madeUp()));
   const suffix = /^\d$/.test(query.get("player")) ? ` ${query.get("player")}` : "";
