@@ -6,5 +6,5 @@ from trio_arena.games.catalog import create_bot
 from trio_arena.programs.bot_side import run_bot
 from trio_arena.programs.game_loading import new_game
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Bot", "Game", "Result", "RuleError", "__version__", "create_bot", "new_game", "run_bot"]

@@ -1,10 +1,13 @@
+import socket
+import sys
+
 import pytest
 import trio
 import trio.testing
 
 from tests.net.test_supervisor import echo_server, heard
-from trio_arena.net import supervisor
-from trio_arena.net.addresses import address_key, client_host
+from trio_arena.net import addresses, supervisor
+from trio_arena.net.addresses import NetError, address_key, client_host, listen, split_address
 from trio_arena.net.stream import DirectStream
 
 
@@ -61,3 +64,46 @@ async def test_one_address_cannot_fill_the_server(autojump_clock, monkeypatch):
         host = "192.0.2.1"
         assert await heard(listener.connect(), b"hi") == [b"hi", b"IDLE"]
         assert not board.addresses
+
+
+@pytest.mark.parametrize(
+    ("text", "host", "port"),
+    [
+        ("lab-7", "lab-7", None),
+        (" 192.0.2.7:5000 ", "192.0.2.7", 5000),
+        ("::1", "::1", None),
+        ("[::1]", "::1", None),
+        ("[::1]:5000", "::1", 5000),
+        ("[fe80::1%Wifi]:5000", "fe80::1%Wifi", 5000),
+        ("ws://[::]:8080/ws", "::", 8080),
+        ("http://arena.example.org/", "arena.example.org", None),
+    ],
+)
+def test_an_address_is_read_in_each_form_that_we_print(text, host, port):
+    assert split_address(text) == (host, port)
+
+
+@pytest.mark.parametrize("text", [":80", "a:b", "a:65536", "[::1", "ws://", "wss://a:1", "a:-1"])
+def test_what_is_no_address_is_refused(text):
+    with pytest.raises(ValueError, match=r"HOST:PORT|cannot speak"):
+        split_address(text)
+
+
+@pytest.mark.parametrize("system", ["darwin", "linux"])
+async def test_a_mac_is_told_what_holds_its_port(system, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        monkeypatch.setattr(addresses, "_AIRPLAY_PORTS", [port])
+        monkeypatch.setattr(addresses, "sys", type("Sys", (), {"platform": system}))
+        with pytest.raises(NetError, match="choose another with --port") as refusal:
+            await listen("127.0.0.1", port)
+    assert ("AirPlay" in str(refusal.value)) == (system == "darwin")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it gives Linux's option the name of macOS")
+async def test_keep_alive_is_set_under_the_name_that_macos_gives_it(monkeypatch):
+    option = socket.TCP_KEEPIDLE
+    monkeypatch.delattr(socket, "TCP_KEEPIDLE")
+    monkeypatch.setattr(socket, "TCP_KEEPALIVE", option, raising=False)
+    async with (await listen("127.0.0.1", 0))[0] as listener:
+        assert listener.socket.getsockopt(socket.IPPROTO_TCP, option) == 60

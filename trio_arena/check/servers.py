@@ -1,6 +1,5 @@
 """Starting a server for a case, and finding out how it is told its port."""
 
-import shlex
 import socket
 import struct
 import sys
@@ -18,6 +17,7 @@ from trio_arena.check.ports import claim_port, is_free, take_turn_at
 from trio_arena.check.subject import Subject, fill, mentions
 from trio_arena.check.trial import Trial, hold_trial
 from trio_arena.net.addresses import LOOPBACK, NetError, address, dial
+from trio_arena.programs.commands import join_command
 
 _PORT_FORMS = (("{port}",), ("--port", "{port}"), ("-port", "{port}"), ("-p", "{port}"))
 _POLL_SECONDS = 0.05
@@ -131,7 +131,7 @@ def as_a_server(staging: Staging[Stage], *, usual_port: int) -> Prepare[Stage]:
                 probe = _Probe(told, None if form else usual_port)
                 trial = await hold_trial(subject, probe.run)
                 if probe.obeys:
-                    note = f"It takes its port as `{shlex.join(fill(form, port='PORT'))}`."
+                    note = f"It takes its port as `{join_command(fill(form, port='PORT'))}`."
                     return Preparation(staging, probe.subject, (note,))
                 if trial.timed_out or trial.hopeless:
                     break

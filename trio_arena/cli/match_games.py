@@ -1,6 +1,5 @@
 """A match's single games: showing them, storing them, and pointing to a lost one."""
 
-import shlex
 from collections.abc import Sequence
 
 import attrs
@@ -18,6 +17,7 @@ from trio_arena.contest.settings import GameSettings
 from trio_arena.contest.stored_games import to_store
 from trio_arena.engine.session import Session
 from trio_arena.games.catalog import whole_game
+from trio_arena.programs.commands import join_command
 from trio_arena.store.store import Store
 from trio_arena.text import printable
 
@@ -42,7 +42,7 @@ class MatchGames:
         for outcome, game in zip(outcomes, games, strict=True):
             if outcome.number in self.totals.first_loss:
                 bot = self.totals.first_loss.index(outcome.number)
-                folder, seat = shlex.quote(str(store.path.parent)), outcome.seat + bot
+                folder, seat = join_command([str(store.path.parent)]), outcome.seat + bot
                 flags = f"--data {folder} --log {seat % outcome.seats}"
                 self._replays[bot] = f"trio-arena replay {game.record.id} {flags}"
 

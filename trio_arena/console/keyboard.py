@@ -1,6 +1,5 @@
 """Reading stdin without blocking the event loop, from a terminal, a pipe or a file."""
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,9 +32,10 @@ def typed_lines(descriptor: int = 0) -> trio.MemoryReceiveChannel[str]:
 
 def _lines(descriptor: int) -> Iterator[bytes]:
     # Not through sys.stdin: a daemon thread that holds its lock crashes Python's shutdown.
+    # Nor through os.read: only `open` reads a Windows console as UTF-8, whatever its code page.
     framer = Lines(MIB)
-    with suppress(OSError, TooLong):
-        while data := os.read(descriptor, 4096):
+    with suppress(OSError, TooLong), open(descriptor, "rb", buffering=0, closefd=False) as typed:
+        while data := typed.read(4096):
             framer.feed(data)
             yield from iter(framer.next_message, None)
         if last := framer.flush():

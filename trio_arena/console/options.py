@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from trio_arena.net.addresses import LOOPBACK
+from trio_arena.net.addresses import LOOPBACK, reachable, split_address
 from trio_arena.text import BadText, check_name
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,11 +53,33 @@ def port_option(default: int, flag: str = "--port") -> Decorator[Any]:
     return click.option(flag, type=PORT, default=default, help="TCP port; 0 picks a free one.")
 
 
+def host_and_port(text: str, port: int | None) -> tuple[str, int | None]:
+    """Read a typed host, which may bring its port along, beside the port that was typed apart."""
+    try:
+        host, own_port = split_address(text)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    if None not in (port, own_port) and port != own_port:
+        raise click.UsageError(f"two ports are given, {own_port} and {port}")
+    return host, port if own_port is None else own_port
+
+
 def server_address(default_port: int) -> Decorator[Any]:
-    """`--host` and `--port` for a client."""
+    """`--host` and `--port` for a client. The host may be a whole address, as servers print it."""
+
+    def settled(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def with_address(*, host: str, port: int | None, **given: Any) -> Any:
+            host, port = host_and_port(host, port)
+            port = default_port if port is None else port
+            return command(host=reachable(host), port=port, **given)
+
+        return with_address
+
     return together(
-        click.option("--host", default=LOOPBACK, help="The server's address."),
-        click.option("--port", type=PORT, default=default_port, help="The server's port."),
+        click.option("--host", default=LOOPBACK, help="The server's address, or HOST:PORT."),
+        click.option("--port", type=PORT, help=f"The server's port.  [default: {default_port}]"),
+        settled,
     )
 
 

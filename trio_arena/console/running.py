@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import click
 import trio
 
+from trio_arena.console.screen import allow_escape_codes
 from trio_arena.engine.records import JournalError
 from trio_arena.failures import describe_failure
 from trio_arena.net.stalls import StallFreeClock
@@ -65,8 +66,10 @@ async def _cancel_on_signal(
     scope: trio.CancelScope, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
 ) -> None:
     stops = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform == "win32":
+        stops.append(signal.SIGBREAK)
     # A closed terminal stops us as well, unless `nohup` has said otherwise.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         stops.append(signal.SIGHUP)
     with trio.open_signal_receiver(*stops) as signals:
         task_status.started()
@@ -104,7 +107,10 @@ class Command(click.Command):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+        allow_escape_codes()
         kwargs.setdefault("help_option_names", ["-h", "--help"])
+        # On Windows click would expand the `lib/*` of `java -cp "lib/*"`, even inside quotes.
+        kwargs.setdefault("windows_expand_args", False)
         return super().main(*args, show_default=True, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -4,6 +4,23 @@ import sys
 
 import click
 
+_WINDOWS_OUTPUTS = (-11, -12)  # stdout and stderr
+_VIRTUAL_TERMINAL = 0x4
+
+
+def allow_escape_codes() -> None:
+    """Have Windows's older console act on codes for colour and the cursor, and not print them."""
+    if sys.platform == "win32":
+        import ctypes
+        from ctypes.wintypes import DWORD, HANDLE
+
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.GetStdHandle.restype = HANDLE
+        for output in _WINDOWS_OUTPUTS:
+            console, mode = HANDLE(kernel.GetStdHandle(output)), DWORD()
+            if kernel.GetConsoleMode(console, ctypes.byref(mode)):
+                kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL)
+
 
 class Screen:
     """Shows one picture after another: in place in a terminal, and only the last one elsewhere."""

@@ -61,7 +61,12 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
     defaults = Settings()
 
     @options.together(
-        click.option("--host", default=defaults.host, help="0.0.0.0 opens it to a network."),
+        click.option(
+            "--host",
+            default=defaults.host,
+            callback=lambda _ctx, _param, host: host.strip("[]"),  # as we print IPv6 addresses
+            help="0.0.0.0 opens it to a network.",
+        ),
         click.option(
             "--turn-seconds",
             type=options.SECONDS,

@@ -1,6 +1,5 @@
 """The hosted server: the referee's end of a bot pipe, for any game, with a matcher."""
 
-import shlex
 from collections.abc import Sequence
 from typing import Self
 
@@ -20,6 +19,7 @@ from trio_arena.net.supervisor import Attend, Transport
 from trio_arena.net.tcp import over_tcp
 from trio_arena.net.websocket.server import over_websocket
 from trio_arena.programs import wire as pipe
+from trio_arena.programs.commands import join_command
 from trio_arena.server.context import ServerContext
 from trio_arena.server.protocol import ProtocolServer
 from trio_arena.server.settings import Lineup
@@ -50,7 +50,7 @@ class CustomServer(ProtocolServer):
 
     @classmethod
     def join_flags(cls, lineup: Lineup) -> str:
-        return f" --game {shlex.quote(lineup.games[-1]().name)}" if lineup.games else ""
+        return f" --game {join_command([lineup.games[-1]().name])}" if lineup.games else ""
 
     def transport(self) -> Transport:
         lines, frames = over_tcp(Lines), over_websocket(wire.PATH, self.context.settings.origins)

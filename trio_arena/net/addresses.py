@@ -4,8 +4,10 @@ import errno
 import ipaddress
 import os
 import socket
+import sys
 from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 import trio
 
@@ -17,7 +19,12 @@ LOOPBACK = "127.0.0.1"
 _DIAL_SECONDS = 10
 # One household or school is given a whole IPv6 network of this many bits.
 _IPV6_NETWORK = 64
-_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
+# macOS calls the first of these by the second name.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
+_AIRPLAY_PORTS = (5000, 7000)
+_AIRPLAY = " (on a Mac, AirPlay Receiver holds this port until you turn it off in System Settings)"
+# Windows numbers its socket errors from here, and `os.strerror` knows none of them.
+_WINSOCK_ERRORS = 10_000
 
 
 class NetError(OSError):
@@ -26,6 +33,27 @@ class NetError(OSError):
 
 def address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def split_address(text: str) -> tuple[str, int | None]:
+    """The host and the port, if any, of an address in any form that we print, URLs included.
+
+    Raises:
+        ValueError: It is no address. The message is one line for the user.
+    """
+    text = text.strip()
+    if parse_ip(text) or not any(mark in text for mark in ":/["):
+        return text, None
+    try:
+        url = urlsplit(text if "://" in text else f"//{text}")
+        host, port = url.hostname, url.port
+    except ValueError:
+        host = port = None
+    if not host:
+        raise ValueError(printable(f"{text!r} is not HOST or HOST:PORT, as in 127.0.0.1:8080"))
+    if url.scheme in ("https", "wss"):
+        raise ValueError(f"this client cannot speak {url.scheme}, so give the server's own port")
+    return host, port
 
 
 def reachable(host: str) -> str:
@@ -74,6 +102,10 @@ def port_of(listeners: list[trio.SocketListener]) -> int:
 def _cause(error: BaseException) -> str:
     error = leaves(error.__cause__ or error)[0]
     if isinstance(error, OSError) and error.errno and not isinstance(error, socket.gaierror):
+        if sys.platform == "win32" and error.errno >= _WINSOCK_ERRORS:
+            import ctypes
+
+            return ctypes.FormatError(error.errno).rstrip(". \r\n").lower()
         return os.strerror(error.errno).lower()
     return "unknown host"
 
@@ -92,8 +124,10 @@ async def listen(
             listeners = await trio.open_tcp_listeners(port, host=host or None)
     except (OSError, UnicodeError) as error:
         port_is_wrong = getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES)
+        airplay = port_is_wrong and port in _AIRPLAY_PORTS and sys.platform == "darwin"
+        cause = _cause(error) + (_AIRPLAY if airplay else "")
         raise NetError(
-            f"cannot listen on {printable(address(host, port))}: {_cause(error)}; "
+            f"cannot listen on {printable(address(host, port))}: {cause}; "
             f"choose another with {port_flag if port_is_wrong else host_flag}"
         ) from None
     for listener in listeners:
@@ -114,7 +148,8 @@ async def dial(host: str, port: int) -> trio.SocketStream:
     cause = "no answer"
     with trio.move_on_after(_DIAL_SECONDS):
         try:
-            return await trio.open_tcp_stream(host, port)
+            # Windows refuses to connect to 0.0.0.0, which a server may well have announced.
+            return await trio.open_tcp_stream(reachable(host), port)
         except (OSError, UnicodeError) as error:
             cause = _cause(error)
     raise NetError(f"cannot connect to {printable(address(host, port))}: {cause}")

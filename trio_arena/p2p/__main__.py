@@ -52,7 +52,7 @@ def _flag(*names: str, **settings: Any) -> options.Decorator[Any]:
     required=True,
     help="A server accepts the connection. A client makes it, and shoots first.",
 )
-@_flag("port", type=options.PORT, required=True, help="TCP port; for a server, 0 picks a free one.")
+@_flag("port", type=options.PORT, help="TCP port; for a server, 0 picks a free one.")
 @_flag("map", type=Path, metavar="FILE", help="The fleet.  [default: a generated one]")
 @_flag("host", "address", "server", default=LOOPBACK, help="Where to connect or listen.")
 @_flag("bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: best]")
@@ -73,7 +73,7 @@ def _flag(*names: str, **settings: Any) -> options.Decorator[Any]:
 def main(
     *,
     mode: str,
-    port: int,
+    port: int | None,
     map: Path | None,
     host: str,
     bot: str | None,
@@ -84,6 +84,9 @@ def main(
     seed: int | None,
 ) -> None:
     """Play one game of Battleships against another program, over one TCP connection."""
+    host, port = options.host_and_port(host, port)
+    if port is None:
+        raise click.UsageError("Missing option '-port' / '--port'.")
     if human and bot is not None:
         raise click.UsageError("-human and -bot both pick the shots, so give only one")
     if mode == "client" and port == 0:

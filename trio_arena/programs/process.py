@@ -221,6 +221,8 @@ async def open_program(
         group = 0
         if sys.platform == "win32":
             options["creationflags"] = CREATE_SUSPENDED
+            # Python would write to our pipes in the local code page, which may have no "ł".
+            options["env"].setdefault("PYTHONIOENCODING", "utf-8")
         else:
             guard = await _start_guard(mark)
             stack.push_async_callback(_reap, guard)

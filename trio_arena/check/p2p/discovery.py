@@ -1,6 +1,5 @@
 """Finding out how to drive a p2p program, by trying the forms that students usually choose."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +9,7 @@ import trio
 from trio_arena.check.p2p.survey import Progress, Survey, survey
 from trio_arena.check.subject import ROLES, Role, Subject, fill
 from trio_arena.games.battleships.rules import P2P
+from trio_arena.programs.commands import join_command
 
 _HOST_FLAGS = ("host", "address", "server", "ip")
 Change = dict[str, Any]
@@ -97,7 +97,7 @@ def describe(given: Subject, found: Survey) -> tuple[str, ...]:
         notes.append("It takes its flags with two dashes.")
     if used.client_args != given.client_args:
         roles = "In both roles" if used.server_args else "As the client"
-        notes.append(f"{roles} it needs `{shlex.join(fill(used.client_args, host='HOST'))}`.")
+        notes.append(f"{roles} it needs `{join_command(fill(used.client_args, host='HOST'))}`.")
     if used.map_form != given.map_form:
         notes.append("It reads its map as one line of 100 characters.")
     if used.type_shots != given.type_shots:

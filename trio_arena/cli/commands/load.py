@@ -47,6 +47,7 @@ def command(
     """Play real games against a running server, and measure it."""
     if (room := make_room_for(2 * games)) < 2 * games:
         raise Failure(f"the limit on open files allows only {room // 2} games; see `ulimit -n`")
+    host, port = options.host_and_port(host, port)
     if port is None:
         port = protocols.servers()[protocol].usual_port
     tune_for_serving()
