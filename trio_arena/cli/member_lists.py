@@ -13,6 +13,7 @@ from trio_arena.server.context import check_player_name
 from trio_arena.text import BadText, decode_file, name_key, printable
 
 _MOST_MEMBERS = 5000
+_MOST_ABOVE_HEADING = 10
 _DELIMITERS = ",;\t"
 # Headings, without case, spaces or punctuation. Of those for a whole name, the first found is used.
 _WHOLE = (
@@ -22,6 +23,9 @@ _WHOLE = (
 _FIRST = ("firstname", "givenname", "forename", "first", "vorname", "prénom")
 _LAST = ("lastname", "surname", "familyname", "last", "nachname", "nom")
 _ACCOUNT = ("username", "login", "nickname")
+
+#: Each row that is not blank, with its line.
+_Rows = list[tuple[int, list[str]]]
 
 
 def member_name(text: str) -> str:
@@ -51,15 +55,17 @@ def _names(data: bytes, column: str | None) -> list[str]:
         raise BadText("it is over 1 MiB, which is too large for a list of names")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise BadText('it is a spreadsheet\'s own file; save it as "CSV UTF-8"')
-    rows = _rows(decode_file(data))
-    headed = _columns(rows[0][1], column) if rows else None
+    text = decode_file(data)
+    headed, rows = _under_heading(text, column) or (None, _rows(text, _usual_delimiter(text)))
     if headed is None:
+        heads = ", ".join(map(repr, rows[0][1][:20] if rows else ()))
+        if column is not None:
+            raise BadText(f"it has no column {column!r}, only {heads}")
         used = {place for _, row in rows for place, cell in enumerate(row) if cell.strip()}
         if len(used) > 1:
-            heads = ", ".join(map(repr, rows[0][1][:10]))
             raise BadText(f"head the column of names `name`, or choose with --column from {heads}")
     names = []
-    for line, row in rows[headed is not None :]:
+    for line, row in rows:
         cells = [row[place] for place in headed if place < len(row)] if headed else row
         try:
             names.append(member_name(" ".join(cells)))
@@ -70,14 +76,26 @@ def _names(data: bytes, column: str | None) -> list[str]:
     return names
 
 
-def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """Each row that is not blank, with its line."""
+def _under_heading(text: str, column: str | None) -> tuple[list[int], _Rows] | None:
+    """The columns of names and the rows below their heading, which may follow a title."""
     lines = list(io.StringIO(text, newline=None))
-    first = next((line for line in lines if line.strip()), "")
-    delimiter = max(_DELIMITERS, key=re.sub(r'"[^"]*"', "", first).count)
+    for number, line in enumerate(lines[:_MOST_ABOVE_HEADING], 1):
+        delimiter = _usual_delimiter(line)
+        if headed := _columns(next(csv.reader([line], delimiter=delimiter), []), column):
+            # With one column, a comma is part of a name.
+            delimiter = delimiter if delimiter in line else "\t"
+            return headed, _rows("\n" * number + "".join(lines[number:]), delimiter)
+    return None
+
+
+def _usual_delimiter(text: str) -> str:
+    return max(_DELIMITERS, key=re.sub(r'"[^"]*"', "", text).count)
+
+
+def _rows(text: str, delimiter: str) -> _Rows:
+    lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
-    return rows[first.lower().startswith("sep=") :]  # a line that tells Excel the delimiter
+    return [(reader.line_num, row) for row in reader if "".join(row).strip()]
 
 
 def _columns(heads: list[str], column: str | None) -> list[int] | None:
@@ -88,9 +106,7 @@ def _columns(heads: list[str], column: str | None) -> list[int] | None:
         return [plain.index(each) for each in wanted if each in plain][:1]
 
     if column is not None:
-        if not (found := find((_plain(column),))):
-            raise BadText(f"it has no column {column!r}, only {', '.join(map(repr, heads[:20]))}")
-        return found
+        return find((_plain(column),)) or None
     whole, first, last = find(_WHOLE), find(_FIRST), find(_LAST)
     if whole and bool(first) != bool(last):  # beside one half of a name, "Name" is the other
         return first + whole + last

@@ -48,6 +48,8 @@ class GameSettings:
     rules: Rules = attrs.field(eq=False)
     #: Changes whenever the game may go differently, so that all its games must be played again.
     fingerprint: str
+    #: Whether a bot's own words, which a forfeit's reason may quote, are kept to its log.
+    confidential: bool = False
 
 
 def load_settings(

@@ -16,7 +16,7 @@ from trio_arena.ranking.ratings import AVERAGE, ELO_PER_UNIT, Array, curvature_a
 from trio_arena.ranking.report import Estimate
 
 #: A version is new until its interval is this narrow, in Elo either way, or it has had its games.
-NEW_MARGIN, NEW_GAMES = 45, 300
+NEW_MARGIN, NEW_GAMES = 45, 400
 #: Past either of these, nothing is left to learn of a version.
 SETTLED_MARGIN, SETTLED_GAMES = 25, 1000
 #: The most games of one pair, which is all that decides in a game that is ranked by score.
@@ -25,7 +25,7 @@ PAIR_GAMES = 400
 # Two bots that have each had a few games do not meet if one would take nearly every point.
 _FEW_GAMES, _FOREGONE = 20, 0.97
 # How much settling the order of neighbours counts, beside narrowing everyone's interval.
-_ORDER_WEIGHT = 30
+_ORDER_WEIGHT = 6
 
 
 def next_tables(

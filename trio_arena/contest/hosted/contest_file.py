@@ -55,7 +55,7 @@ class ContestLimits:
         return FolderLimits(most_files=self.upload_files, most_bytes=self.unpacked_mb * MIB)
 
 
-_LIMIT_KEYS = {field.name.replace("_", "-"): field for field in attrs.fields(ContestLimits)}
+_LIMIT_KEYS = {name.replace("_", "-"): name for name in attrs.fields_dict(ContestLimits)}
 _KEYS = ("title", "description", *GAME_KEYS, "closes", *_LIMIT_KEYS, "bots")
 
 
@@ -87,9 +87,9 @@ def read_contest(path: Path) -> ContestFile:
     with reading(path, _KEYS) as table:
         path = path.resolve()
         for heading in ("bots", "options"):
-            if "game" not in table and isinstance(under := table.get(heading), dict):  # noqa: SIM102
-                if "game" in under:
-                    raise misplaced("game", heading)
+            under = table.get(heading)
+            if "game" not in table and isinstance(under, dict) and "game" in under:
+                raise misplaced("game", heading)
         if "sandbox" in table and not read_flag(table, "sandbox"):
             raise BadSettings("a contest always runs in the sandbox; take out sandbox = false")
         settings = read_game_settings(table | {"sandbox": True}, path.parent)
@@ -99,7 +99,7 @@ def read_contest(path: Path) -> ContestFile:
             path=path,
             title=read_title(table, path),
             description=read_text(table, "description") if table.get("description") else "",
-            settings=settings,
+            settings=attrs.evolve(settings, confidential=True),
             baselines=read_entrants(table, settings, _KEYS),
             closes=_read_closes(table["closes"]) if "closes" in table else None,
             limits=_read_limits(table),
@@ -107,10 +107,10 @@ def read_contest(path: Path) -> ContestFile:
 
 
 def _read_limits(table: Table) -> ContestLimits:
-    limits = {}
-    for key, field in _LIMIT_KEYS.items():
-        least, most = int(field.name not in _MAY_BE_ZERO), _LARGEST.get(field.name, _LARGEST_LIMIT)
-        limits[field.name] = read_whole(table, key, field.default, least, most)
+    limits = attrs.asdict(ContestLimits())
+    for key, name in _LIMIT_KEYS.items():
+        least, most = int(name not in _MAY_BE_ZERO), _LARGEST.get(name, _LARGEST_LIMIT)
+        limits[name] = read_whole(table, key, limits[name], least, most)
     return ContestLimits(**limits)
 
 

@@ -62,7 +62,8 @@ class Ladder:
             self._entrants = {each.name: each for each in contest.field_of(in_play)}
             results = await contest.results.among(_keys(self._entrants.values()))
             self._field = await trio.to_thread.run_sync(self._new_field, results)
-            self._in_play = in_play
+            # A new version's first games are far from even, so it is paired anew after a few.
+            self._in_play, self._rotations = in_play, 1
         report, estimates, tables = await trio.to_thread.run_sync(self._work_out, last)
         now = {name: (self._entrants[name].version, each) for name, each in estimates.items()}
         if self._shown is None:

@@ -162,8 +162,9 @@ class RunningContest:
                 await self.contest.unpack(submission)
             game, folder = self.rules(), self.contest.file.settings.folder
             read = partial(read_spec, entrant.spec, game, folder, entrant.directory or None)
-            spec = attrs.evolve(await trio.to_thread.run_sync(read), name=entrant.name)
+            spec = await trio.to_thread.run_sync(read)
             async with open_spec(spec, game, self._config.bot_limits, think) as bot:
+                bot.name = entrant.name
                 yield bot
         finally:
             self._visitor_bots -= 1
