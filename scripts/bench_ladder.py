@@ -88,7 +88,8 @@ def measure(server: psutil.Process, port: int, rounds: int, moves: int) -> None:
     for state, found in times.items():
         worst = quantiles(found, n=100)[98]
         print(
-            f"Ladder {state:7}: {len(found)} moves, median {median(found):.1f} ms, p99 {worst:.1f} ms"
+            f"Ladder {state:7}: {len(found)} moves, median {median(found):.1f} ms, "
+            f"99th percentile {worst:.1f} ms"
         )
 
 

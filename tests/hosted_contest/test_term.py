@@ -122,7 +122,8 @@ def test_a_term_in_small(processes, tmp_path, data_folder):
     with socket.create_connection(("127.0.0.1", term.port)) as half:
         half.sendall(
             "POST /actions/contests/term/versions?filename=bot.py HTTP/1.1\r\nHost: localhost\r\n"
-            f"Authorization: Bearer {term.tokens['ann']}\r\nContent-Length: 9999\r\n\r\npass".encode()
+            f"Authorization: Bearer {term.tokens['ann']}\r\n"
+            "Content-Length: 9999\r\n\r\npass".encode()
         )
         until(lambda: term.latest("hanger")["status"] != "waiting")
         term.restart()
