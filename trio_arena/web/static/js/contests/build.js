@@ -13,7 +13,7 @@ const STEPS = [
 ];
 const VERDICTS = {
   accepted: "was accepted.",
-  failed: "was not accepted. What was in play stays in play.",
+  failed: "was not accepted. Its log says why.",
 };
 
 export class Build {

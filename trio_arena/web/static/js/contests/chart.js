@@ -10,7 +10,7 @@ import { titledCard } from "./facts.js";
 const COLOURS = 6;
 const TIME_TICKS = [0, 0.5, 1];
 const KEY_STEP = 0.05;
-const [HOUR, DAY] = [3600, 86400];
+const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
 
 function timeLabel(time, span) {
   const day = span > DAY / 2 && { day: "numeric", month: "short" };
@@ -24,23 +24,28 @@ function scalesFor(points, values) {
   const times = points.map(({ at }) => at);
   // A term's points are too many to spread into a call.
   const ends = (all) => [Math.min, Math.max].map((end) => all.reduce((a, b) => end(a, b)));
-  const [first, last] = ends(times);
+  const [first, latest] = ends(times);
+  // A little time after the latest point, or its value would have no length.
+  const after = clamp(Date.now() / 1000 - latest, 1, Math.max(MINUTE, (latest - first) / 20));
+  const last = latest + after;
   const { ticks, place } = axisOver(ends(values));
   return {
     ticks,
     span: last - first,
     timeAt: (share) => first + share * (last - first),
-    x: (time) => (last > first ? ((time - first) / (last - first)) * 100 : 0),
+    x: (time) => ((time - first) / (last - first)) * 100,
     y: (value) => 100 - clamp(parseFloat(place(value)), 0, 100),
   };
 }
 
-/** The corners of a line through each point's `key`, whose last value holds until the end. */
+/** The corners of a line through each point's `key`. A value holds until the next one. */
 function corners(points, key, { x, y }) {
   const known = points.filter((point) => point[key] != null);
-  const places = known.map((point) => [x(point.at), y(point[key])]);
-  if (known.length) places.push([100, places.at(-1)[1]]);
-  return places.map((place) => place.map((each) => each.toFixed(2)).join());
+  const step = (point, index) => {
+    const ends = [x(point.at), known[index + 1] ? x(known[index + 1].at) : 100];
+    return ends.map((end) => `${end.toFixed(2)},${y(point[key]).toFixed(2)}`);
+  };
+  return known.flatMap(step);
 }
 
 export class RatingsChart {
@@ -132,6 +137,10 @@ export class RatingsChart {
     const beginsVersion = (point, index) => point.version !== points[index - 1]?.version;
     const mark = ({ at, rating }) =>
       h("b", { "--x": `${scales.x(at)}%`, "--y": `${scales.y(rating)}%` });
+    const tip = ([name, colour]) => {
+      const { rating } = this.#lines.get(name).at(-1);
+      return h("b", { "data-line": colour, "--x": "100%", "--y": `${scales.y(rating)}%` });
+    };
     fill(
       this.#drawing,
       scales.ticks.map((tick) => h("div.level", { "--y": `${scales.y(tick)}%` }, h("span", tick))),
@@ -141,7 +150,7 @@ export class RatingsChart {
         this.#alone && svg("polygon", { points: band().join(" ") }),
         [...others, ...this.#colours.keys()].map(line),
       ),
-      this.#alone && points.filter(beginsVersion).map(mark),
+      this.#alone ? points.filter(beginsVersion).map(mark) : [...this.#colours].map(tip),
       h(
         "div.times",
         TIME_TICKS.map((share) => h("span", timeLabel(scales.timeAt(share), scales.span))),
@@ -173,8 +182,10 @@ export class RatingsChart {
     this.#cursor.hidden = share === null;
     this.#cursor.style.setProperty("--x", `${share * 100}%`);
     const time = share === null ? Infinity : this.#scales.timeAt(share);
-    const key = this.#alone ? "The band is a 95% interval, and each dot a new version." : "";
-    setText(this.#when, share === null ? `Now. ${key}` : dateOf(time));
+    const key = this.#alone
+      ? "The band is a 95% interval, and each ring a new version."
+      : "Point at the chart for earlier values.";
+    setText(this.#when, share === null ? key : `On ${dateOf(time)}:`);
     const read = ([name, colour]) => {
       const point = this.#lines.get(name).findLast(({ at }) => at <= time);
       return [name, colour, point ? this.#kind.format(point.rating) : "–"];

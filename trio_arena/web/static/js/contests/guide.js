@@ -26,7 +26,8 @@ export function howToEnter(contest) {
   const yourPage = member
     ? h("a.inline", { href: memberPage(contest, member) }, "your page")
     : "your page";
-  const command = `trio-arena submit FOLDER --to ${location.origin}${contestPage(contest)} --token TOKEN`;
+  const address = location.origin + contestPage(contest);
+  const command = `trio-arena submit FOLDER --to ${address} --token TOKEN`;
   const steps = h(
     "ol.steps",
     step("Take a starter", h("p", "Each is one file, and plays as it is."), starterLinks(contest)),
@@ -39,6 +40,7 @@ export function howToEnter(contest) {
       "Hand it in",
       h("p", member ? "Upload" : "Sign in, and upload", " the file or a zip on ", yourPage, ", or run:"),
       listing("Command", command),
+      h("p.hint", "Your token is the end of your personal link."),
     ),
   );
   return titledCard("How to enter", null, steps);
@@ -78,13 +80,9 @@ export function rulesCard(contest) {
   const options = optionsText(contest.options);
   const forfeit = "A bot that passes a limit, crashes or makes an illegal move loses that game.";
   const body = h(
-    "div.stack.prose",
-    paragraphs(contest.rules),
-    options && h("p", options),
-    messages(contest.example),
-    h("h3", "Limits"),
-    limitsList(contest),
-    h("p.hint", forfeit),
+    "div.halves.prose",
+    h("div.stack", paragraphs(contest.rules), options && h("p", options), messages(contest.example)),
+    h("div.stack", h("h3", "Limits"), limitsList(contest), h("p.hint", forfeit)),
   );
   return titledCard(`The rules of ${contest.game_title}`, null, body);
 }

@@ -24,7 +24,7 @@ function linked(text, gamesOf, filters, label = null) {
   return href ? h("a.inline", { href, "data-key": href, "aria-label": label }, text) : text;
 }
 
-export function standingsTable({ standings, games_played: played }, gamesOf = null) {
+export function standingsTable({ standings, games_played: played }, gamesOf, points = true) {
   const estimates = estimateColumns(standings);
   const counts = COUNTS.filter(({ key }) => standings.some((standing) => key in standing));
   if (standings.some((standing) => standing.byes)) counts.push({ key: "byes", label: "Byes" });
@@ -32,7 +32,7 @@ export function standingsTable({ standings, games_played: played }, gamesOf = nu
     h("th.rank", "#"),
     h("th", "Player"),
     estimates?.heads,
-    h("th.number", "Points"),
+    points && h("th.number", "Points"),
     counts.map(({ label }) => h("th.number", label)),
   ];
   const row = (standing) => {
@@ -48,7 +48,7 @@ export function standingsTable({ standings, games_played: played }, gamesOf = nu
       h("td.rank", h("span", { "data-rank": rank }, rank)),
       h("th.name", { scope: "row" }, linked(player, played ? gamesOf : null, { player })),
       estimates?.cells(standing),
-      h("td.number", figure(standing.points)),
+      points && h("td.number", figure(standing.points)),
       counts.map(cell),
     );
   };

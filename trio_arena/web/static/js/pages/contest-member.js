@@ -133,7 +133,7 @@ class MemberPage {
   #describeLoss(game, { name, version }) {
     const played = game.versions?.[game.players.indexOf(name)];
     const mark = played && played !== version && "Earlier version";
-    return { ...describeFinished(game), mark, action: this.#handIn ? "Replay and log" : "Replay" };
+    return { ...describeFinished(game), mark, action: this.#handIn ? "See why" : "Replay" };
   }
 
   async #putInPlay({ number }) {

@@ -26,7 +26,7 @@ const LADDER_STATES = {
 
 /** The standings of the ladder or of the finals, in which each name leads to its member. */
 class Standings {
-  #note = h("p.hint");
+  #note = h("p.hint.news");
   #links = h("div.row");
   #about = h("p.hint.footnote");
   #body;
@@ -48,7 +48,8 @@ class Standings {
     );
     fillFrom(this.#body, [standings, played], () => {
       if (!standings.length) return empty("No bot is in play yet", "Be the first to hand one in.");
-      const table = standingsTable(report, leadsTo);
+      // A ladder's bots play unequal numbers of games, so their points would mislead.
+      const table = standingsTable(report, leadsTo, id === contest.finals);
       const own = standings.findIndex(({ name }) => name === member);
       table.tBodies[0].rows[own]?.classList.add("own");
       return table;
