@@ -32,7 +32,7 @@ JS = """require("readline").createInterface({input: process.stdin}).on("line",
 CLASS = """from trio_arena import Bot
 class Mine(Bot):
     def turn(self, view):
-        return self.game.legal_actions(view)[5]
+        return self.rules.legal_actions(view)[5]
 """
 
 
@@ -134,6 +134,7 @@ def test_a_term_in_small(processes, tmp_path, data_folder):
         tried = term.verdict(name)
         assert tried["accepted"] == (name not in FAILURES), tried["log"]
         assert FAILURES.get(name, "Accepted") in tried["log"]
+        assert str(data_folder) not in tried["log"]
 
     # Updates, and killed while the ladder plays.
     code, printed = term.submit("ann", python(19))

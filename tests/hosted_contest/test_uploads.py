@@ -1,5 +1,6 @@
 """Handing in over HTTP: what is taken, what is refused, and who may see it."""
 
+import json
 import stat
 import time
 import tracemalloc
@@ -8,8 +9,11 @@ from random import Random
 
 import pytest
 import trio
+from click.testing import CliRunner
 
 from tests.hosted_contest.hosting import needs_sandbox, open_host, write_contest, zipped
+from tests.programs.samples import write
+from trio_arena.cli import main
 from trio_arena.hall.ids import hash_token
 from trio_arena.net.limits import MIB
 from trio_arena.web import members
@@ -156,3 +160,27 @@ async def test_wrong_tokens_wait_in_line(tmp_path):
             for number in range(8):
                 nursery.start_soon(host.ask, "/api/me", f"wrong {number}")
         assert trio.current_time() - began >= 8 * members.WRONG_TOKEN_SECONDS
+
+
+async def test_submit_says_why_a_bot_was_not_handed_in(tmp_path):
+    def submit(*arguments, token="ann"):
+        flags = ("--to", f"127.0.0.1:{host.port}", "--json")
+        given = ["submit", *flags, *map(str, arguments)]
+        result = CliRunner().invoke(main, given, env={"TRIO_ARENA_TOKEN": token})
+        printed = json.loads(result.stdout)
+        assert (result.exit_code, printed["version"], printed["accepted"]) == (1, None, False)
+        return printed["log"]
+
+    def try_all():
+        assert "--contest: term (term.toml), other" in submit(bot)
+        assert "token is wrong" in submit(bot, "--contest", "term", token="eve")
+        assert "give your token" in submit(bot, token=None)
+        assert "more than 1 files" in submit(bot, "--contest", "other")
+        assert "there is no folder" in submit(tmp_path / "nowhere", "--contest", "term")
+        (bot / "secret").symlink_to(tmp_path / "term.toml")
+        assert "leads out" in submit(bot, "--to", f"127.0.0.1:{host.port}/contests/term")
+
+    bot = write(tmp_path / "bot", {**BOT, "notes": ""})
+    other = write_contest(tmp_path, "upload-files = 1", name="other")
+    async with open_host(write_contest(tmp_path), other) as host:
+        await trio.to_thread.run_sync(try_all)

@@ -12,6 +12,7 @@ from trio_arena.contest.hosted.running import Cores, RunningContest
 from trio_arena.contest.hosted.trials import try_version
 from trio_arena.ranking.report import Report
 from trio_arena.server.context import ServerContext
+from trio_arena.store.ladders import unclosed_ladders
 from trio_arena.text import printable
 
 
@@ -34,6 +35,12 @@ async def start_contests(
         await nursery.start(running.run)
         context.contests[contest.id] = running
         started.append(running)
+        if await contest.results.is_closed():
+            say(f"{file.title} is closed. For a new contest, write a file of another name.")
+    if store is not None and files:
+        for ladder in await unclosed_ladders(store):
+            if not await store.is_running(ladder.id):  # as when its file was copied, not moved
+                say(printable(f"Not served: {ladder.title}, whose file was {ladder.key}"))
     return started
 
 

@@ -61,6 +61,11 @@ async def find_ladder(store: Store, key: str, title: str, new_id: str | None) ->
     return await store.write(job, impatient=True)
 
 
+async def unclosed_ladders(store: Store) -> list[contests.Contest]:
+    """Those that have not been closed."""
+    return await store.read(lambda db: contests.find(db, KIND, unfinished=True))
+
+
 class LadderResults:
     """Those of one contest. Each method raises `StoreError`."""
 

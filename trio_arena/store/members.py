@@ -74,12 +74,14 @@ class Members:
         await self._store.write(job, impatient=True)
 
     async def remove(self, *members: Member) -> None:
-        """Delete them with their versions. The games that they played stay."""
-        rows = [(member.number,) for member in members]
-        await self._store.write(
-            lambda db: db.executemany("DELETE FROM members WHERE number = ?", rows).close(),
-            impatient=True,
-        )
+        """Delete them with their versions and ratings. The games that they played stay."""
+
+        def job(db: sqlite3.Connection) -> None:
+            for member in members:
+                db.execute("DELETE FROM members WHERE number = ?", (member.number,))
+                db.execute("DELETE FROM ladder_ratings WHERE name = ?", (member.name,))
+
+        await self._store.write(job, impatient=True)
 
     async def begin_session(self, token_hash: str, session_hash: str) -> None:
         """Does nothing if the token has been reset meanwhile."""

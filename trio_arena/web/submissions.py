@@ -18,6 +18,7 @@ from starlette.routing import Route
 from trio_arena.contest.hosted import uploads
 from trio_arena.contest.hosted.contest import Closed, Refused, TooLarge, TooOften
 from trio_arena.contest.hosted.running import RunningContest
+from trio_arena.contest.hosted.trials import for_its_author
 from trio_arena.server.context import ServerContext
 from trio_arena.store.members import BadMember, Member
 from trio_arena.store.submissions import Submission
@@ -152,7 +153,8 @@ class SubmissionsApi:
             logs = []
             for seat in seats:
                 parts = [
-                    {"move": m, "text": said} for m, said in await store.load_log(game.id, seat)
+                    {"move": m, "text": for_its_author(said)}
+                    for m, said in await store.load_log(game.id, seat)
                 ]
                 logs.append({"seat": seat, "parts": parts})
         return Json({"logs": logs})

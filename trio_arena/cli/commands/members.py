@@ -25,11 +25,13 @@ from trio_arena.text import BadText, csv_cell, printable
 
 T = TypeVar("T")
 
+_USUAL_URL = "http://localhost:8000"
+
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 _link_options = options.together(
     click.option(
         "--url",
-        default="http://localhost:8000",
+        default=_USUAL_URL,
         envvar="TRIO_ARENA_URL",
         help="The server's address as members reach it, for their links.",
     ),
@@ -177,10 +179,12 @@ def _hand_out(
         if as_json:
             print_json(rows)
         elif rows:
-            click.echo(
-                text_table(("Name", "Personal link"), [(r["name"], r["link"]) for r in rows])
-            )
+            click.echo(text_table(("Name", "Link"), [(row["name"], row["link"]) for row in rows]))
             click.echo("\nGive each their own link, which ends in their token.", err=True)
+            if url == _USUAL_URL:
+                click.echo(
+                    "For other machines, put the server's name for localhost (--url).", err=True
+                )
         if file is not None:
             heads = [] if file.tell() else [("name", "token", "link")]
             csv.writer(file).writerows([*heads, *(map(csv_cell, row.values()) for row in rows)])

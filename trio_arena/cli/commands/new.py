@@ -65,6 +65,7 @@ def contest(name: str) -> None:
     click.echo(f"Wrote {file}. Add the members, and start the server:\n")
     click.echo("  trio-arena members add ann bob")
     click.echo(f"  trio-arena serve --contest {file}")
+    click.echo("\nFor other machines, give `members add` the server's --url, and `serve` a --host.")
 
 
 def checked_name(name: str) -> str:

@@ -60,6 +60,7 @@ class Ladder:
         contest = self._contest
         if (in_play := await contest.submissions.in_play()) != self._in_play:
             self._entrants = {each.name: each for each in contest.field_of(in_play)}
+            await contest.store.caught_up()  # with the last writes of a batch that was cut short
             results = await contest.results.among(_keys(self._entrants.values()))
             self._field = await trio.to_thread.run_sync(self._new_field, results)
             # A new version's first games are far from even, so it is paired anew after a few.

@@ -1,5 +1,6 @@
 """Deciding whether a version is accepted: its build, and then one trial game."""
 
+import re
 from collections.abc import Callable
 
 import trio
@@ -8,12 +9,17 @@ from trio_arena.contest.hosted.contest import HostedContest
 from trio_arena.contest.leagues import try_out
 from trio_arena.contest.orders import WorkerConfig
 from trio_arena.contest.pool import GameFailed, OpenPool
-from trio_arena.programs.builds import prepare
+from trio_arena.programs.builds import cache_folder, prepare
 from trio_arena.programs.faults import BuildFailed, MissingRuntime
 from trio_arena.programs.specs import read_spec
 from trio_arena.store.submissions import Submission
 
 BUILDING, TRIAL = "building", "trial"
+
+
+def for_its_author(log: str) -> str:
+    """A log in which a bot's files go by their own names, without the folder of its build."""
+    return re.sub(re.escape(str(cache_folder())) + r"/[0-9a-f-]+/", "", log)
 
 
 async def try_version(
@@ -48,4 +54,5 @@ async def try_version(
             said.append("Accepted: it played its trial game to the end.")
         else:
             said += [*forfeit.log, f"Not accepted: it failed its trial game: {forfeit.sentence}"]
-    await contest.submissions.decide(submission, "\n".join(filter(None, said)), accepted=accepted)
+    log = for_its_author("\n".join(filter(None, said)))
+    await contest.submissions.decide(submission, log, accepted=accepted)
