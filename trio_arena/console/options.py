@@ -114,7 +114,9 @@ pace_option = click.option(
     "--pace", type=SECONDS, help="Seconds between moves.  [default: slow only in a terminal]"
 )
 bot_option = click.option(
-    "--bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: best]"
+    "--bot",
+    metavar="BOT",
+    help="A built-in bot, FILE.py:CLASS, cmd:COMMAND or dir:FOLDER.  [default: best]",
 )
 opponent_options = together(
     click.option("--against", metavar="BOT", help="Play one of the server's own bots."),

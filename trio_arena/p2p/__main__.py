@@ -55,7 +55,11 @@ def _flag(*names: str, **settings: Any) -> options.Decorator[Any]:
 @_flag("port", type=options.PORT, help="TCP port; for a server, 0 picks a free one.")
 @_flag("map", type=Path, metavar="FILE", help="The fleet.  [default: a generated one]")
 @_flag("host", "address", "server", default=LOOPBACK, help="Where to connect or listen.")
-@_flag("bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: best]")
+@_flag(
+    "bot",
+    metavar="BOT",
+    help="A built-in bot, FILE.py:CLASS, cmd:COMMAND or dir:FOLDER.  [default: best]",
+)
 @_flag("human", is_flag=True, help="Type the shots yourself.")
 @_flag(
     "timeout",

@@ -83,7 +83,9 @@ def gui(host: str, port: int) -> None:
 @main.command()
 @options.server_address(wire.PORT)
 @click.option(
-    "--bot", metavar="BOT", help="A built-in bot, FILE.py:CLASS or cmd:COMMAND.  [default: random]"
+    "--bot",
+    metavar="BOT",
+    help="A built-in bot, FILE.py:CLASS, cmd:COMMAND or dir:FOLDER.  [default: random]",
 )
 @options.name_option
 @click.option("--pace", type=options.SECONDS, default=2, help="Seconds before each shot.")
