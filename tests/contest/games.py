@@ -104,6 +104,25 @@ class Endless(Highest):
         pass
 
 
+class Dealt(Highest):
+    """Each seat is dealt a number that it cannot see."""
+
+    def __init__(self):
+        super().__init__(3)
+        self.dealt = self.rng.sample(range(9), 3)
+
+
+class Counting(Bot):
+    """Logs how many moves this process has made."""
+
+    moves = 0
+
+    def turn(self, view):
+        self.moves += 1
+        print(self.moves, file=sys.stderr)
+        return Pick(0)
+
+
 class Nine(Bot):
     def turn(self, view):
         return Pick(9)

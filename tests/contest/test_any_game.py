@@ -10,11 +10,13 @@ import trio
 
 from tests.contest import games
 from tests.contest.test_matches import invoke, match_json
+from tests.processes import PATIENCE
 from trio_arena.contest.matches import MatchTotals, play_match
 from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.contest.referee import Timing, dice_seed_for, play_game, seeds_for
 from trio_arena.engine.session import Session
 from trio_arena.programs.faults import BotFault, Cause
+from trio_arena.programs.limits import BotLimits
 
 FILE = Path(games.__file__)
 
@@ -57,6 +59,17 @@ def test_a_rotation_shares_its_deal_and_no_process_sees_both_sides(data_folder):
     shown = invoke("replay", third["id"], "--game", f"{FILE}:Kuhn", "--log", 0).stdout
     assert f"move 1 | card {logs[2][-1]['text'][5]}" in shown
     assert f"card={logs[2][-1]['text'][5]}" in shown.replace(": ", "=")
+
+
+async def test_no_copy_of_a_bot_that_fills_several_seats_meets_one_deal_twice():
+    async def show(outcomes):
+        counts.extend(int(log[-1][1]) for each in outcomes for log in each.logs if log)
+
+    counts, series = [], Series(("random", f"{FILE}:Counting"), "1", range(6))
+    limits = BotLimits(move_seconds=PATIENCE, start_seconds=PATIENCE)
+    config = WorkerConfig(game=f"{FILE}:Dealt", keep_moves=True, bot_limits=limits)
+    await play_match(config, series, MatchTotals(seats=3), jobs=1, show=show)
+    assert counts == [1] * 6 + [2] * 6
 
 
 def test_every_seat_and_the_dice_have_seeds_of_their_own():

@@ -39,7 +39,7 @@ class Table:
         self._places = [min(place, len(series.bots) - 1) for place in range(self._seats)]
         #: The bots in the order of seats, for each seat that the first of them has had.
         self._seatings: dict[int, list[RunningBot]] = {}
-        self._running: dict[tuple[int, int], RunningBot] = {}
+        self._running: dict[tuple[int, ...], RunningBot] = {}
         self._by_seat = False
         self._has_programs = False
 
@@ -91,7 +91,7 @@ class Table:
 
     def _pondering(self) -> tuple[int, ...]:
         running = self._running.items()
-        return tuple({n for (n, _), bot in running if isinstance(bot, PipedBot) and bot.ponders})
+        return tuple({n for (n, *_), bot in running if isinstance(bot, PipedBot) and bot.ponders})
 
     def _no_progress(self) -> tuple[Progress, list[list[Timing]]]:
         """Also its timings in the order of seats, for each seat of the first bot."""
@@ -104,7 +104,7 @@ class Table:
         bots = []
         for seat in range(self._seats):
             place = (seat - first) % self._seats
-            key = (self._places[place], seat if self._by_seat else place)
+            key = (self._places[place], place, seat if self._by_seat else 0)
             if key not in self._running:
                 self._running[key] = await self._open(self._places[place])
             bots.append(self._running[key])
@@ -112,14 +112,14 @@ class Table:
         return bots
 
     def _keep_to_seats(self, first: int) -> None:
-        """From now on each copy of a bot stays in one seat.
+        """From now on each copy of a bot stays in one seat, and plays one game of each rotation.
 
-        A rotation's games share their dice. A copy that moved on would know its opponents' cards.
+        Those games share their dice, so in a second one it would know the cards that are to come.
         """
-        bots = self._seatings[first]
-        self._running = {
-            (self._places[(seat - first) % self._seats], seat): bot for seat, bot in enumerate(bots)
-        }
+        bots, self._running = self._seatings[first], {}
+        for seat, bot in enumerate(bots):
+            place = (seat - first) % self._seats
+            self._running[self._places[place], place, seat] = bot
         self._seatings, self._by_seat = {first: bots}, True
 
     async def _open(self, index: int) -> RunningBot:
