@@ -67,6 +67,12 @@ class SometimesGivenUp(NumberedKeys):
         return Result(None, "no contest", aborted=True) if seat else Result(0)
 
 
+class SettledByTheDeal(NumberedKeys):
+    def __init__(self):
+        super().__init__()
+        self.result = Result(self.rng.randrange(2), "a natural")
+
+
 class Turnless(NumberedKeys):
     turn, strict_turns = None, False
 

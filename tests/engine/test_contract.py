@@ -37,7 +37,7 @@ AWKWARD = [
     f"{FILE}:{name}"
     for name in (
         *("NumberedKeys", "BooleanWinner", "Namesake", "Endless", "GivenUp", "OwnNames"),
-        *("Auction", "MixedSteps", "CutShort", "Slotted"),
+        *("Auction", "MixedSteps", "CutShort", "Slotted", "SettledByTheDeal"),
     )
 ]
 CASES = [(spec, {}) for spec in (*GAMES, *AWKWARD)] + [("light-cycles", {"players": 4})]

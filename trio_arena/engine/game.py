@@ -170,7 +170,7 @@ class Game(ABC, Generic[ActionT, ViewT]):
         else:
             outcome = self.play(seat, action) or ()
         if self.result is not None and self.seats is not None:
-            _check_result(self, self.seats)
+            check_result(self, self.seats)
         return outcome
 
     def play(self, seat: int, action: ActionT) -> Sequence[object] | None:
@@ -283,7 +283,8 @@ def _choose(game: AnyGame, seat: int, action: object) -> Sequence[object] | None
         raise AssertionError(f"`play_together` refused legal actions: {error}") from error
 
 
-def _check_result(game: AnyGame, seats: int) -> None:
+def check_result(game: AnyGame, seats: int) -> None:
+    """Raise `AssertionError` unless the game's `result` is one for so many seats."""
     result: object = game.result
     if not isinstance(result, Result) or not (
         result.winner is None or result.winner in range(seats)

@@ -18,6 +18,7 @@ from trio_arena.engine.game import (
     GameFactory,
     GameOver,
     Result,
+    check_result,
     chosen_so_far,
     seed_of,
 )
@@ -45,7 +46,9 @@ class Session:
         self.game = game
         self.moves: list[Move] = []
         #: The game's own result, or one from outside its rules. None until it is over.
-        self.result: Result | None = None
+        self.result: Result | None = game.result
+        if game.result is not None:  # the deal has settled it
+            check_result(game, game.seats or 0)
         #: Why each seat that has forfeited did so, in the order of forfeiting.
         self.forfeits: dict[int, str] = {}
         self._most_moves = most_moves or math.inf

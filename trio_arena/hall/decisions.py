@@ -29,6 +29,9 @@ def take_seat(room: Room, seat: Seat, away_until: float) -> None:
         for index, until in room.clock.away.items():
             room.clock.away[index] = min(until, trio.current_time() + room.options.grace_seconds)
         room.news.append(events.Started())
+        if room.game.result is not None:
+            finish(room, room.game.result)
+            return
     if room.durable:
         room.unsaved = room.record()
 

@@ -194,6 +194,8 @@ class Room:
 
     def __attrs_post_init__(self) -> None:
         self.game = self.session.game
+        if not self.session.moves:
+            self.session.result = None  # what the deal has settled counts once the seats are full
         self.durable = self.options.durable and self.hall.journal is not None
         self.clock.players = (self.game.seats or 2) - len(self.session.forfeits)
 
