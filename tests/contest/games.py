@@ -45,6 +45,18 @@ class Kuhn(Game):
         return [Bet(False), Bet(True)]
 
 
+class OneMove(Kuhn):
+    """It is over before the second seat is asked."""
+
+    def play(self, seat, action):
+        self.result = Result.from_scores([1, -1])
+
+
+class Failing(Bot):
+    def turn(self, view):
+        raise NotImplementedError
+
+
 class Equilibrium(Bot):
     def turn(self, view):
         if view.history == "":

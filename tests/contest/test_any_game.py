@@ -90,6 +90,12 @@ def test_a_has_each_seat_in_turn_and_a_forfeit_ranks_last(data_folder):
     assert listed("--player", "random", "--result", "forfeit") == []
 
 
+def test_a_game_that_ends_before_a_bot_is_asked_is_no_answer():
+    done = invoke("match", f"{FILE}:OneMove", "random", f"{FILE}:Failing", "-n", 2, "-j", 1)
+    assert done.exit_code == 2
+    assert "never answered" in done.output
+
+
 def test_games_that_reach_the_move_limit_are_counted_apart():
     done = invoke("match", f"{FILE}:Endless", "random", "random", "-n", 4, "-j", 1)
     assert "Draws  4, of which 4 at the move limit" in done.stdout

@@ -54,14 +54,15 @@ class Totals:
 
     def add(self, outcome: Outcome) -> None:
         self.games += 1
-        if not outcome.forfeits:
+        if not (outcome.forfeits or outcome.unheard):
             self.answered = [True, True]
             return
         by_bot = {outcome.bot_in(each.seat, 2): each for each in reversed(outcome.forfeits)}
         for bot, forfeit in by_bot.items():
             first = Forfeits(forfeit, outcome.number)
             self.forfeits[bot].setdefault(forfeit.cause, first).count += 1
-        for seat in outcome.forfeits[-1].answered:
+        heard = set(range(outcome.seats)).difference(outcome.unheard)
+        for seat in outcome.forfeits[-1].answered if outcome.forfeits else heard:
             self.answered[outcome.bot_in(seat, 2)] = True
 
     def forfeit_count(self, bot: int) -> int:

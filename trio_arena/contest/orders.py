@@ -73,6 +73,8 @@ class Outcome(msgspec.Struct, array_like=True, gc=False):
     moves: Sequence[tuple[int, Any]] | None = None
     #: Likewise for each seat, what its bot logged: the move's number from 1, and the text.
     logs: Sequence[Sequence[tuple[int, str]]] = ()
+    #: The seats whose programs have yet to give an answer, as when a game ends before their turn.
+    unheard: tuple[int, ...] = ()
 
     @property
     def result(self) -> Result:

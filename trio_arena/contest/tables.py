@@ -81,6 +81,8 @@ class Table:
                 result.winner, result.reason, result.aborted, result.scores, result.forfeited,
                 len(moves), fingerprint, started, ended, forfeits, used_dice,
             )  # fmt: skip
+            if self._has_programs:
+                outcome.unheard = _unheard(bots)
             if config.keep_moves:
                 outcome.moves, outcome.logs = moves, list(map(_log_of, bots))
             progress.outcomes.append(outcome)
@@ -135,6 +137,10 @@ class Table:
 
 def _programs(bots: Sequence[RunningBot]) -> list[PipedBot]:
     return [bot for bot in bots if isinstance(bot, PipedBot)]
+
+
+def _unheard(bots: Sequence[RunningBot]) -> tuple[int, ...]:
+    return tuple(s for s, bot in enumerate(bots) if isinstance(bot, PipedBot) and not bot.answered)
 
 
 def _log_of(bot: RunningBot) -> list[tuple[int, str]]:
