@@ -4,6 +4,7 @@ import pickle
 from collections import Counter
 from copy import deepcopy
 from itertools import permutations
+from random import Random
 from typing import Annotated, Literal
 
 import msgspec
@@ -24,7 +25,7 @@ from tests.engine.awkward import (
 from trio_arena import Bot, Result, RuleError, new_game
 from trio_arena.engine import traits
 from trio_arena.engine.dice import Dice
-from trio_arena.engine.game import seed_of
+from trio_arena.engine.game import has_used_dice, seed_of
 from trio_arena.engine.rules import BadOption, options_of, with_options
 from trio_arena.engine.scenes import Text, scene_for
 from trio_arena.engine.session import MOVE_LIMIT, Session, replay
@@ -226,3 +227,17 @@ def test_a_games_attributes_are_all_its_own():
     game.apply(0, Take(1))
     assert vars(game) == vars(game.copy()) == {"taken": {0: 0, 1: 0}, "turn": (0, 1)}
     assert Session(game.copy()).due() == Session(deepcopy(game)).due() == (1,)
+
+
+def test_an_rng_of_a_games_own_is_not_taken_for_its_dice():
+    """A match would take the games for distinct, and give a verdict on two that are repeated."""
+
+    class Fixed(NumberedKeys):
+        def __init__(self):
+            self.rng = Random(1)
+
+    class Derived(NumberedKeys):
+        def __init__(self):
+            self.rng = Random(self.rng.random())
+
+    assert [has_used_dice(kind()) for kind in (Fixed, Derived, Auction)] == [False, True, True]

@@ -147,6 +147,7 @@ class Game(ABC, Generic[ActionT, ViewT]):
     @cached_property
     def rng(self) -> Random:
         """The game's dice, ready before `__init__` runs. Their seed is stored with the game."""
+        private(self).made_dice = True
         return Dice(seed_of(self))
 
     def apply(self, seat: int, action: ActionT) -> Sequence[object]:
@@ -255,8 +256,9 @@ def _remake(make: Any, arguments: Any, seed: int, rules: object, chosen: dict[in
 
 
 def has_used_dice(game: AnyGame) -> bool:
-    """Whether a replay of the game so far needs its seed."""
-    return "rng" in vars(game)
+    """Whether a replay of the game so far needs its seed. An `rng` of its own does not."""
+    dice = vars(game).get("rng")
+    return dice is not None and (isinstance(dice, Dice) or private(game).made_dice)
 
 
 def chosen_so_far(game: AnyGame) -> Mapping[int, Any]:

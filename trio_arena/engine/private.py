@@ -14,6 +14,8 @@ class Private(weakref.ref[object]):
 
     key: int
     seed: int | None = None
+    #: Whether the game has asked for its dice, whatever it has since put in `rng`.
+    made_dice = False
     #: The `Rules` that made the game.
     rules: Any = None
     #: The actions that are held in a step in which seats move at once.
