@@ -241,3 +241,14 @@ def test_an_rng_of_a_games_own_is_not_taken_for_its_dice():
             self.rng = Random(self.rng.random())
 
     assert [has_used_dice(kind()) for kind in (Fixed, Derived, Auction)] == [False, True, True]
+
+
+def test_a_game_that_changes_a_list_it_was_given_spoils_no_other_game_nor_its_record():
+    class Piles(NumberedKeys):
+        def __init__(self, piles: list[int] | None = None):
+            self.piles = piles
+
+    rules = with_options(Piles, {"piles": "[1, 2]"})
+    game = rules()
+    game.piles.pop()
+    assert (rules().piles, options_of(game)) == ([1, 2], {"piles": [1, 2]})

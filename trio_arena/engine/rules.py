@@ -4,6 +4,7 @@ import inspect
 import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import attrs
@@ -35,7 +36,8 @@ class Rules:
         """Make a game. With no `seed`, its dice have a secret one."""
         token = SEED_IN_USE.set(seed)
         try:
-            game = self.factory(**self.options)
+            # A game may keep a list that it is given, and change it in play.
+            game = self.factory(**deepcopy(self.options)) if self.options else self.factory()
         finally:
             SEED_IN_USE.reset(token)
         own = private(game)
