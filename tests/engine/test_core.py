@@ -3,7 +3,7 @@
 import pickle
 from collections import Counter
 from copy import deepcopy
-from itertools import permutations
+from itertools import count, permutations
 from random import Random
 from typing import Annotated, Literal
 
@@ -29,6 +29,7 @@ from trio_arena.engine.game import has_used_dice, seed_of
 from trio_arena.engine.rules import BadOption, options_of, with_options
 from trio_arena.engine.scenes import Text, scene_for
 from trio_arena.engine.session import MOVE_LIMIT, Session, replay
+from trio_arena.programs.wire import prompt
 from trio_arena.testing import play_game
 
 
@@ -252,3 +253,16 @@ def test_a_game_that_changes_a_list_it_was_given_spoils_no_other_game_nor_its_re
     game = rules()
     game.piles.pop()
     assert (rules().piles, options_of(game)) == ([1, 2], {"piles": [1, 2]})
+
+
+def test_a_turn_leaves_out_legal_actions_that_are_endless_or_were_never_written():
+    class Endless(NumberedKeys):
+        def legal_actions(self, view):
+            return map(Take, count())
+
+    class Unlisted(NumberedKeys):
+        def legal_actions(self, view):
+            raise NotImplementedError
+
+    for game in (Endless(), Unlisted()):
+        assert msgspec.json.decode(prompt(game, game.view(0))).keys() == {"type", "view", "seconds"}

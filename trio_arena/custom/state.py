@@ -9,7 +9,7 @@ from trio_arena.engine.rules import options_of
 from trio_arena.engine.scenes import scene_for, spell
 from trio_arena.hall.rematch import Answer, Tally
 from trio_arena.hall.room import WAITING, Room, Seat
-from trio_arena.programs.wire import MOST_LEGAL
+from trio_arena.programs.wire import listed_actions
 
 
 def seconds_left(room: Room) -> float | None:
@@ -68,9 +68,7 @@ def _position(seat: Seat, drawer: AnyGame | None) -> dict[str, Any]:
     room, game = seat.room, seat.room.game
     shown = room.phase is not WAITING and not (room.result and room.result.aborted)
     view = game.view(seat.index) if shown else None
-    legal = list(game.legal_actions(view)) if seat.to_move else []
-    if len(legal) > MOST_LEGAL:
-        legal = []
+    legal = (listed_actions(game, view) or []) if seat.to_move else []
     fields = {"view": game.view_to_json(view) if shown else None, "legal": legal}
     if drawer is not None:
         fields["labels"] = list(map(spell, legal))

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -40,10 +41,19 @@ def prompt(
             message["legal"] = [setup.to_action(setup.at_random(dice))]
     else:
         message["view"] = rules.view_to_json(view)
-        if len(legal := list(rules.legal_actions(view))) <= MOST_LEGAL:
+        if (legal := listed_actions(rules, view)) is not None:
             message["legal"] = legal
     message["seconds"] = seconds
     return msgspec.json.encode(message)
+
+
+def listed_actions(rules: AnyGame, view: object) -> list[object] | None:
+    """The legal actions, or None if they are too many to send or the game cannot list them."""
+    try:
+        legal = list(islice(rules.legal_actions(view), MOST_LEGAL + 1))
+    except NotImplementedError:  # such a game can still be played by those who know its rules
+        return None
+    return legal if len(legal) <= MOST_LEGAL else None
 
 
 def end(result: str, scores: Sequence[float] | None = None, **more: object) -> bytes:
