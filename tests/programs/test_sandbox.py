@@ -263,6 +263,13 @@ async def test_a_build_is_held_to_its_disk(tmp_path, monkeypatch):
         await build(write(tmp_path / "entry", {"a": ""}), "head -c 2M /dev/zero >b", sandbox=True)
 
 
+async def test_a_build_that_nests_folders_without_end_fails_and_leaves_nothing(tmp_path):
+    folder, cache = write(tmp_path / "entry", {"b": ""}), tmp_path / "cache"
+    with pytest.raises(BuildFailed, match="nested folders over 100 deep"):
+        await build(folder, f"mkdir -p {'a/' * 1500}", sandbox=True, cache=cache)
+    assert not any(path.is_dir() for path in cache.iterdir())
+
+
 async def test_a_signal_that_ends_a_sandboxed_program_is_named():
     async with open_program(["sh", "-c", "kill -SEGV $$"], cwd="/", sandbox=Sandbox()) as program:
         assert await program.wait() == -11

@@ -4,6 +4,7 @@ import hashlib
 import os
 import platform
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import AsyncIterator, Sequence
@@ -33,6 +34,8 @@ BUILD_SECONDS = 120
 _MEMORY_MB = 2048
 _DISK_MB = 2048
 _MOST_FILES = 200_000
+# Python's own walks of a tree recurse, and fail at some hundreds of levels.
+_DEEPEST = 100
 _TMP_MB = 512
 _PROCESSES = 512
 _LOOK_SECONDS = 0.25
@@ -186,16 +189,20 @@ class _Build:
             while True:
                 with trio.move_on_after(_LOOK_SECONDS):
                     await program.wait()
+                code = program.exit_code  # first, so that all it ever wrote is measured
                 program.tree.refresh()
                 if self.sandbox and program.is_over_memory(_MEMORY_MB * MIB):
                     return f"used over {_MEMORY_MB} MB of memory"
                 if self.sandbox and await trio.to_thread.run_sync(_is_too_large, copy):
-                    return f"wrote over {_DISK_MB} MB or {_MOST_FILES:,} files"
-                if program.exit_code == 0:
+                    return (
+                        f"wrote over {_DISK_MB} MB or {_MOST_FILES:,} files, "
+                        f"or nested folders over {_DEEPEST} deep"
+                    )
+                if code == 0:
                     return ""
-                if program.exit_code is not None:
+                if code is not None:
                     await program.wait()
-                    hint = hint_for_exit(program.log.tail(), program.exit_code)
+                    hint = hint_for_exit(program.log.tail(), code)
                     return with_hint(program.describe_exit(), hint)
         return f"took over {seconds:g} s"
 
@@ -223,17 +230,18 @@ def _is_too_large(copy: Path) -> bool:
         for name in files:
             with suppress(OSError):
                 size += os.lstat(os.path.join(folder, name)).st_size
-        if size > _DISK_MB * MIB or entries > _MOST_FILES:
+        depth = folder.count(os.sep) - str(copy).count(os.sep)
+        if size > _DISK_MB * MIB or entries > _MOST_FILES or depth > _DEEPEST:
             return True
     # A folder that cannot be measured may hold anything.
     return any(not isinstance(error, FileNotFoundError) for error in unreadable)
 
 
 def _remove(copy: Path) -> None:
-    # A build may leave folders that cannot be written, as Go does.
-    for folder, folders, _ in os.walk(copy):
-        for path in (Path(folder, name) for name in folders):
-            if not path.is_symlink():
-                with suppress(OSError):
-                    path.chmod(0o700)
-    shutil.rmtree(copy, ignore_errors=True)
+    if sys.platform == "win32":
+        shutil.rmtree(copy, ignore_errors=True)
+    elif copy.exists():
+        # A build may leave folders that cannot be written, as Go does, or too deep for `rmtree`.
+        for command in (("chmod", "-R", "u+rwX"), ("rm", "-rf")):
+            tool = shutil.which(command[0], path=os.defpath) or command[0]
+            subprocess.run([tool, *command[1:], copy], stderr=subprocess.DEVNULL, check=False)
