@@ -33,10 +33,6 @@ class MoveClock:
         self._usage = usage
         self._now = now
         self._step = self._planned = min(max(seconds / 10, _SHORTEST_STEP), _LONGEST_STEP)
-        self.restart()
-
-    def restart(self) -> None:
-        """Forget all that has been charged."""
         self._used_before = self._usage.processor_seconds()
         self._waits_before = self._usage.waits()
         self._waited = self._wall = 0.0
