@@ -1,7 +1,6 @@
 """Checking a whole class: placing an order for each program whose result is not known yet."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from itertools import combinations
 
 import attrs
@@ -13,10 +12,9 @@ from trio_arena.check.orders import CheckOrder, DuelOrder
 from trio_arena.check.results import ClassReport, Duel, Report
 from trio_arena.check.roster import Roster
 from trio_arena.check.runner import unchecked
-from trio_arena.check.submission import check_submission, make_ready
+from trio_arena.check.submission import check_submission, duel_submissions
 from trio_arena.check.suites import SUITES
-from trio_arena.programs.faults import BuildFailed, MissingRuntime
-from trio_arena.programs.folders import BadFolder
+from trio_arena.programs.faults import MissingRuntime
 
 # Few programs at a time, each with several cases, so that results come early and steadily.
 _JOBS_FOR_A_PROGRAM = 2
@@ -35,6 +33,7 @@ class ClassRun:
     on_result: Callable[[Report | Duel, bool], object] = lambda _result, _kept: None
     #: Where an order is carried out.
     check: Callable[[CheckOrder], Awaitable[Report]] = check_submission
+    duel: Callable[[DuelOrder, Callable[[Duel], object]], Awaitable[None]] = duel_submissions
     _versions: dict[str, str | None] = attrs.field(factory=dict, init=False)
     _reports: dict[str, Report] = attrs.field(factory=dict, init=False)
 
@@ -102,10 +101,9 @@ class ClassRun:
         for pair in filter(key, pairings):
             if known := self.kept.get(key(pair), Duel):
                 take(known, kept=True)
-        waiting, subjects = tuple(pair for pair in pairings if pair not in duels), {}
-        for name in sorted({name for pair in waiting for name in pair}):
-            with suppress(BuildFailed, BadFolder):  # it has changed since its check
-                subjects[name], _ = await make_ready(self.roster.subjects[name])
+        waiting = tuple(pair for pair in pairings if pair not in duels)
+        playing = sorted({name for pair in waiting for name in pair})
+        subjects = {name: self.roster.subjects[name] for name in playing}
         order = DuelOrder(subjects=subjects, pairings=waiting, seed=seed, jobs=self.jobs)
-        await isolation.duel(order, take)
+        await self.duel(order, take)
         return tuple(duels[pair] for pair in pairings if pair in duels)

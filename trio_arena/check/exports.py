@@ -38,13 +38,13 @@ def _fields(report: Report) -> dict[str, Any]:
     }
 
 
-def to_json(report: Report | ClassReport) -> str:
+def to_json(report: Report | ClassReport, **more: object) -> str:
     if isinstance(report, Report):
         fields = _fields(report)
     else:
         duels = [attrs.asdict(duel) for duel in report.duels]
         fields = {"programs": list(map(_fields, report.reports)), "duels": duels}
-    return _dump(fields)
+    return _dump(fields | more)
 
 
 def _dump(fields: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ run anywhere, and a class run only decides which orders to place.
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +15,9 @@ import trio
 
 from trio_arena.check import isolation
 from trio_arena.check.launch import scratch_folder
-from trio_arena.check.orders import CheckOrder
+from trio_arena.check.orders import CheckOrder, DuelOrder
 from trio_arena.check.recipes import find_built, find_recipe
-from trio_arena.check.results import Report
+from trio_arena.check.results import Duel, Report
 from trio_arena.check.runner import unchecked
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
@@ -51,6 +52,15 @@ async def check_submission(
         return unchecked(order.protocol, order.name, cases, str(error), not_built=True)
     report = await isolation.check(attrs.evolve(order, subject=subject), on_case)
     return attrs.evolve(report, notes=notes + report.notes)
+
+
+async def duel_submissions(order: DuelOrder, on_duel: Callable[[Duel], object]) -> None:
+    """Build the programs that need it, play the games, and hand over each as it ends."""
+    subjects = {}
+    for name, subject in order.subjects.items():
+        with suppress(BuildFailed, BadFolder):  # it has changed since its check
+            subjects[name], _ = await make_ready(subject)
+    await isolation.duel(attrs.evolve(order, subjects=subjects), on_duel)
 
 
 async def make_ready(subject: Subject) -> tuple[Subject, tuple[str, ...]]:

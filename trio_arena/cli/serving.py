@@ -8,11 +8,11 @@ import trio
 
 from trio_arena import protocols
 from trio_arena.cli.contest_running import start_contests
+from trio_arena.cli.machines import Machines
 from trio_arena.console.running import Failure
 from trio_arena.console.serving import announce
 from trio_arena.contest.hosted.contest_file import ContestFile
 from trio_arena.contest.hosted.running import Cores, RunningContest
-from trio_arena.contest.pool import open_pool
 from trio_arena.engine.records import JournalError
 from trio_arena.failures import report_failure
 from trio_arena.net.addresses import LOOPBACK, NetError, address, reachable
@@ -24,17 +24,27 @@ from trio_arena.text import printable
 
 logger = logging.getLogger(__name__)
 
+_WORKERS_LOG_SECONDS = 600
+
 
 async def serve_lineup(
-    settings: Settings, lineup: Lineup, contest_files: Sequence[ContestFile] = (), jobs: int = 1
+    settings: Settings,
+    lineup: Lineup,
+    contest_files: Sequence[ContestFile] = (),
+    machines: Machines | None = None,
 ) -> None:
     """Serve until cancelled. A server that cannot start, or fails, leaves the others running."""
+    machines = machines or Machines()
     async with (
         open_context(settings) as context,
+        machines.open(logger.warning, reconnect=True) as open_pool,
         background() as beside,
         trio.open_nursery() as nursery,
     ):
-        contests = await start_contests(context, contest_files, Cores(open_pool, jobs), beside)
+        cores = Cores(open_pool, machines.jobs, machines.width)
+        contests = await start_contests(context, contest_files, cores, beside)
+        if machines.cluster is not None:
+            beside.start_soon(_log_workers, machines)
         servers = {
             name: kind.for_lineup(context, lineup)
             for name, kind in by_flag_name().items()
@@ -55,6 +65,18 @@ async def serve_lineup(
                 click.echo(f"{each.contest.file.title}: http://{page}/{each.contest.id}")
             announce(settings.host, *listening.values())
     raise Failure("no server is running")
+
+
+async def _log_workers(machines: Machines) -> None:
+    """Log what each worker has played: now and then if it has changed, and at the end."""
+    logged = ""
+    while True:
+        try:
+            await trio.sleep(_WORKERS_LOG_SECONDS)
+        finally:
+            if logged != (logged := machines.table()):
+                for line in logged.splitlines():
+                    logger.info("%s", line)
 
 
 def by_flag_name() -> dict[str, type[ProtocolServer]]:

@@ -1,13 +1,15 @@
 """Checking a class's programs on a cluster's workers, one program or one duel to a thread."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 import attrs
 import trio
 
+from trio_arena.check.classroom import ClassRun
 from trio_arena.check.isolation import CheckFailed
 from trio_arena.check.orders import CheckOrder, DuelOrder, decode, encode
 from trio_arena.check.results import Duel, Report
@@ -15,10 +17,10 @@ from trio_arena.check.runner import unchecked
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
 from trio_arena.cluster.fitness import ENOUGH_FAILURES
-from trio_arena.cluster.job import Job, NoFitWorker, Slot
+from trio_arena.cluster.job import Job, NoFitWorker, Slot, open_job
 from trio_arena.cluster.messages import Check, Checked, Failed
 from trio_arena.cluster.parcels import moved
-from trio_arena.cluster.workers import Worker
+from trio_arena.cluster.workers import Cluster, Worker
 from trio_arena.programs.faults import MissingRuntime
 from trio_arena.programs.folders import BadFolder, list_files
 
@@ -28,7 +30,7 @@ _DUELS_IN_HAND = 256
 _COMMANDS = ("command", "server_command", "client_command", "server_args", "client_args")
 
 
-class ClusterChecks:
+class _ClusterChecks:
     """What a `ClassRun` calls in place of checking on this machine."""
 
     def __init__(self, job: Job) -> None:
@@ -37,7 +39,7 @@ class ClusterChecks:
         self._packing = trio.Lock()
 
     async def check(self, order: CheckOrder) -> Report:
-        """As `check_submission`. It also raises `PlayError`, if the scheduler is lost."""
+        """As `check_submission`. It also raises `Unreachable`, if the scheduler is lost."""
         try:
             subject, parcel = await self._ship(order.subject)
         except BadFolder as error:
@@ -116,3 +118,11 @@ class ClusterChecks:
             parcel, inside = pack(home, list_files(home, built=built)), Path()
         commands = {name: moved(getattr(subject, name), home, home) for name in _COMMANDS}
         return attrs.evolve(subject, directory=inside, **commands), parcel  # type: ignore[arg-type]
+
+
+@asynccontextmanager
+async def on_cluster(cluster: Cluster, run: ClassRun) -> AsyncIterator[ClassRun]:
+    """The same run, with its orders carried out by workers, where none outlives the block."""
+    async with open_job(cluster, run.jobs) as job:
+        checks = _ClusterChecks(job)
+        yield attrs.evolve(run, check=checks.check, duel=checks.duel)

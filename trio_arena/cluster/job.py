@@ -114,7 +114,8 @@ class Job:
         elif not self._told_of_waiting:
             seconds = _QUIET_SECONDS
         with trio.move_on_after(seconds):
-            return await changed.wait()
+            await changed.wait()
+            return
         if obstacles:
             named = [f"{name} {why}" for name, why in obstacles.items()][:_MOST_NAMED]
             raise NoFitWorker(f"no worker can go on: {'; '.join(named)}")

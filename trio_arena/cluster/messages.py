@@ -74,6 +74,8 @@ class Failed(msgspec.Struct, tag=True):
     """The game or the checker broke down, which may or may not be the machine's fault."""
 
     reason: str
+    #: Whether the game's own code raised it.
+    in_game: bool = False
 
 
 class Lost(msgspec.Struct, tag=True):

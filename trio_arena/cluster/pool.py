@@ -16,7 +16,7 @@ from trio_arena.cluster.messages import WHOLE_JOB, Failed, Play, Played, Shipped
 from trio_arena.cluster.workers import Cluster, Worker
 from trio_arena.contest.leagues import TRIAL_SEED
 from trio_arena.contest.orders import Outcome, Progress, Series, WorkerConfig
-from trio_arena.contest.pool import GameFailed, Pool, Take
+from trio_arena.contest.pool import GameFailed, PlayError, Pool, Take
 from trio_arena.net.tasks import background
 from trio_arena.programs.faults import Cause
 from trio_arena.programs.logs import Echo
@@ -118,7 +118,7 @@ class _ClusterPool:
             problem = f"cannot play this game: {answer.reason}"
             batch.cursor.failures += not job.excuses(slot.worker, WHOLE_JOB, problem)
             if batch.cursor.failures >= ENOUGH_FAILURES:
-                raise GameFailed(answer.reason)
+                raise (GameFailed if answer.in_game else PlayError)(answer.reason)
         return None
 
     def _is_fair(

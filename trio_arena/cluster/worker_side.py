@@ -41,7 +41,7 @@ from trio_arena.cluster.messages import (
     package_version,
 )
 from trio_arena.contest.orders import Progress, Series
-from trio_arena.contest.pool import PlayError, Pool, open_pool
+from trio_arena.contest.pool import GameFailed, PlayError, Pool, open_pool
 from trio_arena.contest.referee import Timing
 from trio_arena.failures import describe_failure
 from trio_arena.net.tasks import leaves
@@ -114,7 +114,7 @@ class _RunningJob:
             except NoSandbox as error:
                 answer = Unfit(WHOLE_JOB, str(error))
             except (PlayError, CheckFailed) as error:
-                answer = Failed(str(error))
+                answer = Failed(str(error), isinstance(error, GameFailed))
             except Exception as error:
                 answer = Failed(describe_failure(leaves(error)[0]))
             reply.send_nowait(answer)

@@ -10,7 +10,7 @@ import trio
 from trio_arena.cluster import worker_side
 from trio_arena.cluster.messages import package_version
 from trio_arena.cluster.scheduler import NoAnswer, Scheduler, connect
-from trio_arena.contest.pool import PlayError
+from trio_arena.contest.pool import Unreachable
 from trio_arena.net.tasks import background
 from trio_arena.text import printable
 
@@ -85,9 +85,9 @@ class Cluster:
         self.changed = trio.Event()
 
     def require_connection(self) -> None:
-        """Raise `PlayError` if the scheduler is out of reach."""
+        """Raise `Unreachable` if the scheduler is out of reach."""
         if self._trouble:
-            raise PlayError(self._trouble)
+            raise Unreachable(self._trouble)
 
     def name_problem(self, worker: Worker, problem: str) -> None:
         """Tell the user what a worker lacks, once."""
@@ -155,7 +155,10 @@ class Cluster:
                 while True:
                     await trio.sleep(math.inf if worker.refusal else _RENEW_SECONDS)
                     with trio.fail_after(_SILENCE_SECONDS):
-                        if await scheduler.call(address, worker_side.renew, [*self.jobs]) != process:
+                        if (
+                            await scheduler.call(address, worker_side.renew, [*self.jobs])
+                            != process
+                        ):
                             break
             if worker is not None and scheduler.is_connected:
                 self.say(f"Worker {worker.name} has left. What it had in hand goes to the others.")
@@ -206,7 +209,7 @@ async def open_cluster(
         reconnect: Whether to go on trying a scheduler that is out of reach, as a server does.
 
     Raises:
-        PlayError: It cannot be reached, and is not to be tried again.
+        Unreachable: It cannot be reached, and is not to be tried again.
     """
     cluster = Cluster(address, say)
     async with background() as nursery:

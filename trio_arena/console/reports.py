@@ -3,7 +3,7 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -85,8 +85,9 @@ def print_report(report: Report) -> None:
     click.echo("\n\n".join(filter(None, parts)))
 
 
-def to_json(report: Report) -> str:
-    return msgspec.json.format(msgspec.json.encode(report)).decode() + "\n"
+def to_json(report: Report, more: Mapping[str, object] | None = None) -> str:
+    fields = {**msgspec.to_builtins(report), **more} if more else report
+    return msgspec.json.format(msgspec.json.encode(fields)).decode() + "\n"
 
 
 def to_csv(report: Report) -> str:

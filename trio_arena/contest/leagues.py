@@ -29,6 +29,9 @@ from trio_arena.ranking.schedule import ROUND_ROBIN, SWISS, Schedule
 from trio_arena.ranking.seating import balanced_tables
 from trio_arena.store.structs import LeagueGame
 
+#: What tells a trial game from those that count.
+TRIAL_SEED = "trial"
+
 _SPARRING_PARTNER = Entrant("random", "random", version="", fingerprint="")
 
 
@@ -66,7 +69,7 @@ async def try_out(
                 broken[entrant] = forfeit
                 tell(entrant, forfeit)
 
-    trials = [series_of((same[0], _SPARRING_PARTNER), "trial", [0]) for same in alike.values()]
+    trials = [series_of((same[0], _SPARRING_PARTNER), TRIAL_SEED, [0]) for same in alike.values()]
     await pool.play(trials, take)
     return {entrant: broken[entrant] for entrant in entrants if entrant in broken}
 

@@ -31,6 +31,10 @@ class PlayError(OSError):
     """Games cannot be played, through no fault of a bot. The message is one line for the user."""
 
 
+class Unreachable(PlayError):
+    """The machines that play the games are out of reach, for now."""
+
+
 class GameFailed(PlayError):
     """The game's own code has raised an exception, so playing elsewhere is no use."""
 

@@ -15,6 +15,7 @@ from trio_arena.check.subject import (
     START_SECONDS,
     Subject,
 )
+from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.console import options
 from trio_arena.console.running import BadInput, Command, run
 from trio_arena.net.addresses import address
@@ -23,7 +24,8 @@ from trio_arena.text import printable
 
 if TYPE_CHECKING:
     from trio_arena.check.cases import Case
-    from trio_arena.check.results import Duel, Report
+    from trio_arena.check.classroom import ClassRun
+    from trio_arena.check.results import ClassReport, Duel, Report
 
 # Most of a case is waiting, so there can be more at once than there are cores.
 _JOBS = min(3 * (os.cpu_count() or 1), 12)
@@ -264,6 +266,7 @@ async def _require_sandbox(wanted: bool) -> None:
     help="Where each student's page goes.  [default: NAME-results beside FILE]",
 )
 @click.option("--fresh", is_flag=True, help="Check again what has not changed, too.")
+@cluster_option
 def whole_class(
     *,
     file: Path,
@@ -274,7 +277,7 @@ def whole_class(
     junit: Path | None,
     gradescope: Path | None,
     sandbox: bool,
-    jobs: int,
+    machines: Machines,
     csv: Path | None,
     html: Path | None,
     feedback: Path | None,
@@ -314,7 +317,8 @@ def whole_class(
     own_files = [file, *usual, csv, html, junit, *graded.values(), *page_files.values()]
 
     async def main() -> ClassReport:
-        await _require_sandbox(any(subject.sandbox for subject in roster.subjects.values()))
+        sandboxed = any(subject.sandbox for subject in roster.subjects.values())
+        await _require_sandbox(sandboxed and machines.address is None)
         with check_output.class_progress(count, duel * count * (count - 1)) as tell:
 
             def on_result(result: "Report | Duel", kept: bool) -> None:
@@ -323,13 +327,14 @@ def whole_class(
                     page = page_files[result.subject]
                     files.write(page, partial(pages.feedback_page, result), quietly=True)
 
-            return await ClassRun(
+            class_run = ClassRun(
                 roster=roster,
                 cases=tuple(case.id for case in cases),
-                jobs=jobs,
+                jobs=machines.jobs,
                 kept=KeptResults(folder / ".kept", filter(None, own_files), fresh),
                 on_result=on_result,
-            ).run(seed if duel else None)
+            )
+            return await _run_class(class_run, seed if duel else None, machines)
 
     results = run(main)
     files.write(csv, partial(exports.to_csv, results))
@@ -339,10 +344,21 @@ def whole_class(
         files.write(graded[report.subject], partial(exports.to_gradescope, report))
     click.echo(printable(f"each student's page is in {feedback}"), err=True)
     if as_json:
-        click.echo(exports.to_json(results), nl=False)
+        click.echo(exports.to_json(results, **machines.fields()), nl=False)
     else:
         check_output.print_class(results)
+        machines.print_table()
     raise click.exceptions.Exit(int(results.failed or files.failed))
+
+
+async def _run_class(here: "ClassRun", duel_seed: int | None, machines: Machines) -> "ClassReport":
+    async with machines.open():
+        if machines.cluster is None:
+            return await here.run(duel_seed)
+        from trio_arena.cluster.checks import on_cluster
+
+        async with on_cluster(machines.cluster, here) as there:
+            return await there.run(duel_seed)
 
 
 def _gradescope_file(path: Path | None, name: str, count: int) -> Path | None:

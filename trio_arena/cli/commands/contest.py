@@ -13,13 +13,14 @@ import trio
 from trio_arena.cli import playing
 from trio_arena.cli.contest_running import close_contest
 from trio_arena.cli.league_running import say
+from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.cli.stored import file_in, print_json
 from trio_arena.console import options, reports
-from trio_arena.console.running import BadInput, Group, run
-from trio_arena.contest import pool
+from trio_arena.console.running import BadInput, Failure, Group, run
 from trio_arena.contest.hosted.contest import HostedContest, open_contest
 from trio_arena.contest.hosted.contest_file import read_contest
 from trio_arena.contest.hosted.running import Cores
+from trio_arena.contest.pool import Unreachable
 from trio_arena.programs.folders import unpack
 from trio_arena.ranking.report import Report
 from trio_arena.server.logs import set_up_logging
@@ -44,6 +45,7 @@ def command() -> None:
 @command.command()
 @_contest_options
 @playing.jobs_option
+@cluster_option
 @click.option(
     "--results",
     type=reports.RESULTS_FILE,
@@ -57,7 +59,7 @@ def close(
     *,
     file: Path,
     data: Path | None,
-    jobs: int,
+    machines: Machines,
     results: tuple[Path, ...],
     as_json: bool,
     verbose: bool,
@@ -66,21 +68,25 @@ def close(
     set_up_logging(verbose)
 
     async def work(contest: HostedContest) -> Report:
-        return await close_contest(contest, Cores(pool.open_pool, jobs), verbose=verbose)
+        async with machines.open() as open_pool:
+            return await close_contest(contest, Cores(open_pool, machines.jobs), verbose=verbose)
 
     try:
         report = _with_contest(file, data, work)
     except click.exceptions.Exit:
         say("Stopped. Run it again to go on.")
         raise
+    except Unreachable as error:
+        raise Failure(f"{error}. Run it again to go on.") from None
     try:
         reports.export_all(report, results)
     finally:
         if as_json:
-            click.echo(reports.to_json(report), nl=False)
+            click.echo(reports.to_json(report, machines.fields()), nl=False)
         else:
             click.echo(f"The finals, of {report.games_played:,} games:\n")
             reports.print_report(report)
+            machines.print_table()
 
 
 @command.command()

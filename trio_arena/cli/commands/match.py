@@ -8,6 +8,7 @@ import attrs
 import click
 
 from trio_arena.cli import match_report, playing
+from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.cli.match_games import MatchGames
 from trio_arena.console import options
 from trio_arena.console.running import Failure
@@ -61,6 +62,7 @@ def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -
 )
 @playing.seed_option
 @playing.jobs_option
+@cluster_option
 @click.option(
     "--sprt",
     metavar="ELO0,ELO1",
@@ -94,7 +96,7 @@ def command(
     game_options: dict[str, str],
     opening_moves: int | None,
     seed: int | None,
-    jobs: int,
+    machines: Machines,
     sprt: Sprt | None,
     watch: bool,
     pace: float | None,
@@ -128,7 +130,8 @@ def command(
     async def play() -> None:
         hidden, kept = filter(None, [data]), shown or data is not None
         config = await config_for(settings, entrants, hidden, keep_moves=kept, verbose=verbose)
-        async with nullcontext() if data is None else open_store(data) as store:
+        storing = nullcontext() if data is None else open_store(data)
+        async with machines.open() as open_pool, storing as store:
             with playing.progress_bar(len(numbers), shown=not (shown or verbose)) as advance:
 
                 async def show(outcomes: list[Outcome]) -> None:
@@ -141,15 +144,16 @@ def command(
                             single.print_logs(outcome)
 
                 series = series_of(entrants, str(seed), numbers)
-                await play_match(config, series, totals, jobs=1 if watch else jobs, show=show)
+                jobs = 1 if watch else machines.jobs
+                await play_match(config, series, totals, jobs=jobs, show=show, open_pool=open_pool)
 
     def report() -> None:
         if totals.games and totals.games == totals.aborted:
             raise Failure(f"all {totals.games:,} games were aborted by their rules, so none counts")
         if totals.games and as_json:
-            playing.echo_json(match_report.as_json(match))
+            playing.echo_json(match_report.as_json(match) | machines.fields())
         elif totals.games and not only_game:
-            parts = (match_report.as_text(match), "\n".join(single.losses()))
+            parts = (match_report.as_text(match), "\n".join(single.losses()), machines.table())
             click.echo("\n\n".join(filter(None, parts)))
 
     playing.run_then_report(play, report, even_if_silent=as_json)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from trio_arena.cli import playing
+from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.cli.serving import by_flag_name, serve_lineup
 from trio_arena.console import options
 from trio_arena.console.running import run
@@ -49,6 +50,7 @@ def _read_names(_ctx: click.Context, _param: click.Parameter, text: str | None) 
     help="Host this contest: take hand-ins, and play its ladder. May be repeated.",
 )
 @playing.jobs_option
+@cluster_option
 @server_options
 def command(
     settings: Settings,
@@ -57,10 +59,12 @@ def command(
     tournament_players: int,
     fresh: bool,
     contest_paths: tuple[Path, ...],
-    jobs: int,
+    machines: Machines,
     **ports: Any,
 ) -> None:
     """Start every server, and the web front."""
+    if machines.address is not None and not contest_paths:
+        raise click.UsageError("--cluster plays a contest's games, so it needs --contest")
     chosen = {name: ports[f"{name}_port"] for name in PORTS if name in only}
     if games:
         chosen["game"] = ports["game_port"]
@@ -72,4 +76,4 @@ def command(
             playing.warn_about(contest.settings.rules)
             games = [contest.settings.rules, *games]
     lineup = Lineup(ports=chosen, games=games, tournament_players=tournament_players, fresh=fresh)
-    run(lambda: serve_lineup(settings, lineup, contests, jobs), until_stopped=True)
+    run(lambda: serve_lineup(settings, lineup, contests, machines), until_stopped=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from trio_arena.cli import playing
+from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.console import options
 from trio_arena.console.running import BadInput, Failure
 from trio_arena.contest.entrants import config_for, make_entrant, series_of
@@ -56,6 +57,7 @@ class SoloTotals(Totals):
 @options.game_options_option
 @playing.seed_option
 @playing.jobs_option
+@cluster_option
 @playing.json_option
 @playing.bot_limit_options
 @playing.verbose_option
@@ -67,7 +69,7 @@ def command(
     fleets: str,
     game_options: dict[str, str],
     seed: int | None,
-    jobs: int,
+    machines: Machines,
     as_json: bool,
     bot_limits: BotLimits,
     verbose: bool,
@@ -93,12 +95,14 @@ def command(
             async def show(outcomes: list[Outcome]) -> None:
                 advance(outcomes)
 
-            await play_match(config, series, totals, jobs=jobs, show=show)
+            async with machines.open() as open_pool:
+                jobs = machines.jobs
+                await play_match(config, series, totals, jobs=jobs, show=show, open_pool=open_pool)
 
     def report() -> None:
         if as_json:
             about = {"game": game, "bot": printable(bots[0]), "fleets": printable(fleets)}
-            playing.echo_json({**about, "seed": seed, **_fields(totals)})
+            playing.echo_json({**about, "seed": seed, **_fields(totals), **machines.fields()})
             return
         click.echo(printable(f"{game}, {bots[0]} against fleets placed by {fleets}, seed {seed}"))
         if totals.shots:
@@ -106,6 +110,7 @@ def command(
         for index, name in enumerate(series.names):
             for lines in playing.describe_conduct(totals, index, name):
                 click.echo(f"\n{lines}")
+        machines.print_table()
 
     playing.run_then_report(play, report)
     if not totals.shots:

@@ -56,6 +56,8 @@ class Cores:
 
     open_pool: OpenPool
     jobs: int
+    #: How many games can be played at once just now, where that changes as workers come and go.
+    width: Callable[[], int] = attrs.Factory(lambda self: lambda: self.jobs, takes_self=True)
     #: Ladders take turns, a batch each, so that together they use `jobs` cores.
     ladder_turn: trio.Lock = attrs.field(init=False, factory=trio.Lock)
     trial_turns: trio.CapacityLimiter = attrs.field(
@@ -93,7 +95,7 @@ class RunningContest:
     def __init__(self, contest: HostedContest, config: WorkerConfig, cores: Cores) -> None:
         self.contest = contest
         self.rules = contest.file.settings.rules
-        self.ladder = Ladder(contest, cores.jobs)
+        self.ladder = Ladder(contest, cores.width())
         self.ladder_state = RESTING
         #: By its id, how far each version is that is being tried.
         self.steps: dict[int, str] = {}

@@ -1,0 +1,111 @@
+"""`--jobs` and `--cluster`: which machines do a command's work, and what each worker did."""
+
+import importlib.util
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import click
+import msgspec
+from click.core import ParameterSource
+
+from trio_arena.console import reports
+from trio_arena.contest import pool
+
+if TYPE_CHECKING:
+    from trio_arena.cluster.workers import Cluster, WorkerTotals
+
+_ALL_THREADS = 1_000_000
+
+
+def _say(text: str) -> None:
+    click.echo(text, file=sys.stderr)  # the stream of the moment, which a progress bar replaces
+
+
+@attrs.define
+class Machines:
+    """This machine's cores, or the workers of the Dask scheduler at `address`."""
+
+    #: The most games to play at once.
+    jobs: int = 1
+    address: str | None = None
+    #: Is there from `open` on, if there is an address.
+    cluster: "Cluster | None" = attrs.field(default=None, init=False)
+
+    @asynccontextmanager
+    async def open(
+        self, say: Callable[[str], None] = _say, *, reconnect: bool = False
+    ) -> AsyncIterator[pool.OpenPool]:
+        """The arguments are those of `open_cluster`, and so is what it raises."""
+        if self.address is None:
+            yield pool.open_pool
+            return
+        from trio_arena.cluster.pool import open_pool
+        from trio_arena.cluster.workers import open_cluster
+
+        async with open_cluster(self.address, say, reconnect=reconnect) as self.cluster:
+            yield partial(open_pool, self.cluster)
+
+    def width(self) -> int:
+        """How many games can be played at once just now."""
+        return self.jobs if self.cluster is None else max(min(self.cluster.threads, self.jobs), 1)
+
+    def fields(self) -> dict[str, object]:
+        """What a cluster adds to a report in JSON."""
+        return {} if self.cluster is None else {"workers": msgspec.to_builtins(self._totals())}
+
+    def table(self) -> str:
+        """What each worker did, or "" if there were none."""
+        if not (totals := self._totals()):
+            return ""
+        heads = ["Name", "Threads", "Games", "Forfeits on time"]
+        rows = [[each.name, each.threads, each.games, each.forfeits_on_time] for each in totals]
+        if any(each.checks for each in totals):
+            heads[2:] = ["Programs", "Duels"]
+            rows = [[each.name, each.threads, each.checks, each.games] for each in totals]
+        problems = [f"{each.name} {problem}" for each in totals for problem in each.problems]
+        return "\n".join(["Workers", reports.text_table(heads, rows), *problems])
+
+    def print_table(self) -> None:
+        if table := self.table():
+            click.echo(f"\n{table}")
+
+    def _totals(self) -> "list[WorkerTotals]":
+        by_name = self.cluster.totals if self.cluster else {}
+        return [by_name[name] for name in sorted(by_name)]
+
+
+def _read_address(_ctx: click.Context, _param: click.Parameter, text: str | None) -> str | None:
+    if text is None:
+        return None
+    if importlib.util.find_spec("distributed") is None:
+        raise click.BadParameter('it needs Dask, which `pip install "trio-arena[cluster]"` adds')
+    scheme, _, place = text.strip().rstrip("/").rpartition("://")
+    host, _, port = place.rpartition(":")
+    has_port = port.isascii() and port.isdigit() and len(port) <= 5 and 0 < int(port) < 2**16
+    if not (host and has_port and scheme.lower() in ("", "tcp", "tls")):
+        raise click.BadParameter("give the address that `dask scheduler` prints: tcp://HOST:8786")
+    return f"{scheme.lower()}://{place}" if scheme else place
+
+
+def cluster_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--cluster` to a command that has `--jobs`. It gets both as `machines`."""
+
+    @click.option(
+        "--cluster",
+        metavar="ADDRESS",
+        callback=_read_address,
+        help="Use the workers of this Dask scheduler: all their threads, or as many as --jobs.",
+    )
+    @wraps(command)
+    def with_machines(*arguments: Any, jobs: int, cluster: str | None, **given: Any) -> None:
+        source = click.get_current_context().get_parameter_source("jobs")
+        if cluster is not None and source is ParameterSource.DEFAULT:
+            jobs = _ALL_THREADS
+        command(*arguments, machines=Machines(jobs, cluster), **given)
+
+    result: Callable[..., None] = with_machines
+    return result
