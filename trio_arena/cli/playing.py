@@ -65,7 +65,7 @@ def bot_limit_options(command: Callable[..., None]) -> Callable[..., None]:
             "--memory-mb",
             type=click.IntRange(min=0),
             default=usual.memory_mb,
-            help="An outside bot's memory, on Linux; 0 is no limit.",
+            help="An outside bot's memory; 0 is no limit.",
         ),
         sandbox_option,
     )

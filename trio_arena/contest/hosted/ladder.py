@@ -8,7 +8,7 @@ import math
 import secrets
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 import msgspec
@@ -37,12 +37,12 @@ _TABLES_A_JOB = 2
 
 
 class Ladder:
-    def __init__(self, contest: HostedContest, jobs: int) -> None:
+    def __init__(self, contest: HostedContest, jobs: Callable[[], int]) -> None:
         self._contest = contest
         game = contest.file.settings.rules()
         self._game, self._seats = game.name, game.seats or 2
         self.by_score = traits.ranks_by_score(game)
-        self._tables = jobs * _TABLES_A_JOB
+        self._jobs = jobs
         self._rotations = 1
         self._in_play: list[Submission] | None = None
         self._entrants: dict[str, Entrant] = {}
@@ -136,7 +136,7 @@ class Ladder:
         estimates = field.estimates()
         from trio_arena.ranking.ladder import next_tables  # late, as `estimates` imports numpy
 
-        count = 0 if last else self._tables
+        count = 0 if last else self._jobs() * _TABLES_A_JOB
         tables = next_tables(field, estimates, count=count, games=games, rng=self._rng)
         report = field.report(
             game=self._game,

@@ -95,7 +95,7 @@ class RunningContest:
     def __init__(self, contest: HostedContest, config: WorkerConfig, cores: Cores) -> None:
         self.contest = contest
         self.rules = contest.file.settings.rules
-        self.ladder = Ladder(contest, cores.width())
+        self.ladder = Ladder(contest, cores.width)
         self.ladder_state = RESTING
         #: By its id, how far each version is that is being tried.
         self.steps: dict[int, str] = {}
