@@ -12,8 +12,8 @@ from tests.contest import games
 from tests.contest.test_matches import invoke, match_json
 from tests.processes import PATIENCE
 from trio_arena.contest.matches import MatchTotals, play_match
-from trio_arena.contest.orders import Series, WorkerConfig
-from trio_arena.contest.referee import Timing, dice_seed_for, play_game, seeds_for
+from trio_arena.contest.orders import Outcome, Series, WorkerConfig
+from trio_arena.contest.referee import Forfeit, Timing, dice_seed_for, play_game, seeds_for
 from trio_arena.engine.session import Session
 from trio_arena.programs.faults import BotFault, Cause
 from trio_arena.programs.limits import BotLimits
@@ -88,6 +88,18 @@ def test_a_has_each_seat_in_turn_and_a_forfeit_ranks_last(data_folder):
     assert stored[0]["options"] == {"players": 3, "top": 9}
     assert "Ten forfeited" in invoke("replay", stored[0]["id"]).stdout
     assert listed("--player", "random", "--result", "forfeit") == []
+
+
+def test_a_bot_that_forfeits_most_games_is_not_stronger_by_the_few_that_it_wins():
+    """As in a race to 50, where the worst score is 0 and a forfeit gives the other seat 1."""
+    totals = MatchTotals(by_score=True)
+    for number in range(400):
+        seat, crashed = number % 2, number % 5 > 0
+        scores = ((0, 1) if crashed else (50, 30))[:: -1 if seat else 1]
+        forfeits = [Forfeit(seat, Cause.EXIT, "exited", (), (0, 1))] * crashed
+        result = (scores.index(max(scores)), "played", False, scores, ())
+        totals.add(Outcome(number, seat, 2, *result, 9, number, 0, 0, forfeits, True))
+    assert totals.stronger() == 1
 
 
 def test_a_game_that_ends_before_a_bot_is_asked_is_no_answer():

@@ -1,5 +1,6 @@
 """A match between two bots, and what it adds up to."""
 
+import math
 from collections.abc import Awaitable, Callable
 from statistics import fmean
 
@@ -94,7 +95,7 @@ class MatchTotals(Totals):
         self.points = Rotations(seats)
         #: For each whole rotation, its mean score, and its lead over the mean of the table.
         self.scores, self.leads = Mean(), Mean()
-        self._score_sum = 0.0
+        self._score_sum = self._widest_lead = 0.0
         self._rotation: list[tuple[float, float]] = []
 
     def add(self, outcome: Outcome) -> None:
@@ -164,7 +165,12 @@ class MatchTotals(Totals):
         if not outcome.aborted:
             scores = outcome.scores or [0] * self.seats
             self._score_sum += (own := scores[outcome.seat])
-            self._rotation.append((own, own - fmean(scores)))
+            lead = own - fmean(scores)
+            self._widest_lead = max(self._widest_lead, abs(lead))
+            if outcome.forfeits and self.seats == 2 and outcome.winner is not None:
+                # It cut the winner's score short, and must not be a cheaper way to lose.
+                lead = math.copysign(self._widest_lead, lead)
+            self._rotation.append((own, lead))
         if not self.points.mid_rotation:
             if len(self._rotation) == self.seats:
                 self.scores.add(fmean(own for own, _ in self._rotation))
