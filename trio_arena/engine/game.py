@@ -204,7 +204,9 @@ class Game(ABC, Generic[ActionT, ViewT]):
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         """Any copy, also one that the game makes itself, has the same seed, rules and choices."""
-        make, arguments, *rest = super().__reduce_ex__(protocol)
+        reduced = super().__reduce_ex__(protocol)
+        assert isinstance(reduced, tuple)
+        make, arguments, *rest = reduced
         own = private(self)
         return _remake, (make, arguments, seed_of(self), own.rules, dict(own.chosen)), *rest
 
