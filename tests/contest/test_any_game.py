@@ -96,7 +96,7 @@ def test_a_bot_that_forfeits_most_games_is_not_stronger_by_the_few_that_it_wins(
     for number in range(400):
         seat, crashed = number % 2, number % 5 > 0
         scores = ((0, 1) if crashed else (50, 30))[:: -1 if seat else 1]
-        forfeits = [Forfeit(seat, Cause.EXIT, "exited", (), (0, 1))] * crashed
+        forfeits = [Forfeit(seat, Cause.EXIT, "exited", ())] * crashed
         result = (scores.index(max(scores)), "played", False, scores, ())
         totals.add(Outcome(number, seat, 2, *result, 9, number, 0, 0, forfeits, True))
     assert totals.stronger() == 1

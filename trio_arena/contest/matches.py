@@ -62,8 +62,7 @@ class Totals:
         for bot, forfeit in by_bot.items():
             first = Forfeits(forfeit, outcome.number)
             self.forfeits[bot].setdefault(forfeit.cause, first).count += 1
-        heard = set(range(outcome.seats)).difference(outcome.unheard)
-        for seat in outcome.forfeits[-1].answered if outcome.forfeits else heard:
+        for seat in set(range(outcome.seats)).difference(outcome.unheard):
             self.answered[outcome.bot_in(seat, 2)] = True
 
     def forfeit_count(self, bot: int) -> int:

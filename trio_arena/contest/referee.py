@@ -42,8 +42,6 @@ class Forfeit(msgspec.Struct):
     cause: Cause
     reason: str
     log: tuple[str, ...]
-    #: The seats that had given an answer in this game, legal or not.
-    answered: tuple[int, ...] = ()
 
     @property
     def sentence(self) -> str:
@@ -80,8 +78,6 @@ async def play_game(
     game = session.game
     forfeits: list[Forfeit] = []
     faults: dict[int, BotFault] = {}
-    #: The moves that no bot chose, by their numbers.
-    unchosen: set[int] = set()
     for seat, bot in enumerate(bots):
         try:
             await bot.start(seat, seeds[seat])
@@ -91,13 +87,12 @@ async def play_game(
     while session.result is None:
         turn = game.turn
         if faults:
-            forfeits += _forfeit(session, bots, faults, unchosen)
+            forfeits += _forfeit(session, bots, faults)
             faults = {}
         elif forfeits and (move := session.stand_in()) is not None:
-            unchosen.add(len(session.moves))
             session.move(*move)
         elif opening_moves > 0 and not setup_due(game.name, game.view(session.due()[0])):
-            opening_moves -= _step_at_random(session, unchosen)
+            opening_moves -= _step_at_random(session)
         elif type(turn) is not int or not 0 <= turn < seats:
             faults = await _step_together(session, session.due(), bots, timings)
         else:  # the same for one seat, written out because quick games spend their time here
@@ -118,10 +113,9 @@ async def play_game(
     return forfeits
 
 
-def _step_at_random(session: Session, unchosen: set[int]) -> int:
+def _step_at_random(session: Session) -> int:
     """Move for all who are due, and return how many they were."""
     for seat in (due := session.due()):
-        unchosen.add(len(session.moves))
         session.move(seat, session.random_action(seat))
     return len(due)
 
@@ -166,13 +160,11 @@ async def _illegal(bot: RunningBot, error: RuleError) -> BotFault:
 
 
 def _forfeit(
-    session: Session, bots: Sequence[RunningBot], faults: dict[int, BotFault], unchosen: set[int]
+    session: Session, bots: Sequence[RunningBot], faults: dict[int, BotFault]
 ) -> list[Forfeit]:
     """Forfeit the seats that failed in one step. None of them wins by another's failure."""
-    answered = {move.seat for number, move in enumerate(session.moves) if number not in unchosen}
-    answered.update(seat for seat, fault in faults.items() if fault.cause is Cause.ILLEGAL)
     forfeits = [
-        Forfeit(seat, fault.cause, excerpt(str(fault).encode(), 600), fault.log, tuple(answered))
+        Forfeit(seat, fault.cause, excerpt(str(fault).encode(), 600), fault.log)
         for seat, fault in sorted(faults.items())
     ]
     reason = "forfeit: " + "; ".join(
