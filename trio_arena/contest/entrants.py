@@ -12,7 +12,7 @@ from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.contest.settings import (
     BadSettings,
     GameSettings,
-    Table,
+    TomlTable,
     digest,
     hash_files,
     read_name,
@@ -107,7 +107,7 @@ def series_of(entrants: Sequence[Entrant], seed: str, numbers: Sequence[int]) ->
 
 
 def read_entrants(
-    table: Table, settings: GameSettings, keys: Collection[str]
+    table: TomlTable, settings: GameSettings, keys: Collection[str]
 ) -> tuple[Entrant, ...]:
     """Read a file's `bots`, given the `keys` of its settings, which may have strayed there."""
     bots = table.get("bots")
@@ -138,7 +138,7 @@ def misplaced(key: str, heading: str = "bots") -> BadSettings:
 
 
 def _entrant(name: str | None, bot: object, settings: GameSettings) -> Entrant:
-    fields: Table = {"bot": bot}
+    fields: TomlTable = {"bot": bot}
     if isinstance(bot, dict):
         if name is not None and len(bot) == 1 and "bot" not in map(plain_word, bot):
             raise BadSettings('give it bot = "...", or put a name with a dot in "quotes"')

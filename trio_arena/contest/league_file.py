@@ -10,7 +10,7 @@ from trio_arena.contest.settings import (
     GAME_KEYS,
     BadSettings,
     GameSettings,
-    Table,
+    TomlTable,
     read_game_settings,
     read_text,
     read_whole,
@@ -58,11 +58,11 @@ def read_league(
         return _league(path.resolve(), table | ({"sandbox": True} if sandbox else {}), options)
 
 
-def read_title(table: Table, path: Path) -> str:
+def read_title(table: TomlTable, path: Path) -> str:
     return printable(read_text(table, "title", path.name))[:_LONGEST_TITLE]
 
 
-def _league(path: Path, table: Table, options: Mapping[str, object] | None) -> League:
+def _league(path: Path, table: TomlTable, options: Mapping[str, object] | None) -> League:
     for heading in ("bots", "options"):
         if "game" not in table and _entry(table, heading, "game"):
             raise misplaced("game", heading)
@@ -103,7 +103,7 @@ def _league(path: Path, table: Table, options: Mapping[str, object] | None) -> L
     )
 
 
-def _entry(table: Table, heading: str, key: str) -> object:
+def _entry(table: TomlTable, heading: str, key: str) -> object:
     """The value of `key` under a heading, however it is spelled."""
     under = table.get(heading)
     found = under.items() if isinstance(under, dict) else ()

@@ -31,7 +31,7 @@ _LARGEST_FILE = MIB
 _MOST_SECONDS = 10**9
 _LONGEST_VALUE = 60
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 
 class BadSettings(LoadError):
@@ -53,7 +53,7 @@ class GameSettings:
 
 
 def load_settings(
-    game: str, options: Table, opening_moves: int | None, bot_limits: BotLimits, folder: Path
+    game: str, options: TomlTable, opening_moves: int | None, bot_limits: BotLimits, folder: Path
 ) -> GameSettings:
     """Load the game, or raise `LoadError`. With no `opening_moves`, the game's own hold."""
     with chdir(folder):
@@ -76,7 +76,7 @@ def load_settings(
 
 
 @contextmanager
-def reading(path: Path, keys: Collection[str]) -> Iterator[Table]:
+def reading(path: Path, keys: Collection[str]) -> Iterator[TomlTable]:
     """Yield the file's settings. Whatever goes wrong in the block is raised as `BadSettings`."""
     try:
         with path.open("rb") as file:
@@ -92,7 +92,7 @@ def reading(path: Path, keys: Collection[str]) -> Iterator[Table]:
 
 
 def read_game_settings(
-    table: Table, folder: Path, more_options: Mapping[str, object] | None = None
+    table: TomlTable, folder: Path, more_options: Mapping[str, object] | None = None
 ) -> GameSettings:
     """Read the `GAME_KEYS` of a file in `folder`. `more_options` win over the file's own."""
     if not isinstance(options := table.get("options", {}), dict):
@@ -110,7 +110,7 @@ def read_game_settings(
     return load_settings(read_name(table, "game"), options, given, bot_limits, folder)
 
 
-def read_text(table: Table, key: str, default: str | None = None) -> str:
+def read_text(table: TomlTable, key: str, default: str | None = None) -> str:
     value = table.get(key, default)
     if not isinstance(value, str) or not value.strip():
         raise BadSettings(
@@ -119,13 +119,13 @@ def read_text(table: Table, key: str, default: str | None = None) -> str:
     return value.strip()
 
 
-def read_name(table: Table, key: str) -> str:
+def read_name(table: TomlTable, key: str) -> str:
     """A game or a bot. Only a built-in one's name may be spelled freely."""
     text = read_text(table, key)
     return text if ":" in text or text.endswith(".py") else plain_word(text)
 
 
-def read_whole(table: Table, key: str, default: int, low: int, high: int) -> int:
+def read_whole(table: TomlTable, key: str, default: int, low: int, high: int) -> int:
     number = whole_number(table.get(key, default))
     if number is None or not low <= number <= high:
         shown = _shown(table[key])
@@ -133,7 +133,7 @@ def read_whole(table: Table, key: str, default: int, low: int, high: int) -> int
     return number
 
 
-def read_flag(table: Table, key: str) -> bool:
+def read_flag(table: TomlTable, key: str) -> bool:
     value = table.get(key, False)
     word = plain_word(value if isinstance(value, str) else _shown(value))
     if word not in ("true", "false"):
@@ -141,7 +141,7 @@ def read_flag(table: Table, key: str) -> bool:
     return word == "true"
 
 
-def read_seconds(table: Table, key: str, default: float) -> float:
+def read_seconds(table: TomlTable, key: str, default: float) -> float:
     value, seconds = table.get(key, default), math.nan
     with suppress(ValueError):
         seconds = float(str(value))

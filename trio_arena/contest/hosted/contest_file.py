@@ -13,7 +13,7 @@ from trio_arena.contest.settings import (
     GAME_KEYS,
     BadSettings,
     GameSettings,
-    Table,
+    TomlTable,
     digest,
     read_flag,
     read_game_settings,
@@ -106,7 +106,7 @@ def read_contest(path: Path) -> ContestFile:
         )
 
 
-def _read_limits(table: Table) -> ContestLimits:
+def _read_limits(table: TomlTable) -> ContestLimits:
     limits = attrs.asdict(ContestLimits())
     for key, name in _LIMIT_KEYS.items():
         least, most = int(name not in _MAY_BE_ZERO), _LARGEST.get(name, _LARGEST_LIMIT)
