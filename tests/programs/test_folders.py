@@ -180,6 +180,15 @@ async def test_a_failed_build_shows_the_compilers_words(tmp_path):
         await prepare(spec, PATIENT)
 
 
+async def test_java_is_built_without_the_byte_order_mark_that_javac_refuses(tmp_path):
+    files = {"Bot.java": b"\xef\xbb\xbfclass Bot {}", "book.txt": b"\xef\xbb\xbfe4"}
+    folder = write(tmp_path / "entry", files)
+    copy = (await build(folder, "exit 0")).folder
+    assert (copy / "Bot.java").read_bytes() == b"class Bot {}"
+    assert (copy / "book.txt").read_bytes() == files["book.txt"]
+    assert (folder / "Bot.java").read_bytes() == files["Bot.java"]
+
+
 async def test_a_build_has_a_time_limit(tmp_path):
     with pytest.raises(BuildFailed, match=r"took over 0\.1 s"):
         await build(write(tmp_path / "entry", {"a": ""}), "sleep 600", seconds=0.1)

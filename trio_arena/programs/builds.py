@@ -1,5 +1,6 @@
 """Building a folder once for each version, on a copy that is kept in a cache."""
 
+import codecs
 import hashlib
 import os
 import platform
@@ -141,6 +142,10 @@ class _Build:
         copy_files(self.source, self.files, copy)
         if version_of(copy, self.files) != self.version:
             raise BadFolder(printable(f"{self.source} changed while it was being read"))
+        if self.command:
+            # Editors on Windows may write a byte order mark, and javac refuses one.
+            for source in (copy / name for name in self.files if name.endswith(".java")):
+                source.write_bytes(source.read_bytes().removeprefix(codecs.BOM_UTF8))
         if sys.platform == "linux" and self.sandbox and self.command and is_root():
             for path in (copy, *copy.rglob("*")):
                 os.chown(path, NOBODY, NOBODY)

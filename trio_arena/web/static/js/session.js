@@ -21,7 +21,10 @@ export function takeToken() {
 
 /** `pasted` is a personal link or its token, perhaps with the punctuation around it in a mail. */
 export async function signIn(pasted) {
-  const token = pasted.split(MARK).at(-1).match(/[\w-]+/)?.[0];
+  const token = pasted
+    .split(MARK)
+    .at(-1)
+    .match(/[\w-]+/)?.[0];
   if (!token) throw new Refusal("That is not a whole personal link. It ends in a token.");
   const headers = { Authorization: `Bearer ${token}` };
   member = (await post("/actions/sign-in", headers)).name;

@@ -102,10 +102,10 @@ export class RatingsChart {
     if (!this.#body.hidden) this.#draw();
   }
 
-  /** When the colours have run out, the name that has had one longest gives it up. */
+  /** When the colours have run out, the second name gives one up. The first is the reader's own, or the leader's. */
   #colour(name) {
     if (this.#colours.has(name)) return;
-    if (this.#colours.size === COLOURS) this.#colours.delete([...this.#colours.keys()][0]);
+    if (this.#colours.size === COLOURS) this.#colours.delete([...this.#colours.keys()][1]);
     const taken = [...this.#colours.values()];
     const free = [...Array(COLOURS).keys()].find((colour) => !taken.includes(colour));
     this.#colours.set(name, free);

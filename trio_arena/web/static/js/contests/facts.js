@@ -36,7 +36,9 @@ export const shortHash = (version) => version.slice(0, 8);
 
 export function sizeOf(bytes) {
   if (bytes < 1024) return count(bytes, "byte");
-  return bytes < 2 ** 20 ? `${Math.round(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+  return bytes < 2 ** 20
+    ? `${Math.round(bytes / 1024)} KiB`
+    : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
 export function badge({ status, in_play: inPlay }) {

@@ -34,7 +34,9 @@ export async function ownLog(game, firstListed) {
     forfeits.map((reason) => h("p.problem", sentence(`Your bot forfeited: ${reason}`))),
     section("After the last move", (move) => move > game.moves.length),
     section("Before its first move", (move) => move <= firstListed),
-    h("p.hint", parts.length ? "What it logged for a move is in the list of moves." : NOTHING),
+    parts.length === 0 && h("p.hint", NOTHING),
+    parts.some(({ move }) => move > firstListed && move <= game.moves.length) &&
+      h("p.hint", "What it logged for a move is in the list of moves."),
   );
   const privacy = h("p.hint", "Only you and the host can see it.");
   const element = titledCard("Your bot’s log", privacy, body);

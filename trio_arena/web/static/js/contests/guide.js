@@ -12,7 +12,12 @@ const LANGUAGES = { python: "Python", javascript: "JavaScript", java: "Java", cp
 /** Plain text, whose paragraphs are parted by empty lines. Lists and tables keep their lines. */
 export function paragraphs(text) {
   const paragraph = (lines) => h(/\n(\s|[-*] |\d+\. )/.test(lines) ? "p.lines" : "p", lines);
-  return text.trim() ? text.trim().split(/\n\s*\n/).map(paragraph) : [];
+  return text.trim()
+    ? text
+        .trim()
+        .split(/\n\s*\n/)
+        .map(paragraph)
+    : [];
 }
 
 export function starterLinks({ starters }) {
@@ -38,7 +43,13 @@ export function howToEnter(contest) {
     ),
     step(
       "Hand it in",
-      h("p", member ? "Upload" : "Sign in, and upload", " the file or a zip on ", yourPage, ", or run:"),
+      h(
+        "p",
+        member ? "Upload" : "Sign in, and upload",
+        " the file or a zip on ",
+        yourPage,
+        ", or run:",
+      ),
       listing("Command", command),
       h("p.hint", "Your token is the end of your personal link."),
     ),
@@ -81,7 +92,12 @@ export function rulesCard(contest) {
   const forfeit = "A bot that passes a limit, crashes or makes an illegal move loses that game.";
   const body = h(
     "div.halves.prose",
-    h("div.stack", paragraphs(contest.rules), options && h("p", options), messages(contest.example)),
+    h(
+      "div.stack",
+      paragraphs(contest.rules),
+      options && h("p", options),
+      messages(contest.example),
+    ),
     h("div.stack", h("h3", "Limits"), limitsList(contest), h("p.hint", forfeit)),
   );
   return titledCard(`The rules of ${contest.game_title}`, null, body);

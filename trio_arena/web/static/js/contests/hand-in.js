@@ -40,7 +40,13 @@ export class HandIn {
       h("p.hint", "Nothing to hand in yet? Each of these starters plays as it is."),
       starterLinks(contest),
     );
-    const body = h("div.stack.prose", this.#closed, this.#form, this.#starters, this.#build.element);
+    const body = h(
+      "div.stack.prose",
+      this.#closed,
+      this.#form,
+      this.#starters,
+      this.#build.element,
+    );
     this.element = titledCard("Hand in", h("p.hint", "as ", h("bdi", member)), body);
     this.#takeDrops();
   }
@@ -80,7 +86,9 @@ export class HandIn {
     setText(this.#problem, "");
     Object.assign(this.#progress, { hidden: false, value: 0 });
     try {
-      this.#build.follow(await upload(this.#contest, file, (sent) => (this.#progress.value = sent)));
+      this.#build.follow(
+        await upload(this.#contest, file, (sent) => (this.#progress.value = sent)),
+      );
       this.#changed();
     } catch (refusal) {
       setText(this.#problem, refusal.message);

@@ -11,7 +11,8 @@ const RESULTS = [
   ["losses", "Lost", "loss"],
 ];
 
-const table = (style, heads, rows) => h(`table.${style}`, h("thead", h("tr", heads)), h("tbody", rows));
+const table = (style, heads, rows) =>
+  h(`table.${style}`, h("thead", h("tr", heads)), h("tbody", rows));
 const inline = (href, text, label = null) =>
   h("a.inline", { href, "data-key": href, "aria-label": label }, text);
 

@@ -15,7 +15,7 @@ export function factsOf({ kind, status, report, updated }) {
   return [
     capitalised(kind),
     titleOf(game),
-    format,
+    ...(format === kind ? [] : [format]),
     progress[status] ?? `${status} after ${share}`,
     ...date,
   ];

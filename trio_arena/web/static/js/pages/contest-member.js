@@ -87,7 +87,9 @@ class MemberPage {
     this.#handIn?.show(contest, member.versions ?? []);
     this.#showHeading(contest, member);
     this.#showVersions(contest, member);
-    this.#chart.show({ ranked_by: kindOf(member).key, ratings: { [name]: member.ratings } }, [name]);
+    this.#chart.show({ ranked_by: kindOf(member).key, ratings: { [name]: member.ratings } }, [
+      name,
+    ]);
     fillFrom(this.#opponents, member.opponents, (opponents) =>
       opponents.length ? opponentsTable(contest, name, opponents) : empty("No games yet"),
     );

@@ -71,7 +71,9 @@ export async function show(main, { id }) {
     const leagues = [contest.id, contest.finals].map((each) => each && get(`/api/leagues/${each}`));
     const [ladderNow, finalsNow] = await Promise.all(leagues);
     const toRules = h("div.row.aside", link("Rules and limits", "#rules"));
-    fillFrom(top, factsOf(contest).join(" · "), (facts) => pageHeading(first.title, facts, toRules));
+    fillFrom(top, factsOf(contest).join(" · "), (facts) =>
+      pageHeading(first.title, facts, toRules),
+    );
     enter.hidden = contest.status !== "open";
     finals.element.hidden = !finalsNow;
     if (finalsNow) {
