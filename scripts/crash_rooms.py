@@ -83,6 +83,8 @@ class Trial:
         self.tables: list[list[Player]] = []
         # A client that has no room yet has nothing to resume, so nobody is killed in the lobby.
         self.in_the_lobby = trio.Lock()
+        # Games that ran meanwhile would slow the seating of the rest, and queue for new seats.
+        self.all_seated = trio.Event()
 
     async def start_server(self, nursery: trio.Nursery) -> trio.Process:
         command = [sys.executable, "-m", "trio_arena.rooms", "--port", str(self.port)]
@@ -121,6 +123,7 @@ class Trial:
             player.game = link.game
             await link.ask(request)
             task_status.started(player.game.room)
+            await self.all_seated.wait()
             await player.play(link)
 
     async def run(self, kills: int, games: int) -> None:
@@ -130,6 +133,7 @@ class Trial:
                 async with trio.open_nursery() as tables:
                     for _ in range(games):
                         await tables.start(self.keep_a_table_busy)
+                    self.all_seated.set()
                     for _ in range(kills):
                         await trio.sleep(self.rng.uniform(0.05, 1.5))
                         async with self.in_the_lobby:
