@@ -26,7 +26,7 @@ _QUIET_SECONDS = 2
 # For the host to learn that a worker which failed a call has left.
 _LEAVING_SECONDS = 2
 _MOST_FAILED_CALLS = 3
-_END_SECONDS = 5
+_END_SECONDS = 10
 _MOST_NAMED = 3
 _ANSWER = msgspec.json.Decoder[Answer](Answer)
 

@@ -52,6 +52,8 @@ class Check(msgspec.Struct, tag=True):
     duel: bool
     #: For each program's name, the hash of its files.
     parcels: dict[str, str]
+    #: Likewise, the programs and files outside its folder that it names, and that the host has.
+    outside: dict[str, list[str]]
 
 
 class Played(msgspec.Struct, tag=True):

@@ -163,6 +163,11 @@ class _RunningJob:
     async def _check(self, task: Check) -> Answer:
         if not all(map(parcels.is_kept, task.parcels.values())):
             return Lost()
+        for name, needed in task.outside.items():
+            folder = parcels.folder_of(task.parcels[name])
+            for each in needed:
+                if not (await trio.Path(folder / each).exists() or find_program(each, folder)):
+                    return Unfit(name, f"this machine has no {each}")
         if not task.duel:
             order = decode(task.order, CheckOrder)
             subject = _unpacked(order.subject, task.parcels[order.name])

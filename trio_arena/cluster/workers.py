@@ -71,6 +71,7 @@ class Cluster:
         self._say = say
         self._trouble = ""
         self._attending: dict[str, trio.CancelScope] = {}
+        self._silent: set[str] = set()
         self._settled = trio.Event()
 
     @property
@@ -162,6 +163,9 @@ class Cluster:
                             break
             if worker is not None and scheduler.is_connected:
                 self.say(f"Worker {worker.name} has left. What it had in hand goes to the others.")
+            elif scheduler.is_connected and address not in self._silent:
+                self._silent.add(address)
+                self.say(f"Worker {address} does not answer. Can the scheduler reach its port?")
         finally:
             del self._attending[address]
             scheduler.forget(address)
@@ -212,9 +216,19 @@ async def open_cluster(
         Unreachable: It cannot be reached, and is not to be tried again.
     """
     cluster = Cluster(address, say)
+    # It outlasts a Ctrl-C, so that the jobs in the block can still tell the workers to stop.
+    connection = trio.CancelScope(shield=True)
+
+    async def stay_connected() -> None:
+        with connection:
+            await cluster._stay_connected(address, reconnect)
+
     async with background() as nursery:
-        nursery.start_soon(cluster._stay_connected, address, reconnect)
-        if not reconnect:
-            await cluster._settled.wait()
-            cluster.require_connection()
-        yield cluster
+        nursery.start_soon(stay_connected)
+        try:
+            if not reconnect:
+                await cluster._settled.wait()
+                cluster.require_connection()
+            yield cluster
+        finally:
+            connection.cancel()
