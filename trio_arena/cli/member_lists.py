@@ -30,7 +30,9 @@ _Rows = list[tuple[int, list[str]]]
 
 def member_name(text: str) -> str:
     """The name with its spacing tidied, or `BadText`."""
-    name = check_player_name(" ".join(text.replace("\N{ZERO WIDTH SPACE}", "").split()))
+    if not (words := text.replace("\N{ZERO WIDTH SPACE}", "").split()):
+        raise BadText("the name is missing")
+    name = check_player_name(unicodedata.normalize("NFC", " ".join(words)))
     if name_key(name) == name_key(ANONYMOUS):
         raise BadText("that name is kept for players who give none")
     return name
