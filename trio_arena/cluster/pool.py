@@ -127,11 +127,10 @@ class _ClusterPool:
         """False if one of the `bots`, each a need and a name, may have failed for the machine."""
         answered, unstarted = set[int](), {}
         for outcome in outcomes:
+            answered |= outcome.heard_bots(len(bots))
             if not outcome.forfeits:
-                answered.update(range(len(bots)))
                 break
             for forfeit in outcome.forfeits:
-                answered.update(outcome.bot_in(seat, len(bots)) for seat in forfeit.answered)
                 if forfeit.cause in (Cause.START, Cause.EXIT):
                     unstarted[outcome.bot_in(forfeit.seat, len(bots))] = forfeit
         for bot in answered:

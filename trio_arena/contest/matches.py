@@ -62,8 +62,8 @@ class Totals:
         for bot, forfeit in by_bot.items():
             first = Forfeits(forfeit, outcome.number)
             self.forfeits[bot].setdefault(forfeit.cause, first).count += 1
-        for seat in set(range(outcome.seats)).difference(outcome.unheard):
-            self.answered[outcome.bot_in(seat, 2)] = True
+        for bot in outcome.heard_bots(2):
+            self.answered[bot] = True
 
     def forfeit_count(self, bot: int) -> int:
         return sum(each.count for each in self.forfeits[bot].values())

@@ -90,6 +90,10 @@ class Outcome(msgspec.Struct, array_like=True, gc=False):
         """Which of the series' bots had `seat`, given how many it names."""
         return min((seat - self.seat) % self.seats, bots - 1)
 
+    def heard_bots(self, bots: int) -> set[int]:
+        """Which of the series' bots have given an answer, in this game or an earlier one."""
+        return {self.bot_in(seat, bots) for seat in range(self.seats) if seat not in self.unheard}
+
     def by_seat(self, values: Sequence[str]) -> list[str]:
         """Put what is in the order of the series' bots into the order of seats."""
         return [values[self.bot_in(seat, len(values))] for seat in range(self.seats)]
