@@ -1,5 +1,6 @@
 """A protocol's numbered cases."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Generic, TypeVar
@@ -77,15 +78,18 @@ class Suite(Generic[Stage]):
         return add
 
     def select(self, wanted: Sequence[str] = ()) -> list[Case[Stage]]:
-        """The cases with these ids or numbers, in order, or all. Raises `UnknownCase`."""
+        """The cases with these ids, numbers or ranges, in order, or all. Raises `UnknownCase`."""
         known = [case.id for case in self.cases]
-        ids = set()
-        for text in wanted:
-            number = text.lower().removeprefix(f"{self.protocol}-")
-            case_id = f"{self.protocol}-{number.zfill(2)}"
-            if case_id not in known:
+        ids: set[str] = set()
+        for text in (part for each in wanted for part in each.split(",")):
+            numbers = text.strip().lower().replace(f"{self.protocol}-", "")
+            ends = [
+                f"{self.protocol}-{number.zfill(2)}"
+                for number in re.split(r"\s*[-–]\s*", numbers, maxsplit=1)
+            ]
+            if not set(ends) <= set(known):
                 raise UnknownCase(
                     f"there is no case {printable(text)}; they run from {known[0]} to {known[-1]}"
                 )
-            ids.add(case_id)
+            ids.update(case_id for case_id in known if min(ends) <= case_id <= max(ends))
         return [case for case in self.cases if case.id in ids or not wanted]

@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -85,10 +84,9 @@ def _case_ids(suite: Suite[Any], key: str) -> list[str]:
     if key == "default":
         return [case.id for case in suite.cases if not case.advice]
     try:
-        ends = suite.select(re.split(r"\s*[-–]\s*", key, maxsplit=1))
+        return [case.id for case in suite.select([key])]
     except UnknownCase as error:
         raise BadRoster(f"weights: {error}") from None
-    return [case.id for case in suite.cases if ends[0].id <= case.id <= ends[-1].id]
 
 
 def _roster(table: dict[str, Any], path: Path, sandbox: bool) -> Roster:

@@ -83,7 +83,11 @@ def _weights(
 
 _shared_options = options.together(
     click.option(
-        "--case", "wanted", multiple=True, metavar="ID", help="Only this case; repeatable."
+        "--case",
+        "wanted",
+        multiple=True,
+        metavar="ID",
+        help="Only these cases, as in 14 or 1-5,8.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
     _file_option("--junit", "Write a JUnit XML report."),
