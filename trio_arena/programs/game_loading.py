@@ -58,6 +58,8 @@ def new_game(game: Callable[..., AnyGame] | str, /, seed: int = 0, **options: ob
 def _find(spec: str) -> Callable[..., AnyGame]:
     if spec in GAMES:
         return GAMES[spec]
+    if spec.endswith(".py"):
+        raise LoadError(printable(f"name the game's class as well, as in {spec}:CLASS"))
     if ":" not in spec:
         raise LoadError(
             f"there is no game {spec!r}; choose from {', '.join(GAMES)}, "

@@ -20,6 +20,7 @@ from types import ModuleType
 import attrs
 
 from trio_arena.engine.bot import Bot
+from trio_arena.engine.game import Game
 from trio_arena.failures import describe_failure, is_library
 
 # A bot is often called random.py, and the bots beside it still mean Python's own. The rest
@@ -71,7 +72,15 @@ def load_class(spec: str, folder: Path = Path(), *, for_good: bool = False) -> t
         raise LoadError(f"cannot load {source!r}: {describe_failure(error)}") from error
     found = getattr(module, name, None)
     if not isinstance(found, type):
-        raise LoadError(f"{source!r} has no class {name}")
+        own = [
+            key
+            for key, value in vars(module).items()
+            if isinstance(value, type)
+            and issubclass(value, Bot | Game)
+            and value.__module__ == module.__name__
+        ]
+        others = f"; it has {', '.join(own)}" if own else ""
+        raise LoadError(f"{source!r} has no class {name}{others}")
     return found
 
 

@@ -72,6 +72,7 @@ class Program:
         tree: ProcessTree,
         confined: Confined | None,
         on_log: Callable[[bytes], None],
+        log_without: bytes,
     ) -> None:
         self.process = process
         self.tree = tree
@@ -79,6 +80,7 @@ class Program:
         self._group = group
         self._confined = confined
         self._on_log = on_log
+        self._log_without = log_without
         self._drained = trio.Event()
 
     @property
@@ -141,6 +143,8 @@ class Program:
                 os.killpg(group, number)
 
     def _add_to_log(self, data: bytes) -> None:
+        if self._log_without:
+            data = data.replace(self._log_without, b"")
         if data := _JAVA_NOTICE.sub(b"", data) if b"Picked up" in data else data:
             self.log.add(data)
             self._on_log(data)
@@ -182,6 +186,7 @@ async def open_program(
     sandbox: Sandbox | None = None,
     label: str | None = None,
     on_log: Callable[[bytes], None] | None = None,
+    in_copy: bool = False,
 ) -> AsyncIterator[Program]:
     """Run `command` for the length of the block. Its stdin and stdout are pipes for the caller.
 
@@ -196,6 +201,8 @@ async def open_program(
         sandbox: What to confine it to.
         label: Goes before each line of its log under --verbose. By default it is its id.
         on_log: Is given its log as it comes, in place of that.
+        in_copy: Whether `cwd` is a copy of the author's folder. The log then names its files
+            without that path, or a traceback would lead the author to edit the copy.
 
     Raises:
         CannotStart: With the likely cause.
@@ -240,7 +247,8 @@ async def open_program(
         echo, shown = Echo(), str(process.pid) if label is None else label
         stack.callback(echo.finish)
         tree = ProcessTree(process.pid, group, older)
-        program = Program(process, group, tree, confined, on_log or partial(echo.add, shown))
+        copy = os.fsencode(os.path.join(cwd, "")) if in_copy and cwd else b""
+        program = Program(process, group, tree, confined, on_log or partial(echo.add, shown), copy)
         stack.push_async_callback(_end_strays, mark, older)
         stack.push_async_callback(program._end, grace_seconds)
         logged = process.stdout if log_stdout else process.stderr

@@ -268,6 +268,7 @@ class PipedBot:
                     env={**java_options(limits.memory_mb), **os.environ},
                     sandbox=_sandbox_for(self._spec, folder, limits) if limits.sandbox else None,
                     on_log=self.log.add,
+                    in_copy=folder != self._spec.cwd,
                 ) as program,
                 background() as nursery,
             ):

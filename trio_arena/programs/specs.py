@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import attrs
@@ -78,6 +79,20 @@ def source_file(source: str) -> str:
     return source if source.endswith(".py") else source.replace(".", "/") + ".py"
 
 
+def player_name_of(text: str) -> str:
+    """The name under which a match stores the bot that was given as `text`.
+
+    The bot's files need not exist any more. Text in no outside bot's form is returned as it is.
+    """
+    if text.startswith("dir:"):
+        return _short(Path(text.removeprefix("dir:").strip()).expanduser().resolve().name)
+    if text.startswith("cmd:"):
+        with suppress(BadBot):
+            return _program(text.removeprefix("cmd:"), Path()).name
+    source, _, name = text.rpartition(":")
+    return name[:NAME_LENGTH] if source.endswith(".py") and name.isidentifier() else text
+
+
 def _built_in(name: str, game: AnyGame, folder: Path) -> Spec:
     try:
         create_typed_bot(game, name)
@@ -128,7 +143,11 @@ def _class(text: str, game: AnyGame, folder: Path) -> Spec:
 def _folder(text: str, game: AnyGame, folder: Path) -> Spec:
     if not text:
         raise BadBot("dir: must be followed by a folder")
-    bot = read_bot_folder(folder / os.path.expanduser(text))
+    path = folder / os.path.expanduser(text)
+    if os.path.isfile(path):
+        cure = f"write dir:{os.path.dirname(text) or '.'} for the folder that it is in"
+        raise BadBot(printable(f"{text!r} is a file; {cure}"))
+    bot = read_bot_folder(path)
     if bot.recipe.bot_class is None:
         spec = Spec("", bot.recipe.run)
     else:

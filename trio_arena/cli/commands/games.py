@@ -10,12 +10,26 @@ from trio_arena.cli.stored import file_in, game_to_json, print_json
 from trio_arena.console import options
 from trio_arena.console.running import BadInput, Group
 from trio_arena.games.catalog import CATALOG
+from trio_arena.programs.specs import player_name_of
 from trio_arena.store.archive import RESULTS
 from trio_arena.store.history import ArchiveFile, open_archive
 from trio_arena.text import printable
 
 _MOST = click.IntRange(0, 2**62)
 _MOST_LEAGUES_NAMED = 10
+
+
+def _player(ctx: click.Context, param: click.Parameter, typed: str | None) -> str | None:
+    """Check a player's name, or a bot as `match` takes it, which may be longer."""
+    name = options.player_name(ctx, param, typed and player_name_of(typed))
+    return name if name == typed else typed and printable(typed)
+
+
+def _stored_name(archive: ArchiveFile, typed: str | None) -> str | None:
+    """A match's report says `dir:ann` for the player `ann`, but a player may be called either."""
+    if typed is None or (name := player_name_of(typed)) == typed:
+        return typed
+    return typed if archive.latest(limit=1, player=typed, with_private=True) else name
 
 
 @click.group("games", cls=Group, default="list")
@@ -27,8 +41,8 @@ def command() -> None:
 @options.data_option
 @click.option("--game", help="Only this game, as in tictactoe or battleships-rooms.")
 @click.option("--system", help="Only from this server, as in rooms or league.")
-@click.option("--player", callback=options.player_name, help="Only with a player of this name.")
-@click.option("--opponent", callback=options.player_name, help="Only against this player.")
+@click.option("--player", callback=_player, help="Only with a player of this name.")
+@click.option("--opponent", callback=_player, help="Only against this player.")
 @click.option(
     "--result",
     type=click.Choice(RESULTS, case_sensitive=False),
@@ -59,8 +73,8 @@ def list_games(
             before=before,
             system=system,
             game=game,
-            player=player,
-            opponent=opponent,
+            player=_stored_name(archive, player),
+            opponent=_stored_name(archive, opponent),
             result=result,
             league=league and _league_id(archive, league),
             with_private=True,

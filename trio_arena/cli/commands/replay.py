@@ -17,6 +17,7 @@ from trio_arena.engine.rules import BadOption
 from trio_arena.engine.session import Move, Session
 from trio_arena.games.catalog import entry_for_rules, entry_of, whole_game
 from trio_arena.programs.game_loading import load_game
+from trio_arena.programs.specs import player_name_of
 from trio_arena.store.archive import StoredGame
 from trio_arena.store.history import open_archive
 from trio_arena.text import excerpt, printable
@@ -89,8 +90,9 @@ def _key(typed: str) -> str | int:
 
 def _seat(stored: StoredGame, typed: str) -> int:
     for known in ([str(seat) for seat in range(len(stored.players))], stored.players):
-        if typed.strip() in known:
-            return known.index(typed.strip())
+        for name in (typed.strip(), player_name_of(typed.strip())):
+            if name in known:
+                return known.index(name)
     seats = ", ".join(f"{seat} ({name})" for seat, name in enumerate(stored.players))
     raise BadInput(printable(f"there is no seat {typed!r}; choose from {seats}"))
 
