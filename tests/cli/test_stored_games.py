@@ -66,7 +66,7 @@ def test_games_are_paged_both_ways_and_found_by_part_of_a_name(stored, data_fold
         assert found(before=numbers[0], limit=2) == found(after=numbers[3], limit=2) == numbers[1:3]
         assert found(player_like=" żANE") == found(player="Żaneta") != []
         assert found(player_like="%") == []
-        assert sorted(found(without_system="rooms") + found(system="rooms")) == sorted(numbers)
+        assert sorted(found(without_systems=("rooms",)) + found(system="rooms")) == sorted(numbers)
 
 
 def test_pruning_needs_a_bound_and_keeps_the_newest(stored):

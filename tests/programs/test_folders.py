@@ -155,7 +155,7 @@ async def test_a_client_plays_a_folder(tmp_path, language):
 
 
 async def test_a_bot_runs_in_its_folder_or_its_directory(tmp_path):
-    files = {"bot.py": python_bot(first="sys.stderr.write(open('w.txt').read())"), "w.txt": "own"}
+    files = {"bot.py": python_bot(first="os.write(2, open('w.txt', 'rb').read())"), "w.txt": "own"}
     assert await log_of_first_move(open_folder(tmp_path / "entry", files)) == "own"
     spec = read_spec("cmd:python3 bot.py", GAME, tmp_path, "entry")
     assert await log_of_first_move(open_spec(spec, GAME, PATIENT)) == "own"
