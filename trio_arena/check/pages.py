@@ -11,17 +11,21 @@ from trio_arena.check.results import CaseResult, ClassReport, Duel, Moment, Repo
 
 _SIGNS = {"pass": "✓", "warn": "!", "fail": "✗", "skip": "–"}
 _CODE = re.compile(r"`([^`]+)`")
+_HOW_TO_READ = (
+    "In a transcript, each line starts with its time in seconds. "
+    "`>` went to your program, and `<` came from it."
+)
 
 
 def program_page(report: Report) -> str:
     head = f"<p><code>{escape(report.subject)}</code></p>"
-    return _page(f"{report.protocol} check", head + _findings(report, "case") + _passes(report))
+    return _page(f"{report.protocol} check", head + _own_results(report))
 
 
 def feedback_page(report: Report) -> str:
     """What one student gets. It names nobody else."""
     title = f"{report.subject}: {report.protocol} check"
-    return _page(title, _findings(report, "case") + _passes(report))
+    return _page(title, _own_results(report))
 
 
 def class_page(results: ClassReport) -> str:
@@ -44,6 +48,12 @@ def _page(title: str, body: str) -> str:
         f"<title>{escape(title)}</title><style>\n{style}</style>\n"
         f"<body><h1>{escape(title)}</h1>\n{body}</body></html>\n"
     )
+
+
+def _own_results(report: Report) -> str:
+    has_transcript = any(case.transcript for case in report.cases if case.verdict != "pass")
+    key = f"<p>{_prose(_HOW_TO_READ)}</p>\n" if has_transcript else ""
+    return _findings(report, "case") + key + _passes(report)
 
 
 def _prose(text: str) -> str:
