@@ -87,7 +87,9 @@ def test_every_command_in_the_docs_has_the_flags_that_it_is_given():
             path = f"{path} {ours.pop(0)}"
         if path == "trio-arena" and ours:
             assert ours[0].startswith("-") or ours[0].isupper(), (page.name, words)
-        flags = f"{known[path]} {known.get(f'{path} serve', '')} -h --help".split()
+        # A group takes the flags of the subcommand that it runs when none is named.
+        below = (flags for name, flags in known.items() if f"{name} ".startswith(f"{path} "))
+        flags = " ".join([*below, "-h --help"]).split()
         given = {word.partition("=")[0] for word in ours if re.match(r"--?[a-z]+\b", word)}
         assert {flag for flag in given if " " not in flag} <= set(flags), (page.name, words)
 
