@@ -25,7 +25,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile"]
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index"]
     subprocess.run([*install, "--target", folder / "site", *folder.glob("*.whl")], check=True)
     return folder / "site"
 
