@@ -36,7 +36,13 @@ def test_a_formula_stays_text_in_csv(cell):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"nope", "not JSON"), (b'"\xff"', "not JSON"), (b"[]", "object"), (b"[" * 4000, "nested")],
+    [
+        (b"nope", "not JSON"),
+        (b'"\xff"', "not JSON"),
+        (b"[]", "object"),
+        # Newer Pythons go as deep as the stack allows.
+        pytest.param(b"[" * 1_000_000, "nested", id="deep"),
+    ],
 )
 def test_bad_json_names_the_cause(data, cause):
     with pytest.raises(text.BadText, match=cause):

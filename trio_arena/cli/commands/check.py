@@ -18,7 +18,7 @@ from trio_arena.check.subject import (
 from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.console import options
 from trio_arena.console.running import BadInput, Command, run
-from trio_arena.net.addresses import address
+from trio_arena.net.addresses import address, reachable, split_address
 from trio_arena.programs.commands import join_command, split_command
 from trio_arena.text import printable
 
@@ -59,10 +59,13 @@ def _host_and_port(
 ) -> tuple[str, int] | None:
     if text is None:
         return None
-    host, _, port = text.rpartition(":")
-    if not host or "/" in host or not port.isascii() or not port.isdigit():
+    try:
+        host, port = split_address(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    if not port:
         raise click.BadParameter("write it as HOST:PORT, as in 127.0.0.1:8080")
-    return host.strip("[]"), click.IntRange(1, 65535)(port)
+    return reachable(host), port
 
 
 def _words(_ctx: click.Context, _param: click.Parameter, text: str | None) -> tuple[str, ...]:
