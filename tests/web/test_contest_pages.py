@@ -26,10 +26,14 @@ CHOICE = "    return random.choice(legal)"
 TALKS = f'    print(len(legal), "free {MARKUP}", file=sys.stderr)\n    return legal[0]'
 
 
+@pytest.fixture(autouse=True)
+def _sandbox():
+    require(shutil.which("bwrap"), "bubblewrap is not installed")
+
+
 @pytest.fixture
 def links(arena, processes, tmp_path):
     """Starts a contest, and gives each member's personal link."""
-    require(shutil.which("bwrap"), "bubblewrap is not installed")
     (tmp_path / "autumn.toml").write_text(CONTEST)
     arena.start("--contest", tmp_path / "autumn.toml", "--jobs", 1)
     added = processes.run("trio_arena", "members", "add", ANN, "bob", "--url", arena.url, "--json")
@@ -150,3 +154,21 @@ def test_a_student_goes_from_the_personal_link_to_a_lost_games_log(
     expect(card(page, "How to enter")).to_have_count(0)
     press(page, "Sign out")
     expect(page.get_by_label("Personal link or token")).to_be_visible()
+
+
+def test_a_visitor_plays_a_contests_bot_on_the_games_own_page_within_the_cap(
+    visit, arena, tmp_path
+):
+    ships, discs = tmp_path / "ships.toml", tmp_path / "discs.toml"
+    ships.write_text('game = "battleships-rooms"\nvisitor-bots = 1\n[bots]\nhouse = "random"')
+    discs.write_text('game = "othello"')
+    arena.start("--contest", ships, "--contest", discs)
+    page = visit("/contests")
+    expect(page.locator(".entry")).to_have_count(2)
+    page.get_by_role("link", name="Othello").click()
+    expect(page.get_by_text("No bot is in play yet")).to_be_visible()
+    page = visit("/contests/ships/play?bot=house", "eve")
+    press(page, "Ready")
+    says(page, "Your turn")
+    late = visit("/contests/ships/play?bot=house", "fay")
+    expect(late.get_by_text("all playing other visitors")).to_be_visible()

@@ -29,7 +29,7 @@ export const factsOf = (contest) => [
 export function describeContest(contest) {
   const { id: key, title } = contest;
   const [href, facts] = [contestPage(contest), factsOf(contest)];
-  return { key, href, game: gameOf(contest), title, facts, action: "Open" };
+  return { key, href, game: gameOf({ game: contest.game }), title, facts, action: "Open" };
 }
 
 export const shortHash = (version) => version.slice(0, 8);

@@ -8,7 +8,7 @@ import { get } from "../server.js";
 export async function show(main, { site, id, query }) {
   const contest = await get(`/api/contests/${id}`);
   if (!query.get("bot") && !query.has("room")) return location.replace(contestPage(contest));
-  const known = gameOf(contest);
+  const known = gameOf({ game: contest.game });
   const game = {
     blurb: "",
     ...known,
@@ -17,7 +17,8 @@ export async function show(main, { site, id, query }) {
     hosted: true,
     socket: "/ws/custom",
   };
-  const page = await import(`../${known.hosted ? known.played_by : "scenes"}/play.js`);
+  // Of the pages of a game's own, only those that the server gives facts to speak this protocol.
+  const page = await import(`../${known.family in site ? known.family : "scenes"}/play.js`);
   await page.show(main, { site, game, query });
   main.prepend(h("a.inline.back", { href: contestPage(contest) }, contest.title));
 }
