@@ -3,8 +3,13 @@ import shutil
 
 import pytest
 
-from tests.cluster.lab import Lab
+from tests.cluster.lab import PATIENCE, Lab
 from tests.processes import require
+
+
+@pytest.fixture(autouse=True)
+def more_patience(monkeypatch):
+    monkeypatch.setattr("tests.processes.PATIENCE", PATIENCE)
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import time
 
-from tests.processes import PATIENCE
+#: Dask is slow to start, and a test has several of its processes.
+PATIENCE = 300
 
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

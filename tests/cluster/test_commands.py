@@ -15,6 +15,8 @@ from tests.cluster.bots import write_bot
 from tests.processes import ROOT, require
 from trio_arena.cli import main
 
+pytestmark = pytest.mark.timeout(900)
+
 PATIENT = ("--move-seconds", 0)
 
 

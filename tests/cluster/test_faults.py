@@ -12,13 +12,14 @@ from tests.cluster.lab import until
 from tests.leftovers import assert_all_end, is_running
 from tests.processes import ROOT, require
 
+pytestmark = pytest.mark.timeout(900)
+
 
 def hanging(file):
     """The ids of the bots that hang, once there are any."""
     return until(lambda: file.exists() and list(map(int, file.read_text().split())))
 
 
-@pytest.mark.timeout(600)
 def test_a_league_outlives_ctrl_c_its_scheduler_and_a_worker(new_lab, host, arena, processes):
     lab, file, hung = new_lab, write_league(host), host / "hung"
     lab.start_scheduler()
@@ -47,7 +48,6 @@ def test_a_league_outlives_ctrl_c_its_scheduler_and_a_worker(new_lab, host, aren
     assert fields == json.loads(arena("league", file, "--json", "--no-store").stdout)
 
 
-@pytest.mark.timeout(600)
 def test_a_killed_workers_games_count_once(new_lab, host, arena, processes):
     lab, file, hung = new_lab, write_league(host), host / "hung"
     lab.start_scheduler()
@@ -68,7 +68,6 @@ def test_a_killed_workers_games_count_once(new_lab, host, arena, processes):
     assert len(json.loads(arena("games", "--json", "--limit", 1000).stdout)) == 120
 
 
-@pytest.mark.timeout(600)
 def test_unfit_workers_are_named_and_cost_no_forfeit(new_lab, host, arena, tmp_path):
     require(shutil.which("node"), "needs Node.js")
     lab, older = new_lab, tmp_path / "older"
@@ -105,7 +104,6 @@ def test_unfit_workers_are_named_and_cost_no_forfeit(new_lab, host, arena, tmp_p
         }
 
 
-@pytest.mark.timeout(600)
 def test_a_server_goes_on_without_its_scheduler_and_reconnects(new_lab, host, arena, processes):
     require(shutil.which("bwrap"), "needs bubblewrap")
     lab, file = new_lab, host / "contest.toml"

@@ -103,7 +103,7 @@ async def connect(address: str) -> AsyncIterator[Scheduler]:
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     # Dask logs tracebacks for what we tell of in one line.
-    for name in ("distributed", "tornado", "asyncio"):
+    for name in ("distributed", "distributed.client", "tornado", "asyncio"):
         logging.getLogger(name).handlers[:] = [logging.NullHandler()]
         logging.getLogger(name).propagate = False
     warnings.filterwarnings("ignore", module="distributed")
