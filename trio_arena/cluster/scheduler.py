@@ -25,6 +25,11 @@ class NoAnswer(Exception):
     """A call failed: on its way, or in the worker. Its `__cause__` is what Dask raised."""
 
 
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """`connect` closes it. At exit, Dask would wait here for a thread that has stopped."""
+
+
 class Scheduler:
     """Made by `connect`. Each of its calls can be cancelled, and raises `NoAnswer`."""
 
@@ -81,9 +86,9 @@ class Scheduler:
 async def connect(address: str) -> AsyncIterator[Scheduler]:
     """Raises `NoAnswer`. The keys for a tls:// address come from Dask's own configuration."""
 
-    async def open_client() -> Any:
-        new_client: Any = distributed.Client
-        return await new_client(
+    async def make_client() -> Any:
+        new_client: Any = _Client
+        return new_client(
             address,
             asynchronous=True,
             name="trio-arena",
@@ -92,8 +97,9 @@ async def connect(address: str) -> AsyncIterator[Scheduler]:
             direct_to_workers=False,
         )
 
-    client = await _on_asyncio(open_client)
+    client = await _on_asyncio(make_client)
     try:
+        await _on_asyncio(lambda: client)
         yield Scheduler(client)
     finally:
         with trio.move_on_after(_CLOSE_SECONDS, shield=True), suppress(NoAnswer):
