@@ -59,6 +59,12 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("trio-arena", appauthor=False).resolve() / "builds"
 
 
+def hidden_by(limits: BotLimits) -> tuple[Path, ...]:
+    """What neither a sandboxed bot nor its build may see."""
+    data = filter(None, [os.environ.get("TRIO_ARENA_DATA")])
+    return (*map(Path, (*limits.hidden, *data)), cache_folder())
+
+
 async def prepare(
     spec: Spec, limits: BotLimits, *, seconds: float = BUILD_SECONDS, cache: Path | None = None
 ) -> Prepared:
@@ -71,7 +77,7 @@ async def prepare(
     """
     prepared = Prepared(spec.cwd)
     if (bot := spec.bot_folder) is not None and (bot.recipe.build or limits.sandbox):
-        job = _Build(bot.path, bot.files, bot.version, bot.recipe.build, limits.sandbox)
+        job = _Build(bot.path, bot.files, bot.version, bot.recipe.build, limits)
         prepared = await job.once(seconds, cache)
     if spec.command:
         require_runtime(spec.command[0], prepared.folder, sandbox=limits.sandbox)
@@ -93,7 +99,8 @@ async def build(
     files = await trio.to_thread.run_sync(partial(list_files, folder, built=bool(command)))
     version = await trio.to_thread.run_sync(version_of, folder, files)
     words = command if command is None or isinstance(command, str) else tuple(command)
-    return await _Build(folder, files, version, words, sandbox).once(seconds, cache)
+    job = _Build(folder, files, version, words, BotLimits(sandbox=sandbox))
+    return await job.once(seconds, cache)
 
 
 def require_runtime(name: str, folder: Path, *, sandbox: bool) -> None:
@@ -111,7 +118,11 @@ class _Build:
     files: Sequence[str]
     version: str
     command: str | tuple[str, ...] | None
-    sandbox: bool
+    limits: BotLimits
+
+    @property
+    def sandbox(self) -> bool:
+        return self.limits.sandbox
 
     async def once(self, seconds: float, cache: Path | None) -> Prepared:
         how = repr((self.command, self.sandbox, sys.platform, platform.machine()))
@@ -159,6 +170,7 @@ class _Build:
         require_runtime("".join(line.split()[:1]), copy, sandbox=self.sandbox)
         sandbox = Sandbox(
             writable=copy,
+            hidden=hidden_by(self.limits),
             env=java_options(_MEMORY_MB),
             memory_mb=_MEMORY_MB,
             processes=_PROCESSES,

@@ -19,7 +19,7 @@ from trio_arena.net.tasks import background
 from trio_arena.programs import hints, wire
 from trio_arena.programs.bot_process import BotProcess, Exited, OutOfTime
 from trio_arena.programs.bubblewrap import Sandbox
-from trio_arena.programs.builds import cache_folder, prepare
+from trio_arena.programs.builds import hidden_by, prepare
 from trio_arena.programs.faults import BadBot, BotFault, BuildFailed, Cause
 from trio_arena.programs.limits import BotLimits as BotLimits
 from trio_arena.programs.logs import GameLog
@@ -293,10 +293,9 @@ def _sandbox_for(spec: Spec, folder: Path, limits: BotLimits) -> Sandbox:
         own = spec.own_folder
         if own and own.parent != Path("/home") and not any(h.is_relative_to(own) for h in homes):
             shown.append(own)
-    data = filter(None, [os.environ.get("TRIO_ARENA_DATA")])
     return Sandbox(
         readable=(*shown, *spec.game_files),
-        hidden=(*map(Path, (*limits.hidden, *data)), cache_folder()),
+        hidden=hidden_by(limits),
         env=java_options(limits.memory_mb),
         memory_mb=limits.memory_mb,
         one_core=True,
