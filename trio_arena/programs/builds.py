@@ -103,6 +103,17 @@ async def build(
     return await job.once(seconds, cache)
 
 
+async def delete_builds(version: str, unused_seconds: float) -> None:
+    """Delete the builds of one version that have not been asked for in that long."""
+    for log in await trio.Path(cache_folder()).glob(f"{version}-*.log"):
+        copy = Path(log.with_suffix(""))
+        with suppress(OSError):
+            async with _locked(copy):
+                if time.time() - (await log.stat()).st_mtime > unused_seconds:
+                    await log.unlink()
+                    await trio.to_thread.run_sync(_remove, copy)
+
+
 def require_runtime(name: str, folder: Path, *, sandbox: bool) -> None:
     """Raise `MissingRuntime` if `name` is a well-known compiler or runtime that is not here."""
     if name in RUNTIMES and not find_program(name, folder, search_path() if sandbox else None):

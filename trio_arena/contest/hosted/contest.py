@@ -21,6 +21,7 @@ from trio_arena.contest.orders import WorkerConfig
 from trio_arena.contest.settings import BadSettings
 from trio_arena.hall.ids import Ids
 from trio_arena.net.limits import MIB
+from trio_arena.programs.builds import delete_builds
 from trio_arena.programs.folders import BadFolder, unpack
 from trio_arena.store.ladders import LadderResults, find_ladder
 from trio_arena.store.members import Member
@@ -122,9 +123,12 @@ class HostedContest:
         return self.entrant_for(submission)
 
     async def delete_unused_folders(self) -> None:
+        """Those of the versions that are out of play, and their builds, which may be far larger."""
         in_use = [*await self.submissions.waiting(), *await self.submissions.in_play()]
         versions = {each.version for each in in_use}
-        await trio.to_thread.run_sync(_delete_others, self._folders, versions)
+        for folder in await trio.to_thread.run_sync(_unused, self._folders, versions):
+            await delete_builds(folder.name, _HOUR)
+            await trio.to_thread.run_sync(_delete_if_idle, folder)
 
     async def worker_config(self) -> WorkerConfig:
         """What its games are played by. Raises `NoSandbox`."""
@@ -168,9 +172,18 @@ def _unpack_whole(archive: bytes, folder: Path) -> None:
             raise
 
 
-def _delete_others(folders: Path, versions: Collection[str]) -> None:
+def _unused(folders: Path, versions: Collection[str]) -> list[Path]:
+    return [each for each in folders.glob("*") if each.name not in versions and _is_idle(each)]
+
+
+def _is_idle(folder: Path) -> bool:
     """One that was used in the last hour may still be in a game."""
-    for folder in folders.glob("*"):
+    with suppress(OSError):
+        return folder.stat().st_mtime < time.time() - _HOUR
+    return False
+
+
+def _delete_if_idle(folder: Path) -> None:
+    if _is_idle(folder):
         with suppress(OSError):
-            if folder.name not in versions and folder.stat().st_mtime < time.time() - _HOUR:
-                shutil.rmtree(folder.rename(folder.with_name(f"unused-{secrets.token_hex(8)}")))
+            shutil.rmtree(folder.rename(folder.with_name(f"unused-{secrets.token_hex(8)}")))

@@ -2,6 +2,7 @@
 
     run
     ├── _follow_store     notices what other processes change, such as `contest close`
+    ├── _clear_folders    deletes the files and builds of versions that are out of play
     ├── _try_waiting      one `_try_versions_of` for each member who has a version waiting
     └── _climb            the ladder, until the contest is closed
 
@@ -123,6 +124,7 @@ class RunningContest:
         await self.ladder.plan(last=True)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._follow_store)
+            nursery.start_soon(self._clear_folders)
             nursery.start_soon(self._try_waiting, nursery)
             nursery.start_soon(self._climb)
             task_status.started()
@@ -176,6 +178,14 @@ class RunningContest:
             await trio.sleep(_LOOK_SECONDS)
             with suppress(StoreError):  # the ladder says so
                 await self.refresh()
+
+    async def _clear_folders(self) -> None:
+        """Apart from the ladder, which a failed version does not wake."""
+        trouble = _Trouble(f"{self.contest.file.title}: deleting old builds")
+        while True:
+            await trio.sleep(_PRUNE_SECONDS)
+            await _persist(self.contest.delete_unused_folders, trouble)
+            trouble.clear()
 
     async def _try_waiting(self, nursery: trio.Nursery) -> None:
         while True:
@@ -243,7 +253,6 @@ class RunningContest:
     async def _prune(self) -> None:
         limits = self.contest.file.limits
         await self.contest.results.prune(limits.kept_games, limits.kept_logs)
-        await self.contest.delete_unused_folders()
         self._pruned_at = trio.current_time()
 
 
