@@ -52,6 +52,7 @@ async def test_each_refusal_names_its_cause_and_costs_little(tmp_path):
         (400, "leads out of the folder", zipped({**BOT, "../escaped": ""})),
         (400, "leads out of the folder", zipped({**BOT, "a\\..\\..\\escaped": ""})),
         (400, "leads out of the folder", zipped({**BOT, str(tmp_path / "escaped"): ""})),
+        (400, "longer than 700 bytes", zipped({**BOT, "/".join(["a" * 200] * 20): ""})),
         (400, "is a link", zipped({**BOT, link(): str(tmp_path)})),
         (400, "not a zip", b"Rar!"),
         (400, "it is empty", b""),

@@ -28,6 +28,8 @@ _OUTPUT_ENDINGS = (".o", ".obj", ".class", ".exe", ".pdb")
 # How a compiled program begins on Linux and on macOS, where its name has no ending to tell by.
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _DEEPEST = 40
+# Well below any system's limit, so that what unpacks in one place also unpacks in a deeper one.
+_LONGEST_PATH = 700
 _UTF8_NAME = 0x800
 
 
@@ -156,6 +158,8 @@ def _members(
             raise BadFolder("it is compressed in an unusual way; make a plain zip archive")
         if len(path.parts) > _DEEPEST:
             raise BadFolder(f"its folders are nested more than {_DEEPEST} deep")
+        if len(name.encode()) > _LONGEST_PATH:
+            raise BadFolder(f"the path {shown} is longer than {_LONGEST_PATH} bytes")
         if path.parts in members:
             raise BadFolder(f"it has {shown} twice")
         members[path.parts] = member
