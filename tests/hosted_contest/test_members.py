@@ -31,6 +31,9 @@ def members(*arguments):
         "Last name,First name,Group\nLee,Zoë,1\n,bob,2\n".encode(),
         "Name;Vorname\nLee;Zoë\nbob;\n".encode(),
         "Class 7, autumn\n\nid;name\n1;Zoë Lee\n2;bob\n".encode(),
+        "name,points\nZoë Lee,1\nbob,2\n\nTotal,3\n,\n".encode(),
+        "id,name\n1,Zoë Lee\n2,bob\nGrand Total,2\n".encode(),
+        "Zoë Lee\nbob\nTOTAL: 2 students\n".encode(),
     ],
 )
 def test_class_lists(tmp_path, saved):

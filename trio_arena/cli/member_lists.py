@@ -23,6 +23,8 @@ _WHOLE = (
 _FIRST = ("firstname", "givenname", "forename", "first", "vorname", "prénom")
 _LAST = ("lastname", "surname", "familyname", "last", "nachname", "nom")
 _ACCOUNT = ("username", "login", "nickname")
+# How a spreadsheet's row of sums begins, written as the headings are.
+_TOTAL = re.compile(r"((grand)?totals?|gesamt|summe)\d*(students|members)?\d*")
 
 #: Each row that is not blank, with its line.
 _Rows = list[tuple[int, list[str]]]
@@ -66,6 +68,8 @@ def _names(data: bytes, column: str | None) -> list[str]:
         used = {place for _, row in rows for place, cell in enumerate(row) if cell.strip()}
         if len(used) > 1:
             raise BadText(f"head the column of names `name`, or choose with --column from {heads}")
+    if rows and _TOTAL.fullmatch(_plain(next(filter(str.strip, rows[-1][1])))):
+        rows.pop()
     names = []
     for line, row in rows:
         cells = [row[place] for place in headed if place < len(row)] if headed else row
