@@ -251,6 +251,14 @@ def test_repeated_games_give_no_verdict_and_random_openings_are_the_cure():
     assert cured["score_interval"]
 
 
+def test_an_undecided_test_names_no_stronger_bot():
+    arguments = ("tictactoe", "greedy", "random", "-n", 100, "-j", 1, "--seed", 1, "--sprt", "0,1")
+    result = match_json(*arguments)
+    assert result["score_interval"][0] > 0.5
+    assert result["verdict"] is result["sprt"]["accepted"] is None
+    assert "undecided" in invoke("match", *arguments).stdout
+
+
 def test_bots_with_dice_keep_their_verdict_where_games_repeat():
     result = match_json("tictactoe", "greedy", "random", "-n", 3000, "-j", 1, "--seed", 1)
     assert result["distinct_games"] < result["games"]

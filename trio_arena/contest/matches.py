@@ -148,6 +148,8 @@ class MatchTotals(Totals):
         if not self.telling:
             return None
         if self.sprt is not None:
+            if self.accepted is None:
+                return None
             if self.accepted == self.sprt.high and self.sprt.low >= 0:
                 return 0
             if self.accepted == self.sprt.low and self.sprt.high <= 0:
