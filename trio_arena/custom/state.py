@@ -7,7 +7,7 @@ from trio_arena.custom import wire
 from trio_arena.engine.game import AnyGame
 from trio_arena.engine.rules import options_of
 from trio_arena.engine.scenes import scene_for, spell
-from trio_arena.hall.rematch import Answer, Tally
+from trio_arena.hall.rematch import Answer, RematchTally
 from trio_arena.hall.room import WAITING, Room, Seat
 from trio_arena.programs.wire import listed_actions
 
@@ -21,7 +21,7 @@ def moves_made_by(seat: Seat) -> int:
 
 
 def encode_state(
-    seat: Seat, tally: Tally, answers: Sequence[Answer] | None, drawer: AnyGame | None
+    seat: Seat, tally: RematchTally, answers: Sequence[Answer] | None, drawer: AnyGame | None
 ) -> bytes:
     """With `drawer`, a new instance of the game, it has a scene. The game's own code runs."""
     room, game, result = seat.room, seat.room.game, seat.room.result

@@ -15,17 +15,17 @@ Answer = Literal["undecided", "asked", "gone"]
 
 
 @attrs.frozen
-class Tally:
+class RematchTally:
     """The games that the same players have finished together. `wins` is by seat."""
 
     wins: tuple[int, ...]
     draws: int = 0
 
-    def after(self, result: Result | None) -> "Tally":
+    def after(self, result: Result | None) -> "RematchTally":
         if result is None or result.aborted:
             return self
         wins = tuple(won + (seat == result.winner) for seat, won in enumerate(self.wins))
-        return Tally(wins, self.draws + (result.winner is None))
+        return RematchTally(wins, self.draws + (result.winner is None))
 
 
 class RematchPlayer(Player, Protocol):
@@ -73,11 +73,11 @@ class Rematches:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
         self._answers = WeakKeyDictionary[Room, Answers]()
-        self._earlier = WeakKeyDictionary[Room, Tally]()
+        self._earlier = WeakKeyDictionary[Room, RematchTally]()
 
-    def tally(self, room: Room) -> Tally:
+    def tally(self, room: Room) -> RematchTally:
         """The games up to and including the one in `room`."""
-        earlier = self._earlier.get(room) or Tally((0,) * len(room.seats))
+        earlier = self._earlier.get(room) or RematchTally((0,) * len(room.seats))
         return earlier.after(room.result)
 
     def is_offered(self, room: Room) -> bool:
@@ -111,7 +111,7 @@ class Rematches:
         new = self._hall.open_again(room, new_game, [(at, players.get(at)) for at in order])
         del self._answers[room]
         tally = self.tally(room)
-        self._earlier[new] = Tally(tuple(tally.wins[at] for at in order), tally.draws)
+        self._earlier[new] = RematchTally(tuple(tally.wins[at] for at in order), tally.draws)
         for at, new_seat in zip(order, new.seats, strict=True):
             if at in players:
                 players[at].take_seat(new_seat)

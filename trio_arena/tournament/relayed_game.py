@@ -17,7 +17,7 @@ from trio_arena.server.context import ServerContext
 from trio_arena.tournament import wire
 from trio_arena.tournament.framing import QUIET_SECONDS
 from trio_arena.tournament.plan import Plan
-from trio_arena.tournament.roster import Entrant, Refusal, same_name
+from trio_arena.tournament.roster import Refusal, TournamentPlayer, same_name
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class RelayedGame:
         context: ServerContext,
         plan: Plan,
         referee: Referee | None,
-        players: tuple[Entrant, ...],
+        players: tuple[TournamentPlayer, ...],
     ) -> None:
         #: White, then Black.
         self.players = players
@@ -51,14 +51,14 @@ class RelayedGame:
         self._colours_logged = False
         #: Files that the room has yet to accept, oldest first.
         self._posted = deque[bytes]()
-        self._last_received: dict[Entrant, bytes] = {}
+        self._last_received: dict[TournamentPlayer, bytes] = {}
         options = context.settings.room_options(SYSTEM, match_key=None, most_moves=plan.max_files)
         self.room = context.hall.open_room(Relay(), options)
         self.room.watchers.append(self._pass_on)
         for player in players:
             self.room.sit(Occupant(player.name), player.link, away_until=player.away_until)
 
-    def seat(self, player: Entrant) -> Seat:
+    def seat(self, player: TournamentPlayer) -> Seat:
         return self.room.seats[self.players.index(player)]
 
     async def result(self) -> Result:
@@ -66,13 +66,13 @@ class RelayedGame:
         assert self.room.result is not None
         return self.room.result
 
-    def welcome_back(self, player: Entrant) -> None:
+    def welcome_back(self, player: TournamentPlayer) -> None:
         assert player.link is not None
         self.seat(player).resume(player.link)
         if player in self._last_received:
             player.send(self._last_received[player])
 
-    async def submit(self, sender: Entrant, file: wire.GameFile) -> None:
+    async def submit(self, sender: TournamentPlayer, file: wire.GameFile) -> None:
         """Pass `file` on and act on its result, or raise `Refusal`."""
         seat = self.seat(sender)
         while self._must_wait(seat):  # noqa: ASYNC110 - many things end it, and it is rare
@@ -139,7 +139,7 @@ class RelayedGame:
         elif isinstance(event, events.Started):
             self._spare_the_delay(self.players[0])
 
-    def _spare_the_delay(self, due: Entrant) -> None:
+    def _spare_the_delay(self, due: TournamentPlayer) -> None:
         """A turn counts from when its file can go out."""
         if due.link is not None:
             self.room.clock.postpone(due.link.delay)

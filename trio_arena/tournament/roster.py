@@ -100,7 +100,7 @@ class RelayLink:
 
 
 @attrs.define(eq=False)
-class Entrant:
+class TournamentPlayer:
     name: str
     #: The hash of the secret in their first hello.
     token_hash: str | None

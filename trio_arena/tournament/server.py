@@ -22,7 +22,7 @@ from trio_arena.text import BadText
 from trio_arena.tournament import wire
 from trio_arena.tournament.plan import Plan
 from trio_arena.tournament.relayed_game import SYSTEM, Referee
-from trio_arena.tournament.roster import Entrant, Refusal, RelayLink
+from trio_arena.tournament.roster import Refusal, RelayLink, TournamentPlayer
 from trio_arena.tournament.storage import TournamentStorage
 from trio_arena.tournament.tournament import Tournament
 
@@ -135,7 +135,9 @@ class TournamentServer(ProtocolServer):
             code, cause = wire.INVALID_FILE, f"a file is at most {self.limits.file_bytes}"
         return bytes(wire.ErrorFile(code, f"{cause} bytes long"))
 
-    def _admit(self, tournament: Tournament, data: bytes, link: RelayLink) -> Entrant | None:
+    def _admit(
+        self, tournament: Tournament, data: bytes, link: RelayLink
+    ) -> TournamentPlayer | None:
         try:
             hello = wire.Hello.parse(data)
             self.context.admit_name(hello.name)
@@ -148,7 +150,7 @@ class TournamentServer(ProtocolServer):
 
 
 async def _take_files(
-    tournament: Tournament, player: Entrant, connection: Connection, link: RelayLink
+    tournament: Tournament, player: TournamentPlayer, connection: Connection, link: RelayLink
 ) -> None:
     async for data in connection:
         try:

@@ -25,9 +25,9 @@ from trio_arena.tournament.framing import QUIET_SECONDS
 from trio_arena.tournament.plan import MOST_PLAYERS, Plan
 from trio_arena.tournament.relayed_game import SYSTEM, Referee, RelayedGame
 from trio_arena.tournament.roster import (
-    Entrant,
     Refusal,
     RelayLink,
+    TournamentPlayer,
     free_name,
     hash_secret,
     same_name,
@@ -44,7 +44,7 @@ class Tournament:
         self.id = context.hall.ids.game_id()
         self.plan = plan
         #: By name, in the order of joining.
-        self.players: dict[str, Entrant] = {}
+        self.players: dict[str, TournamentPlayer] = {}
         #: Whether the list of players is closed.
         self.started = False
         self.finished = False
@@ -56,7 +56,7 @@ class Tournament:
         self._referee = referee
         self._board = Scoreboard((), Points(*plan.points))
         self._played: set[tuple[str, str]] = set()
-        self._games: dict[Entrant, RelayedGame] = {}
+        self._games: dict[TournamentPlayer, RelayedGame] = {}
         self._missed_byes: set[str] = set()
         self._last_result: Result | None = None
         self._go = trio.Event()
@@ -72,7 +72,7 @@ class Tournament:
             saved.plan, parallel=self.plan.parallel, max_files=self.plan.max_files
         )
         self.players = {
-            name: Entrant(name, token_hash, away_until=self._grace_from_now())
+            name: TournamentPlayer(name, token_hash, away_until=self._grace_from_now())
             for name, token_hash in saved.token_hashes.items()
         }
         self._close_the_list()
@@ -103,7 +103,7 @@ class Tournament:
             game=Relay.name, format=self.plan.format, games_planned=planned
         )
 
-    def opponent(self, player: Entrant) -> str | None:
+    def opponent(self, player: TournamentPlayer) -> str | None:
         game = self._games.get(player)
         return None if game is None else game.seat(player).opponent.name
 
@@ -127,14 +127,14 @@ class Tournament:
 
     # What clients do.
 
-    def join(self, hello: wire.Hello, link: RelayLink) -> Entrant:
+    def join(self, hello: wire.Hello, link: RelayLink) -> TournamentPlayer:
         """Enter a player, or take one back. Raises `Refusal`."""
         if self.started:
             return self._take_back(hello, link)
         if len(self.players) == MOST_PLAYERS:
             raise Refusal(wire.SERVER_FULL, f"all {MOST_PLAYERS} places are taken")
         name = free_name(hello.name, self.players)
-        player = self.players[name] = Entrant(name, hash_secret(hello, self.id), link)
+        player = self.players[name] = TournamentPlayer(name, hash_secret(hello, self.id), link)
         if name != hello.name:
             player.send(bytes(wire.renaming(hello.name, name)))
         logger.info("%s: %s has joined, which makes %d", SYSTEM, name, len(self.players))
@@ -142,7 +142,7 @@ class Tournament:
             self.start()
         return player
 
-    def leave(self, player: Entrant, link: RelayLink) -> None:
+    def leave(self, player: TournamentPlayer, link: RelayLink) -> None:
         if player.link is not link or self.finished:
             return
         player.link, player.away_until = None, self._grace_from_now()
@@ -153,7 +153,7 @@ class Tournament:
         self._note_change()
         logger.info("%s: %s %s", SYSTEM, player.name, "is away" if self.started else "has left")
 
-    async def submit(self, player: Entrant, data: bytes) -> None:
+    async def submit(self, player: TournamentPlayer, data: bytes) -> None:
         """Take a file from `player`, or raise `Refusal`."""
         try:
             file = wire.parse_file(data)
@@ -244,7 +244,7 @@ class Tournament:
             self._score_bye(number)
             await self._play_round(schedule.rounds[number], storage)
 
-    async def _turns_up(self, player: Entrant) -> bool:
+    async def _turns_up(self, player: TournamentPlayer) -> bool:
         """Whether `player` is here, or comes back within their grace. A bye is lost like a game."""
         while player.link is None and trio.current_time() < player.away_until:
             with trio.move_on_at(player.away_until):
@@ -281,7 +281,7 @@ class Tournament:
         self._count_game(white, black, result)
         self._announce(None, *audience)
 
-    def _announce(self, game: RelayedGame | None, *audience: Entrant) -> None:
+    def _announce(self, game: RelayedGame | None, *audience: TournamentPlayer) -> None:
         """Send a tournament file, which names the players of `game` if there is one."""
         white, black = (None, None) if game is None else (p.name for p in game.players)
         played, scores = self._board.games_played, self.scores()
@@ -290,7 +290,7 @@ class Tournament:
         for player in audience:
             player.send(data)
 
-    def _take_back(self, hello: wire.Hello, link: RelayLink) -> Entrant:
+    def _take_back(self, hello: wire.Hello, link: RelayLink) -> TournamentPlayer:
         player = self._called(hello.name)
         if player is None or self.finished:
             raise Refusal(wire.ALREADY_STARTED, "the tournament has already started")
@@ -329,7 +329,7 @@ class Tournament:
         self._last_result = result
         self.reporter.changed()
 
-    def _called(self, name: str) -> Entrant | None:
+    def _called(self, name: str) -> TournamentPlayer | None:
         spelt_otherwise = (each for each in self.players.values() if same_name(each.name, name))
         return self.players.get(name) or next(spelt_otherwise, None)
 
@@ -345,7 +345,9 @@ class Tournament:
         return trio.current_time() + self._context.settings.grace_seconds
 
 
-async def _let_catch_up(players: tuple[Entrant, ...], audience: tuple[Entrant, ...]) -> None:
+async def _let_catch_up(
+    players: tuple[TournamentPlayer, ...], audience: tuple[TournamentPlayer, ...]
+) -> None:
     """Games can end faster than bare clients are told of them, and that must cost them nothing."""
     if any(each.link is not None and each.link.near_cap for each in audience):
         await trio.sleep(3 * QUIET_SECONDS)  # longer than a game's two tournament files take
