@@ -139,7 +139,8 @@ def test_every_client_takes_the_address_that_serve_printed(processes):
     person = join("warfare", "client")
     person.type("login Łucja\nplayers\n")
     person.expect("Łucja")
-    join("tournament", "client", "--name", "Łucja").expect("Łucja")
+    join("tournament", "client", "--name", "Łucja")
+    server.expect("Łucja has joined")
 
 
 def test_a_socket_error_is_told_in_words(processes):
@@ -149,10 +150,9 @@ def test_a_socket_error_is_told_in_words(processes):
         client = processes.run("trio_arena.warfare", "client", "--port", port)
         taken.listen()
         server = processes.run("trio_arena.p2p", "-mode", "server", "-port", port)
-    for failed in (client, server):
-        assert failed.code == 1
-        assert f"127.0.0.1:{port}: " in failed.stderr
-        assert "unknown" not in failed.stderr
+    assert client.code == server.code == 1
+    assert f"127.0.0.1:{port}: connection refused" in client.stderr
+    assert f"127.0.0.1:{port}: address already in use" in server.stderr
 
 
 @pytest.mark.skipif(sys.platform == "linux", reason="Linux has the sandbox")

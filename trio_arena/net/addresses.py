@@ -25,6 +25,15 @@ _AIRPLAY_PORTS = (5000, 7000)
 _AIRPLAY = " (on a Mac, AirPlay Receiver holds this port until you turn it off in System Settings)"
 # Windows numbers its socket errors from here, and `os.strerror` knows none of them.
 _WINSOCK_ERRORS = 10_000
+_CAUSES = {
+    errno.EADDRINUSE: "address already in use",
+    errno.EADDRNOTAVAIL: "cannot assign requested address",
+    errno.ECONNREFUSED: "connection refused",
+    errno.ECONNRESET: "connection reset by peer",
+    errno.EHOSTUNREACH: "no route to host",
+    errno.ENETUNREACH: "network is unreachable",
+    errno.ETIMEDOUT: "connection timed out",
+}
 
 
 class NetError(OSError):
@@ -102,10 +111,8 @@ def port_of(listeners: list[trio.SocketListener]) -> int:
 def _cause(error: BaseException) -> str:
     error = leaves(error.__cause__ or error)[0]
     if isinstance(error, OSError) and error.errno and not isinstance(error, socket.gaierror):
-        if sys.platform == "win32" and error.errno >= _WINSOCK_ERRORS:
-            import ctypes
-
-            return ctypes.FormatError(error.errno).rstrip(". \r\n").lower()
+        if error.errno >= _WINSOCK_ERRORS:
+            return _CAUSES.get(error.errno, f"Windows socket error {error.errno}")
         return os.strerror(error.errno).lower()
     return "unknown host"
 
