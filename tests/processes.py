@@ -66,7 +66,8 @@ class Process:
         """Close stdin, and return the exit code of a process that showed no traceback."""
         self.popen.stdin.close()
         code = self.popen.wait(PATIENCE)
-        assert "Traceback" not in self.stderr, self.stderr
+        # A bot's own traceback is shown to its author, behind the bot's name.
+        assert not re.search(r"(?<!\w: )Traceback", self.stderr), self.stderr
         return code
 
     def stop(self, how=signal.SIGTERM):

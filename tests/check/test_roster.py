@@ -48,7 +48,9 @@ def test_programs_take_the_shared_settings_unless_they_have_their_own(tmp_path, 
         (ONE + 'command = "x"\n[[program]]\nname = "a"', "program 2: the name a is used twice"),
         (ONE + 'command = "x"\npatience = 1e300', "and at most 3600"),
         (ONE + 'command = "x"\nstart-seconds = ' + "9" * 400, "and at most 3600"),
-        pytest.param(ONE + "patience = " + "9" * 5000, "4300 digits", id="digits"),
+        pytest.param(
+            ONE + "patience = " + "9" * 5000, "a number in it is far too long", id="digits"
+        ),
         pytest.param(ONE + "#" * 2**20, "a class file has at most 1 MiB", id="size"),
         (ONE + 'command = "x"\n[weights]\n99 = 1', "weights: there is no case 99"),
         (ONE + 'command = "x"\n[weights]\n3 = -1', "the weight of `3` must be a number from 0"),

@@ -153,4 +153,6 @@ def open_member_lookup(store: Store) -> Iterator[MemberLookup]:
     with explained(store.path):
         db = sqlite3.connect(f"{store.path.resolve().as_uri()}?mode=ro", timeout=0, uri=True)
     with closing(db):
-        yield MemberLookup(db, store.path)
+        lookup = MemberLookup(db, store.path)
+        lookup.owner_of("")  # opens its files now, while there are descriptors to spare
+        yield lookup
