@@ -4,7 +4,7 @@ import re
 
 from tests.processes import ROOT
 
-PAGE = (ROOT / "docs/tutorial.md").read_text("utf-8")
+PAGE = (ROOT / "docs/guides/tutorial.md").read_text("utf-8")
 
 
 def test_the_improved_bot_beats_greedy_as_shown(processes, tmp_path):

@@ -91,7 +91,7 @@ def test_bad_usage_exits_2_with_the_cause(arguments, cause):
 def test_the_cases_are_listed_and_counted_in_the_manual(protocol):
     ids = [line.split()[0] for line in run(protocol, "--list").stdout.splitlines()]
     assert ids == [f"{protocol}-{number:02}" for number in range(1, len(ids) + 1)]
-    assert f"| `{protocol}` | {len(ids)} |" in (ROOT / "docs" / "checking.md").read_text("utf-8")
+    assert f"| `{protocol}` | {len(ids)} |" in (ROOT / "docs/guides/checking.md").read_text("utf-8")
 
 
 def test_a_class_gets_a_table_and_duels(tmp_path):

@@ -13,7 +13,7 @@ from trio_arena import Result
 from trio_arena.testing import play_game
 
 MODULE = "trio_arena.custom"
-PAGES = [ROOT / "docs/adding-a-game.md", ROOT / "docs/protocols/hosted.md"]
+PAGES = [ROOT / "docs/guides/adding-a-game.md", ROOT / "docs/protocols/hosted.md"]
 BLOCKS = re.findall(r"(?s)```python\n(.*?)```", "".join(p.read_text("utf-8") for p in PAGES))
 
 

@@ -93,7 +93,7 @@ def test_demo_plays_a_whole_tournament_that_the_best_bot_does_not_lose(processes
 
 
 def test_programs_in_the_guide_play_a_tournament(processes, tmp_path):
-    guide = (ROOT / "docs" / "tournaments.md").read_text("utf-8")
+    guide = (ROOT / "docs/guides/tournaments.md").read_text("utf-8")
     programs = dict(re.findall(r"```python\n# (\w+)\.py\n(.*?)```", guide, re.DOTALL))
     assert len(programs) == guide.count("```python") == 3
     (tmp_path / "nim_host.py").write_text(programs.pop("nim_host").replace("2232", "0"))

@@ -1,4 +1,4 @@
-"""A real nginx on loopback, set up as docs/hosting.md says but without TLS."""
+"""A real nginx on loopback, set up as docs/guides/hosting.md says but without TLS."""
 
 import shutil
 import socket

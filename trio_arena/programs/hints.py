@@ -55,7 +55,7 @@ _EXITS = (
      "a path is taken from the folder that the bot runs in, which dir:FOLDER makes its own"),
     (r"Permission denied", "a file may not be read or run, so check its mode (chmod a+rx)"),
     (r"(\S+): (?:command )?not found", "{0} is not installed, or is misspelt"),
-    (r"BdbQuit", "no debugger can read stdin here, so see Debugging in docs/bots.md"),
+    (r"BdbQuit", "no debugger can read stdin here, so see Debugging in docs/reference/bots.md"),
     (r"EOFError", "stdin carries the referee's messages, and nothing can be typed there"),
     (r"SyntaxError|IndentationError|TabError|compilation failed", "its source has a mistake"),
 )  # fmt: skip
