@@ -112,7 +112,7 @@ def test_the_two_java_starters_read_and_write_json_alike():
         ("kółko", "kółko.py:Kółko", "kółko"),
     ],
 )
-async def test_a_new_game_passes_the_checks_and_mcts_plays_it(folder, typed, spec, name):
+def test_a_new_game_passes_the_checks_and_mcts_plays_it(folder, typed, spec, name):
     assert f"match {spec} " in new("game", typed).stdout
     rules = load_game(f"{folder}/{spec}", {"goal": 6})
     check_game(rules, games=3)
