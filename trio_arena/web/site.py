@@ -97,6 +97,7 @@ class Site:
         return {
             "version": __version__,
             "servers": self._servers,
+            "hosted_socket": f"/ws/{HOSTED}",
             "stored": stored,
             "bots": {name: list(bots_for(new_game())) for name, new_game in GAMES.items()},
             "pages": PLAY_PAGES,

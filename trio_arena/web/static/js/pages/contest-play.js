@@ -15,7 +15,7 @@ export async function show(main, { site, id, query }) {
     title: contest.game_title,
     contest: contest.id,
     hosted: true,
-    socket: "/ws/custom",
+    socket: site.hosted_socket,
   };
   // Of the pages of a game's own, only those that the server gives facts to speak this protocol.
   const page = await import(`../${known.family in site ? known.family : "scenes"}/play.js`);
