@@ -47,9 +47,10 @@ def test_a_lost_batch_is_given_out_when_nothing_new_is():
     assert batches.give("two", lambda _: True, 2, new=False) is lost
 
 
-def test_a_bot_that_starts_nowhere_is_blamed_after_three_workers():
+def test_a_bot_that_starts_nowhere_is_blamed_after_every_worker_has_tried():
     fitness, workers = Fitness(), "abcde"
-    assert [fitness.excuses(each, "bot", "died", workers) for each in "abc"] == [True, True, False]
+    excused = [fitness.excuses(each, "bot", "died", workers) for each in workers]
+    assert excused == [True, True, True, True, False]
     assert not fitness.obstacle("a", ["bot"], workers)
 
 

@@ -66,6 +66,15 @@ def test_a_folder_is_sent_and_built_once_and_plays_a_game_from_a_file(lab, host,
     assert any("opening book False" in each.stdout for each in logs)
 
 
+def test_what_a_bot_writes_does_not_reach_the_next_run(lab, host, arena):
+    first = "print(os.path.exists('note'), file=sys.stderr); open('note', 'w')"
+    match = ("match", "tictactoe", write_bot(host / "a", first=first), "random", "-n", 1, *PATIENT)
+    for _ in range(2):
+        said = arena(*match, "-v", "--cluster", lab.address).stderr
+        assert re.findall("True|False", said) == ["False"]
+    assert not list(lab.folder.glob("far/parcels/job-*"))
+
+
 def test_solo_with_a_bot_that_learns_gives_what_it_gives_here(lab, arena):
     solo = ("solo", "battleships-classic", "adaptive", "-n", 4, "--seed", 1, "--json", *PATIENT)
     fields = report(arena(*solo, "--cluster", lab.address))
@@ -116,6 +125,21 @@ def test_a_class_is_checked_and_duels(lab, host, arena):
     assert [each["score"] for each in fields["programs"]] == [100, 100]
     assert len(fields["duels"]) == 2
     assert [(each["checks"], each["games"]) for each in fields["workers"]] == [(2, 2)]
+
+
+def test_a_duel_that_no_worker_can_play_is_named_and_the_marks_stand(lab, host, arena):
+    shutil.copytree(PROGRAMS, host / "unsent")
+    for name in ("ann", "bob"):
+        (host / name).mkdir()
+    command = f"{sys.executable} -S {host}/unsent/p2p.py"
+    (host / "class.toml").write_text(
+        f'protocol = "p2p"\nsubmissions = "[ab]*"\ncommand = "{command}"\n'
+    )
+    check = ("check", "class", "class.toml", "--case=6", "--json")
+    here = report(arena(*check))
+    there = arena(*check, "--duel", "--cluster", lab.address)
+    assert "ann and bob did not play: no worker can go on" in there.stderr
+    assert (report(there)["programs"], report(there)["duels"]) == (here["programs"], [])
 
 
 def test_tls(new_lab, arena, tmp_path, monkeypatch):

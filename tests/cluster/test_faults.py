@@ -1,8 +1,10 @@
 """Workers and schedulers that go away, and workers that lack something."""
 
 import json
+import os
 import shutil
 import signal
+import time
 from urllib.request import urlopen
 
 import pytest
@@ -48,12 +50,16 @@ def test_a_league_outlives_ctrl_c_its_scheduler_and_a_worker(new_lab, host, aren
     assert fields == json.loads(arena("league", file, "--json", "--no-store").stdout)
 
 
-def test_a_killed_workers_games_count_once(new_lab, host, arena, processes):
+@pytest.mark.parametrize("bots_first", [False, True])
+def test_a_killed_workers_games_count_once(new_lab, host, arena, processes, bots_first):
     lab, file, hung = new_lab, write_league(host), host / "hung"
     lab.start_scheduler()
     lab.start_workers("doomed", env={"HANG": str(hung), "HANG_IN": "12"})
     running = processes.start("trio_arena", "league", file, "--json", "--cluster", lab.address)
     bots = hanging(hung)
+    if bots_first:  # as when a machine shuts down
+        os.kill(bots[0], signal.SIGTERM)
+        time.sleep(0.5)
     lab.kill("doomed")
     assert_all_end(bots)
     running.expect("Worker doomed has left")

@@ -17,8 +17,7 @@ from trio_arena.check.results import Duel, Report
 from trio_arena.check.runner import unchecked
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
-from trio_arena.cluster.fitness import ENOUGH_FAILURES
-from trio_arena.cluster.job import Job, NoFitWorker, Slot, open_job
+from trio_arena.cluster.job import ENOUGH_FAILURES, Job, NoFitWorker, Slot, open_job
 from trio_arena.cluster.messages import Check, Checked, Failed
 from trio_arena.cluster.parcels import moved
 from trio_arena.cluster.workers import Cluster, Worker
@@ -89,13 +88,17 @@ class _ClusterChecks:
                 nursery.start_soon(work_through)
 
     async def _play_duel(self, order: DuelOrder, pair: tuple[str, str]) -> list[bytes]:
-        """There is no result if one of the two cannot start."""
+        """There is no result if no worker can start both."""
         packed = {name: await self._pack_once(order.subjects[name]) for name in pair}
         subjects = {name: each.subject for name, each in packed.items()}
         task = _task(attrs.evolve(order, subjects=subjects, pairings=(pair,), jobs=1), packed)
         both = " and ".join(pair)
         while True:
-            worker, results = await self._carry_out(task, [*pair, both])
+            try:
+                worker, results = await self._carry_out(task, [*pair, both])
+            except (NoFitWorker, CheckFailed) as error:
+                self._job.cluster.say(f"{both} did not play: {error}")
+                return []
             if results or not self._job.excuses(worker, both, f"could not start both {both}"):
                 worker.totals.games += len(results)
                 return results

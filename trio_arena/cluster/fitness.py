@@ -1,7 +1,8 @@
 """Which workers can run what, and whose fault it is when something does not start.
 
 A missing compiler is plainly the machine's fault. A bot that dies before its first answer may
-lack a library on that one machine, or be broken. So it is tried elsewhere before it is blamed.
+lack a library on that one machine, or be broken. So it is blamed only once it has been tried on
+every worker, and has started on none.
 """
 
 from collections import defaultdict
@@ -11,9 +12,6 @@ from typing import Generic, TypeVar
 from trio_arena.cluster.messages import WHOLE_JOB
 
 W = TypeVar("W", bound=Hashable)
-
-#: What has failed on so many workers, and worked on none, is broken.
-ENOUGH_FAILURES = 3
 
 
 class Fitness(Generic[W]):
@@ -31,9 +29,12 @@ class Fitness(Generic[W]):
         self._proven[need].add(worker)
         self._doubted[need].pop(worker, None)
 
+    def has_started(self, worker: W, need: str) -> bool:
+        return worker in self._proven[need]
+
     def excuses(self, worker: W, need: str, reason: str, present: Iterable[W]) -> bool:
         """Note that something did not start, and say whether the worker may be to blame."""
-        if worker in self._proven[need]:
+        if self.has_started(worker, need):
             return False
         self._doubted[need][worker] = reason
         return not self._is_broken(need, present)
@@ -53,4 +54,4 @@ class Fitness(Generic[W]):
         tried = {*self._doubted[need], *self._lacking[need], *self._lacking[WHOLE_JOB]}
         if self._proven[WHOLE_JOB]:
             tried.update(self._doubted[WHOLE_JOB])
-        return len(self._doubted[need]) >= ENOUGH_FAILURES or tried.issuperset(present)
+        return tried.issuperset(present)

@@ -20,12 +20,14 @@ from trio_arena.cluster.workers import Cluster, Worker
 from trio_arena.contest.pool import PlayError
 from trio_arena.net.tasks import background
 
+#: A task that has broken down so often is not given out again.
+ENOUGH_FAILURES = 3
+
 # For a fit worker to join, when there are only unfit ones.
 _PATIENCE_SECONDS = 5
 _QUIET_SECONDS = 2
-# For the host to learn that a worker which failed a call has left.
-_LEAVING_SECONDS = 2
-_MOST_FAILED_CALLS = 3
+# For the host to learn that a worker has left.
+_LEAVING_SECONDS = 3
 _END_SECONDS = 10
 _MOST_NAMED = 3
 _ANSWER = msgspec.json.Decoder[Answer](Answer)
@@ -42,6 +44,20 @@ class Slot:
     worker: Worker
     id: str = attrs.Factory(lambda: secrets.token_hex(8))
     failed_calls: int = 0
+    #: The needs of the bots that have exited in a game here while the worker stayed.
+    crashed: set[str] = attrs.Factory(set)
+
+    async def is_shutting_down(self, exited: Iterable[str]) -> bool:
+        """Whether those bots exited because the machine is stopping, which may end them first.
+
+        Finding out takes some seconds, so it is done only for a bot's first exit.
+        """
+        if new := set(exited) - self.crashed:
+            self.crashed |= new
+            with trio.move_on_after(_LEAVING_SECONDS):
+                await self.worker.gone.wait()
+                return True
+        return False
 
 
 class Job:
@@ -148,7 +164,7 @@ class Job:
             except NoAnswer as error:
                 await trio.sleep(_LEAVING_SECONDS)
                 slot.failed_calls += 1
-                if slot.failed_calls >= _MOST_FAILED_CALLS:
+                if slot.failed_calls >= ENOUGH_FAILURES:
                     answer = Unfit(WHOLE_JOB, str(error))
         if isinstance(answer, Lost):
             worker.parcels.clear()  # its cache may have been emptied

@@ -9,6 +9,7 @@ import re
 import secrets
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -164,3 +165,23 @@ def keep(parcel: str, archive: bytes) -> None:
         shutil.rmtree(unfinished)
         if not folder.is_dir():  # or else another worker with the same disk was quicker
             raise
+
+
+class Copies:
+    """One job's copies of parcels, so that what its programs write changes no later job."""
+
+    def __init__(self) -> None:
+        self._folder = folder_of(f"job-{secrets.token_hex(8)}")
+        self._lock = threading.Lock()
+        self._made: set[str] = set()
+
+    def folder_of(self, parcel: str) -> Path:
+        with self._lock:
+            if parcel not in self._made:
+                shutil.copytree(folder_of(parcel), self._folder / parcel, dirs_exist_ok=True)
+                self._made.add(parcel)
+            os.utime(self._folder)  # or `keep` would in time take it for a killed worker's
+        return self._folder / parcel
+
+    def remove(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)

@@ -10,8 +10,7 @@ import msgspec
 import trio
 
 from trio_arena.cluster.batches import Batch, Batches
-from trio_arena.cluster.fitness import ENOUGH_FAILURES
-from trio_arena.cluster.job import Job, Slot, open_job
+from trio_arena.cluster.job import ENOUGH_FAILURES, Job, Slot, open_job
 from trio_arena.cluster.messages import WHOLE_JOB, Failed, Play, Played, Shipped
 from trio_arena.cluster.workers import Cluster, Worker
 from trio_arena.contest.leagues import TRIAL_SEED
@@ -111,7 +110,7 @@ class _ClusterPool:
         answer = await job.carry_out(slot, task, parcels, dict(names))
         if isinstance(answer, Played):
             job.fitness.note_success(slot.worker, WHOLE_JOB)
-            if self._is_fair(slot.worker, names, answer.progress.outcomes):
+            if await self._is_fair(slot, names, answer.progress.outcomes):
                 return answer.progress
         elif isinstance(answer, Failed):
             # A referee that is shut down with its machine fails too, so once is not enough.
@@ -121,26 +120,25 @@ class _ClusterPool:
                 raise (GameFailed if answer.in_game else PlayError)(answer.reason)
         return None
 
-    def _is_fair(
-        self, worker: Worker, bots: Sequence[tuple[str, str]], outcomes: Sequence[Outcome]
+    async def _is_fair(
+        self, slot: Slot, bots: Sequence[tuple[str, str]], outcomes: Sequence[Outcome]
     ) -> bool:
         """False if one of the `bots`, each a need and a name, may have failed for the machine."""
-        answered, unstarted = set[int](), {}
+        job, worker = self._job, slot.worker
+        answered, exited = set[int](), {}
         for outcome in outcomes:
             answered |= outcome.heard_bots(len(bots))
-            if not outcome.forfeits:
-                break
             for forfeit in outcome.forfeits:
                 if forfeit.cause in (Cause.START, Cause.EXIT):
-                    unstarted[outcome.bot_in(forfeit.seat, len(bots))] = forfeit
+                    exited[bots[outcome.bot_in(forfeit.seat, len(bots))]] = forfeit
         for bot in answered:
-            self._job.fitness.note_success(worker, bots[bot][0])
+            job.fitness.note_success(worker, bots[bot][0])
         excused = False
-        for bot, forfeit in unstarted.items():
-            need, name = bots[bot]
+        for (need, name), forfeit in exited.items():
             reason = ": ".join([forfeit.sentence, *forfeit.log[-1:]])
-            excused |= self._job.excuses(worker, need, f"could not start {name}: {reason}")
-        return not excused
+            excused |= job.excuses(worker, need, f"could not start {name}: {reason}")
+        had_started = (need for need, _ in exited if job.fitness.has_started(worker, need))
+        return not (excused or await slot.is_shutting_down(had_started))
 
 
 def _bots_of(series: Series) -> Iterable[tuple[str, str]]:

@@ -14,6 +14,7 @@ import threading
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
@@ -100,8 +101,8 @@ class _Referee:
 
 
 class _RunningJob:
-    def __init__(self, nursery: trio.Nursery) -> None:
-        self.nursery = nursery
+    def __init__(self, nursery: trio.Nursery, copies: parcels.Copies) -> None:
+        self.nursery, self._copies = nursery, copies
         self.ended = trio.Event()
         self._referees: dict[str, _Referee] = {}
         self._ready: set[Shipped] = set()
@@ -124,15 +125,32 @@ class _RunningJob:
             await check_sandbox()
             self._has_sandbox = True
 
+    async def _folder(self, parcel: str, *, sandbox: bool) -> Path:
+        """Where a parcel's program runs. Only in the sandbox can it not change its files."""
+        if sandbox or not parcel:
+            return parcels.folder_of(parcel)
+        return await trio.to_thread.run_sync(self._copies.folder_of, parcel)
+
+    async def _unpacked(self, subject: Subject, parcel: str) -> Subject:
+        folder = await self._folder(parcel, sandbox=subject.sandbox)
+        return attrs.evolve(
+            subject,
+            directory=folder / (subject.directory or ""),
+            command=_here(subject.command),
+            server_command=_here(subject.server_command),
+            client_command=_here(subject.client_command),
+        )
+
     async def _play(self, task: Play) -> Answer:
         limits, sent = task.config.bot_limits, [each.parcel for each in (task.game, *task.bots)]
         forgotten = task.continues and task.slot not in self._referees
         if forgotten or not all(map(parcels.is_kept, filter(None, sent))):
             return Lost()
         await self._require_sandbox(limits.sandbox)
-        for bot in set(task.bots) - self._ready:
+        folders = {bot: await self._folder(bot.parcel, sandbox=limits.sandbox) for bot in task.bots}
+        for bot in folders.keys() - self._ready:
             try:
-                await _make_ready(bot, limits)
+                await _make_ready(bot, folders[bot], limits)
             except MissingRuntime as error:
                 return Unfit(bot.need, str(error))
             self._ready.add(bot)
@@ -143,7 +161,7 @@ class _RunningJob:
         series = msgspec.structs.replace(
             task.series,
             bots=tuple(bot.text or f"cmd:{join_command(_here(bot.command))}" for bot in task.bots),
-            directories=tuple(b.parcel and str(parcels.folder_of(b.parcel)) for b in task.bots),
+            directories=tuple(bot.parcel and str(folders[bot]) for bot in task.bots),
         )
         whole = Progress([], [Timing() for _ in task.bots])
 
@@ -170,7 +188,7 @@ class _RunningJob:
                     return Unfit(name, f"this machine has no {each}")
         if not task.duel:
             order = decode(task.order, CheckOrder)
-            subject = _unpacked(order.subject, task.parcels[order.name])
+            subject = await self._unpacked(order.subject, task.parcels[order.name])
             await self._require_sandbox(subject.sandbox)
             try:
                 report = await check_submission(attrs.evolve(order, subject=subject))
@@ -178,7 +196,10 @@ class _RunningJob:
                 return Unfit(order.name, str(error))
             return Checked([encode(report)])
         duel, results = decode(task.order, DuelOrder), list[bytes]()
-        subjects = {name: _unpacked(s, task.parcels[name]) for name, s in duel.subjects.items()}
+        subjects = {
+            name: await self._unpacked(subject, task.parcels[name])
+            for name, subject in duel.subjects.items()
+        }
         for name, subject in subjects.items():
             await self._require_sandbox(subject.sandbox)
             try:
@@ -198,9 +219,8 @@ async def _keep_referee(task: Play, *, task_status: trio.TaskStatus[_Referee]) -
             await trio.sleep_forever()
 
 
-async def _make_ready(bot: Shipped, limits: BotLimits) -> None:
+async def _make_ready(bot: Shipped, folder: Path, limits: BotLimits) -> None:
     """Build a bot, or raise `MissingRuntime`. Its own faults are left for the referee to find."""
-    folder = parcels.folder_of(bot.parcel)
     spec = Spec("", _here(bot.command), cwd=folder)
     try:
         if bot.text.startswith("dir:"):
@@ -217,16 +237,6 @@ async def _make_ready(bot: Shipped, limits: BotLimits) -> None:
 
 def _here(command: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sys.executable if word == OWN_PYTHON else word for word in command)
-
-
-def _unpacked(subject: Subject, parcel: str) -> Subject:
-    return attrs.evolve(
-        subject,
-        directory=parcels.folder_of(parcel) / (subject.directory or ""),
-        command=_here(subject.command),
-        server_command=_here(subject.server_command),
-        client_command=_here(subject.client_command),
-    )
 
 
 class _Jobs:
@@ -280,15 +290,17 @@ class _Jobs:
 
     async def _keep(self, job: str, *, task_status: trio.TaskStatus[None]) -> None:
         # A job that breaks down has lost its tasks, which the host gives out again.
+        copies = parcels.Copies()
         with suppress(Exception):
             async with trio.open_nursery() as nursery:
                 nursery.cancel_scope.deadline = trio.current_time() + LEASE_SECONDS
-                running = self._running[job] = _RunningJob(nursery)
+                running = self._running[job] = _RunningJob(nursery, copies)
                 task_status.started()
                 try:
                     await trio.sleep_forever()
                 finally:
                     del self._running[job]
+        await trio.to_thread.run_sync(copies.remove)
         running.ended.set()
 
 
