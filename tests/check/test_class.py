@@ -146,9 +146,29 @@ def test_a_missing_compiler_gives_no_mark_and_is_not_kept(tmp_path, monkeypatch)
     write(tmp_path / "submissions" / "ann" / "main.go", "func main() {}")
     monkeypatch.setenv("PATH", str(tmp_path))
     file = write(tmp_path / "class.toml", f'protocol = "rooms"\n{FOLDER}')
-    (ann,) = programs(run(file, "--json")).values()
+    earlier = write(tmp_path / "results.json", "{}")
+    result = run(file, "--json", "--gradescope", earlier)
+    assert ("there is no score" in result.stderr, earlier.exists()) == (True, False)
+    (ann,) = programs(result).values()
     assert (ann["score"], ann["not_started"]) == (None, "this machine has no go; install go")
     assert not unchanged(run(file))
+
+
+def test_a_build_is_tried_again_if_its_script_changes_or_the_machine_failed_it(tmp_path):
+    hand_in(tmp_path / "submissions" / "ann", "py")
+    script, builds = tmp_path / "tools" / "build.sh", tmp_path / "builds.txt"
+    build = f"build = 'sh \"{script}\" 2>&1 && echo built >> {builds}'\n"
+    file = write(tmp_path / "class.toml", f'protocol = "p2p"\n{FOLDER}{build}')
+
+    def twice(text):
+        write(script, text)
+        results = [run(file, "--case=1", "--json") for _ in range(2)]
+        return scores(results[0])["ann"], [bool(unchanged(each)) for each in results]
+
+    assert twice("echo Could not transfer artifact; false") == (0, [False, False])
+    assert twice("echo syntax error; false") == (0, [False, True])
+    assert twice("true") == twice("echo done") == (100, [False, True])
+    assert builds.read_text().split() == ["built", "built"]
 
 
 @pytest.mark.parametrize("sandbox", [False, True])

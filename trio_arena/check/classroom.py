@@ -1,5 +1,7 @@
 """Checking a whole class: placing an order for each program whose result is not known yet."""
 
+import logging
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import combinations
 
@@ -16,8 +18,16 @@ from trio_arena.check.submission import check_submission, duel_submissions
 from trio_arena.check.suites import SUITES
 from trio_arena.programs.faults import MissingRuntime
 
+logger = logging.getLogger(__name__)
+
 # Few programs at a time, each with several cases, so that results come early and steadily.
 _JOBS_FOR_A_PROGRAM = 2
+# A build that fails with these words may succeed next time, on a machine that is less busy, or
+# has more room or a network again.
+_MACHINE_TROUBLE = re.compile(
+    r"took over \S+ s|ended by signal|No space left|Cannot allocate memory|OutOfMemoryError"
+    r"|Could not (resolve|transfer|GET)|could not be resolved|dial tcp|UnknownHost"
+)
 
 
 @attrs.define(kw_only=True)
@@ -79,7 +89,8 @@ class ClassRun:
                 excused = tuple(attrs.evolve(case, excused=True) for case in report.cases)
                 report = attrs.evolve(report, cases=excused)
             else:
-                if self._versions[name]:
+                worth_a_retry = report.not_built and _MACHINE_TROUBLE.search(report.not_started)
+                if self._versions[name] and not worth_a_retry:
                     self.kept.put(self._key(name), report)
             self._take(report, kept=False)
 
@@ -105,5 +116,8 @@ class ClassRun:
         playing = sorted({name for pair in waiting for name in pair})
         subjects = {name: self.roster.subjects[name] for name in playing}
         order = DuelOrder(subjects=subjects, pairings=waiting, seed=seed, jobs=self.jobs)
-        await self.duel(order, take)
+        try:
+            await self.duel(order, take)
+        except (MissingRuntime, isolation.CheckFailed) as error:  # the marks still stand
+            logger.warning("not all duels were played: %s", error)
         return tuple(duels[pair] for pair in pairings if pair in duels)

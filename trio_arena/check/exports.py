@@ -56,7 +56,10 @@ def _story(case: CaseResult) -> str:
 
 
 def to_gradescope(report: Report) -> str:
-    """The `results.json` of a Gradescope autograder for an assignment of 100 points."""
+    """The `results.json` of a Gradescope autograder for an assignment of 100 points.
+
+    The report must have a score.
+    """
     tests = [
         {
             "number": case.id.rpartition("-")[2],
@@ -73,9 +76,7 @@ def to_gradescope(report: Report) -> str:
     output = "\n".join(
         filter(None, [report.summary.capitalize(), *report.notes, report.not_started])
     )
-    return _dump(
-        {"score": report.score or 0, "output": output, "output_format": "text", "tests": tests}
-    )
+    return _dump({"score": report.score, "output": output, "output_format": "text", "tests": tests})
 
 
 def to_junit(results: Report | ClassReport) -> str:

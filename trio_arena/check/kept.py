@@ -13,6 +13,7 @@ import msgspec
 
 from trio_arena.check.orders import decode, encode
 from trio_arena.check.subject import Subject
+from trio_arena.programs.builds import outside_scripts
 from trio_arena.programs.folders import BadFolder, list_files, version_of
 
 logger = logging.getLogger(__name__)
@@ -38,9 +39,10 @@ class KeptResults:
         The files are those of its folder, and any others that its commands name.
         """
         home = subject.directory or Path()
+        commands = (*subject.command, *subject.server_command, *subject.client_command)
         named = {
             Path(os.path.abspath(home / part))
-            for word in (*subject.command, *subject.server_command, *subject.client_command)
+            for word in (*commands, *subject.client_args)
             for part in (word, *word.split(os.pathsep))
             if os.path.exists(home / part)
         }
@@ -48,6 +50,7 @@ class KeptResults:
         outside = sorted(path for path in named if not path.is_relative_to(os.path.abspath(home)))
         try:
             files = [self._files(home, built), *(self._files(path, False) for path in outside)]
+            files += outside_scripts(subject.build)
         except BadFolder:
             return None
         return _hash([attrs.evolve(subject, directory=None), files])

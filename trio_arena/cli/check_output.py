@@ -4,7 +4,8 @@ import itertools
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from trio_arena.check.cases import Case
+from trio_arena.check.exports import to_gradescope
 from trio_arena.check.results import CaseResult, ClassReport, Duel, Report
 from trio_arena.text import printable
 
@@ -159,6 +161,15 @@ class Files:
         else:
             if not quietly:
                 click.echo(printable(f"wrote {path}"), err=True)
+
+    def write_gradescope(self, path: Path | None, report: Report) -> None:
+        """Gradescope has no way to say "no mark", and would take it for a zero."""
+        if path is None or report.score is not None:
+            return self.write(path, partial(to_gradescope, report))
+        self.failed = True
+        with suppress(OSError):
+            path.unlink()  # an earlier run's
+        return click.echo(printable(f"did not write {path}: there is no score"), err=True)
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -41,6 +42,8 @@ _TMP_MB = 512
 _PROCESSES = 512
 _LOOK_SECONDS = 0.25
 _UNUSED_SECONDS = 30 * 24 * 3600
+_SCRIPT = re.compile(r"(\.(sh|py|js|jar|mk|gradle|xml|bat|ps1)|Makefile)$")
+_WORD = re.compile(r""""([^"]+)"|'([^']+)'|([^\s;&|]+)""")
 
 
 @attrs.frozen
@@ -114,6 +117,16 @@ async def delete_builds(version: str, unused_seconds: float) -> None:
                     await trio.to_thread.run_sync(_remove, copy)
 
 
+def outside_scripts(command: str | Sequence[str] | None) -> list[str]:
+    """The versions of the scripts that a build command names by their full paths.
+
+    The other files that it names may be ones that it writes.
+    """
+    words = map("".join, _WORD.findall(command)) if isinstance(command, str) else command or ()
+    paths = (Path(os.path.expanduser(word)) for word in words if _SCRIPT.search(word))
+    return [version_of(p.parent, [p.name]) for p in paths if p.is_absolute() and os.path.isfile(p)]
+
+
 def require_runtime(name: str, folder: Path, *, sandbox: bool) -> None:
     """Raise `MissingRuntime` if `name` is a well-known compiler or runtime that is not here."""
     if name in RUNTIMES and not find_program(name, folder, search_path() if sandbox else None):
@@ -136,7 +149,8 @@ class _Build:
         return self.limits.sandbox
 
     async def once(self, seconds: float, cache: Path | None) -> Prepared:
-        how = repr((self.command, self.sandbox, sys.platform, platform.machine()))
+        scripts = await trio.to_thread.run_sync(outside_scripts, self.command)
+        how = repr((self.command, scripts, self.sandbox, sys.platform, platform.machine()))
         name = f"{self.version}-{hashlib.sha256(how.encode()).hexdigest()[:8]}"
         copy = Path(await trio.Path(cache or cache_folder()).resolve(), name)
         # The log lies beside the copy, out of the build's reach, and marks a finished build.

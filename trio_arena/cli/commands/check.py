@@ -225,7 +225,7 @@ def _check_program(
     report, files = run(main).weighted(weighting), check_output.Files()
     files.write(junit, partial(exports.to_junit, report))
     files.write(html, partial(pages.program_page, report))
-    files.write(gradescope, partial(exports.to_gradescope, report))
+    files.write_gradescope(gradescope, report)
     if as_json:
         click.echo(exports.to_json(report), nl=False)
     if report.not_started:
@@ -348,7 +348,7 @@ def whole_class(
     files.write(html, partial(pages.class_page, results))
     files.write(junit, partial(exports.to_junit, results))
     for report in results.reports:
-        files.write(graded[report.subject], partial(exports.to_gradescope, report))
+        files.write_gradescope(graded[report.subject], report)
     click.echo(printable(f"each student's page is in {feedback}"), err=True)
     if as_json:
         click.echo(exports.to_json(results, **machines.fields()), nl=False)
