@@ -56,4 +56,5 @@ def as_server(module, words):
         return None
     else:
         ports = ["--port", 0]
-    return [*words, "--host", "127.0.0.1", *ports]
+    data = ["--data", "data"] if "--data" in words else []  # and not the page's system folder
+    return [*words, "--host", "127.0.0.1", *ports, *data]

@@ -10,13 +10,16 @@ import zipfile
 
 import pytest
 
+from tests.check.submissions import hand_in, write
 from tests.documented import as_server, as_short_run, commands_in, needs_the_reader
-from tests.processes import ROOT
+from tests.processes import ROOT, require
 from tests.promises import surface
 from trio_arena import __version__
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-GUIDES = [page for page in PAGES if page.parent.name == "guides" or page.name == "README.md"]
+GUIDES = ROOT / "docs/guides"
+# The others have tests of their own, here or beside what they describe.
+PLAIN = ["adding-a-game", "cluster", "hosting", "playing", "tutorial", "windows-and-macos"]
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +47,20 @@ def test_the_wheel_holds_every_file_and_the_command(site):
     assert str(ROOT / "trio_arena") not in shown.stderr
 
 
-@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.name)
-def test_the_commands_of_a_guide_run_from_the_wheel(page, site, tmp_path, processes):
+@pytest.fixture
+def elsewhere(site, tmp_path):
+    """How to start a process that has the wheel, in a folder with only the examples."""
     folder = tmp_path / "reader"
     for examples in ("bots", "maps"):
         shutil.copytree(ROOT / examples, folder / examples)
-    elsewhere = {"cwd": folder, "env": {**os.environ, "PYTHONPATH": str(site)}}
-    ran, peer = [], None
+    return {"cwd": folder, "env": {**os.environ, "PYTHONPATH": str(site)}}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *(GUIDES / f"{name}.md" for name in PLAIN)], ids=lambda p: p.name
+)
+def test_the_commands_of_a_guide_run_from_the_wheel(page, elsewhere, processes):
+    folder, ran, peer = elsewhere["cwd"], [], None
     for module, words in commands_in(page):
         if needs_the_reader(words, folder) or (module, words) in ran:
             continue
@@ -71,9 +81,47 @@ def test_the_commands_of_a_guide_run_from_the_wheel(page, site, tmp_path, proces
         else:
             continue
         ran.append((module, words))
-    if not ran:
-        assert page.name != "README.md"
-        pytest.skip("none of its commands runs unattended")
+    assert ran
+
+
+def test_the_first_class_of_the_marking_guide_is_marked_from_the_wheel(elsewhere, processes):
+    require(shutil.which("bwrap"), "needs bubblewrap")
+    page, folder = GUIDES / "checking.md", elsewhere["cwd"]
+    write(folder / "class.toml", re.search(r"```toml\n(.*?)```", page.read_text("utf-8"), re.S)[1])
+    home = hand_in(folder / "submissions/ann", "py").parent
+    (_, whole_class), (_, at_home), *_ = commands_in(page)
+    assert "ann: 100" in processes.run("trio_arena", *whole_class, "--case=1", **elsewhere).stderr
+    assert (folder / "class-results/ann.html").exists()
+    assert processes.run("trio_arena", *at_home, "--case=1", **elsewhere | {"cwd": home}).code == 0
+
+
+def test_the_contest_of_the_two_guides_is_run_from_the_wheel(elsewhere, processes):
+    require(shutil.which("bwrap"), "needs bubblewrap")
+    folder, page = elsewhere["cwd"], GUIDES / "running-a-contest.md"
+
+    def run(*words):
+        done = processes.run("trio_arena", *words, **elsewhere)
+        assert done.code == 0, (words, done.stderr)
+
+    new, add_class, add_teacher, serve, close, export = (words for _, words in commands_in(page))
+    match, submit = (words for _, words in commands_in(GUIDES / "entering-a-contest.md"))
+    write(folder / "class.csv", "name\nann\nbob\n")
+    for words in (new, add_class, add_teacher, ["new", "bot", "mybot"], [*match, "--games=2"]):
+        run(*words)
+    usual = (folder / "autumn.toml").read_text("utf-8")
+    short = usual.replace('"mcts"', '"greedy"').replace("pairing = 20", "pairing = 2")
+    write(folder / "autumn.toml", short.replace("move-seconds = 1", "move-seconds = 30"))
+
+    server = processes.start("trio_arena", *as_server("trio_arena", serve), **elsewhere)
+    token = re.search(r"#token=(\w+)", (folder / "links.csv").read_text("utf-8"))[1]
+    run(*submit, "--to", f"http://127.0.0.1:{server.port}", "--token", token)
+    assert server.stop() == 0
+    for line in re.findall(r"\| `trio-arena ((?:contest|members) .*)` \|", page.read_text("utf-8")):
+        run(*line.split(), "--data", "data")
+    run(*close)
+    run(*export)
+    assert "ann" in (folder / "final.csv").read_text("utf-8")
+    assert (folder / "final/ann/bot.py").exists()
 
 
 def test_every_command_in_the_docs_has_the_flags_that_it_is_given():
