@@ -26,8 +26,8 @@ _RETRY_SECONDS = 0.25
 # A commit and its trip to the thread cost more than a move. So among many games commits are spaced
 # out, and moves share them. The share of each game is less than its move takes to handle, so this
 # slows no server that is flat out. Below the shortest gap, sleeping would cost more than it saves.
-_GAP_SECONDS_PER_GAME = 30e-6
-_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.001, 0.006
+_GAP_SECONDS_PER_GAME = 50e-6
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.001, 0.01
 
 _OWN_FAULTS = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.DataError)
 
