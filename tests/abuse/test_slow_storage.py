@@ -66,6 +66,18 @@ async def test_whoever_resumes_during_a_pause_is_told_of_it(autojump_clock, afte
         await second.expect("state", "place")
 
 
+async def test_a_room_that_was_paused_can_be_joined_and_resumed_afterwards(autojump_clock):
+    journal = SlowJournal()
+    async with lobby_in_memory(journal=journal) as lobby:
+        first, second = await lobby.connect(), await lobby.connect()
+        journal.stall(10)
+        first.send("create-room")
+        await first.expect("wait", "wait")
+        assert await second.ask("join-random") == ("wait", first.last["args"])
+        await second.drop()
+        await (await lobby.resume(second)).expect("state")
+
+
 async def test_an_id_that_cannot_be_looked_up_is_not_said_to_have_no_game(autojump_clock):
     journal = SlowJournal()
     journal.stall(10)

@@ -154,6 +154,7 @@ def _start_grace(room: Room, seat: Seat) -> None:
 
 def fail(room: Room) -> None:
     room.news.clear()
+    room.stalled = False
     room.result = room.session.result = None  # what nobody was told of does not stand
     del room.session.moves[room.moves_told :]
     finish(room, FAILED)

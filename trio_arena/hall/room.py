@@ -184,7 +184,7 @@ class Room:
     overdue: bool = False
     durable: bool = False
     unsaved: GameRecord | Played | None = None
-    #: Whether its players have been told that it is paused for storage.
+    #: Whether it is paused for storage just now, and its players have been told so.
     stalled: bool = False
     _seats: Sequence[Seat] = ()
     _occupants: Sequence[Occupant] = ()

@@ -59,6 +59,7 @@ async def _save(room: Room, entry: GameRecord | Played) -> None:
     if not room.durable or room.result is FAILED:
         await offer(journal, entry, room.id)
     elif stall := await insist(journal, entry, room.tell_of_stall):
+        room.stalled = False
         room.clock.postpone(stall)
 
 
