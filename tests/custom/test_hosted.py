@@ -15,8 +15,9 @@ from tests.memory import memory_context
 from tests.processes import PATIENCE
 from trio_arena.engine.bot import LocalBot, RandomBot
 from trio_arena.engine.game import seed_of
-from trio_arena.engine.records import RoomOptions
+from trio_arena.engine.records import Occupant, RoomOptions
 from trio_arena.games.catalog import GAMES
+from trio_arena.hall.ids import hash_token
 from trio_arena.hall.room import NoSeat
 from trio_arena.net.limits import Limits
 from trio_arena.net.websocket.client import open_websocket
@@ -56,6 +57,14 @@ async def test_every_built_in_game_is_played_by_legal_alone(game, autojump_clock
         (heard,) = await play_out(await join(server, game=game, opponent="random"))
     assert heard[0]["game"] == game
     assert heard[-1]["reason"] not in ("failed", "illegal move", "no answer")
+
+
+async def test_a_token_of_another_protocol_resumes_nothing(autojump_clock):
+    async with open_server(Auction) as server:
+        room = server._hall.open_room(Auction(), RoomOptions(system="rooms"))
+        room.sit(Occupant("ann", token_hash=hash_token("hers")), None, away_until=100)
+        answer = await (await join(server, resume="hers")).receive()
+        assert answer["code"] == "unknown token"
 
 
 async def test_no_message_depends_on_anothers_choice_or_holds_the_seed(autojump_clock):

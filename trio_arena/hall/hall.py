@@ -195,11 +195,11 @@ class Hall:
             self._reopen(await self.journal.recover(system, port), games)
 
     def seat_with(self, token_hash: str) -> Seat | None:
-        """Like `find_seat`, among the games that are in memory."""
+        """Like `find_seat`, among the games of every system that are in memory."""
         return self._seats_by_token.get(token_hash)
 
     async def find_seat(self, system: str, token: str, *games: GameFactory) -> Seat | None:
-        """The seat that `token` takes back, in a game that goes on or has just ended.
+        """The seat that `token` takes back, in a game of `system` that goes on or has just ended.
 
         Raises `JournalError` if storage cannot say just now.
         """
@@ -214,7 +214,8 @@ class Hall:
                 await done.wait()
             if refusals:
                 raise refusals[0]
-        return self._seats_by_token.get(token_hash)
+        seat = self._seats_by_token.get(token_hash)
+        return seat if seat is not None and seat.room.options.system == system else None
 
     async def _trace(
         self,

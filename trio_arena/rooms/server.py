@@ -104,8 +104,7 @@ class _Session:
 
     async def _register(self, resume: str | None) -> None:
         if resume:
-            found = await self._hall.find_seat(self._server.name, resume, new_game)
-            self._seat = found if found and found.room.options.system == self._server.name else None
+            self._seat = await self._hall.find_seat(self._server.name, resume, new_game)
         if self._seat is not None:
             self._server.context.occupancy.add_recovered(self._seat.room)
         self._token = resume if resume and self._seat else self._hall.ids.token()

@@ -155,8 +155,8 @@ class _Session:
         seat = None
         with suppress(JournalError):  # no game of tic-tac-toe in play is stored
             seat = await hall.find_seat(self._server.name, token, TicTacToe) if token else None
-        if seat is None or seat.room.options.system != self._server.name:
-            seat, token = None, hall.ids.token()
+        if seat is None:
+            token = hall.ids.token()
         self._occupant = Occupant(self._occupant.name, token_hash=hash_token(token))
         self._send({**wire.WAITING, "token": token})
         if seat is None:
