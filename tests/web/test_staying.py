@@ -10,6 +10,7 @@ from tests.tictactoe import players as tictactoe
 from tests.tictactoe.players import X_WINS, move
 from tests.warfare import arena as warfare
 from trio_arena.net.connection import Closed
+from trio_arena.net.limits import Limits
 from trio_arena.net.websocket import over_websocket, wrap_websocket
 from trio_arena.server.settings import Settings
 
@@ -39,8 +40,12 @@ class Page:
 
 
 @asynccontextmanager
-async def page_of(arena, query=""):
-    listener = serve_in_memory(arena.nursery, arena.context, arena.server, over_websocket("/ws"))
+async def page_of(arena, query="", address=None):
+    async def transport(stream, limits, attend):
+        stream.host = address or stream.host
+        await over_websocket("/ws")(stream, limits, attend)
+
+    listener = serve_in_memory(arena.nursery, arena.context, arena.server, transport)
     async with wrap_websocket(listener.connect(), "test", f"/ws?stay=1{query}") as connection:
         yield Page(connection)
 
@@ -119,6 +124,21 @@ async def test_a_warfare_seat_is_held_for_the_grace_time_and_no_longer(autojump_
         async with page_of(arena, f"&resume={token}") as page:
             assert (await page.say())[:2] == ["seat: null", "quit"]
         assert arena.server.staying == {}
+
+
+async def test_a_warfare_player_who_is_away_still_counts_for_their_address(autojump_clock):
+    async def visit(*lines, query="", address="192.0.2.1"):
+        async with page_of(arena, query, address) as page:
+            return await page.say(*lines)
+
+    async with warfare.open_arena(Limits(connections_per_address=2)) as arena:
+        await visit("login ann")
+        token = labelled("seat:", await visit("login bob"))["token"]
+        assert (await visit("login cy"))[:2] == ["the server is full; try again later", "quit"]
+        assert warfare.WELCOME in await visit("login di", address="192.0.2.2")
+        assert warfare.WELCOME in await visit(query=f"&resume={token}")
+        await trio.sleep(GRACE + 1)
+        assert warfare.WELCOME in await visit("login cy")
 
 
 async def test_a_rematch_of_warfare_has_the_same_bots_and_no_terminal(autojump_clock):

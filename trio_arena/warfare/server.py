@@ -70,6 +70,8 @@ class WarfareServer(ProtocolServer):
         self._bot_names = map("bot-{}".format, count(1))
         #: The players who can resume, by the hash of their token.
         self.staying: dict[str, _Session] = {}
+        #: Those who have logged in, by `address_key`. One who stays outlasts their connection.
+        self._players_by_address = Counter[str | None]()
         self._rematches = WeakKeyDictionary[Room, FieldRematch]()
 
     @classmethod
@@ -100,6 +102,19 @@ class WarfareServer(ProtocolServer):
         await self.field.closed.wait()
         if self.field.room is not None and self.field.room.result is FAILED:
             raise Failure("the game failed")
+
+    def take_place(self, address: str | None) -> bool:
+        """Count a player who logs in, unless `address` has as many as it may have connections."""
+        most = math.inf if address is None else self.limits.connections_per_address
+        if self._players_by_address[address] >= most:
+            return False
+        self._players_by_address[address] += 1
+        return True
+
+    def free_place(self, address: str | None) -> None:
+        self._players_by_address[address] -= 1
+        if not self._players_by_address[address]:
+            del self._players_by_address[address]
 
     def add_bots(self, nursery: trio.Nursery, number: int) -> None:
         """Send slow bots into the common game, or raise `NoSeat` and send none.
@@ -141,6 +156,8 @@ class _Session:
         self._server = server
         self._field = server.field
         self._connection = connection
+        #: It counts under the address of its first connection, wherever it resumes from.
+        self._address = connection.address_key
         self._token = server.context.hall.ids.token() if "stay" in connection.query else None
         self._logged_in = False
         self._misses = 0
@@ -194,6 +211,8 @@ class _Session:
     def _leave(self) -> None:
         if self._token is not None:
             self._server.staying.pop(hash_token(self._token), None)
+        if self.name:
+            self._server.free_place(self._address)
         self._field.leave(self)
 
     # From the client.
@@ -204,6 +223,8 @@ class _Session:
         try:
             # A member is not given their own name, which may have a space that the wire forbids.
             self._server.context.admit_name(wire.check_player_name(name), self._connection)
+            if not self._server.take_place(self._address):
+                return self._connection.close(Ending.FULL)
             self.name = name
             await self._field.enter(Occupant(name), self)
         except (BadText, RuleError) as error:
