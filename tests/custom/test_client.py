@@ -130,6 +130,23 @@ async def test_a_move_goes_by_its_square_button_or_key(autojump_clock, capsys, g
     assert ("Choose from" in output) == ("Choose from" in shown)
 
 
+@pytest.mark.parametrize(
+    ("game", "typed", "said"),
+    [
+        ("othello", ["d3"], r"random \(bot\) played (c3|e3|c5)\."),
+        ("battleships-classic", ["random", "a1"], r"random \(bot\) played [A-J]\d+\."),
+        ("light-cycles", ["random"], ""),
+    ],
+)
+async def test_it_names_the_square_that_an_opponent_played(
+    autojump_clock, capsys, game, typed, said
+):
+    async with open_consoles(capsys, game=game, opponent="random") as open_console:
+        console = await open_console()
+        *_, output = [await console(line) for line in typed]
+    assert re.fullmatch(said, "".join(re.findall(r".* played .*", output)))
+
+
 async def test_friends_get_a_rematch_and_a_tally(autojump_clock, capsys):
     async with open_consoles(capsys, name="ann") as open_console:
         first, second = await open_console(), await open_console()

@@ -63,6 +63,17 @@ class Choices:
         return self.legal[found.pop()] if len(found) == 1 else None
 
 
+def highlighted_squares(scene: Scene) -> set[tuple[int, str]]:
+    """Those that have a name such as "d3", each after the number of its grid."""
+    return {
+        (number, name)
+        for number, grid in enumerate(part for part in scene if isinstance(part, Grid))
+        for row, squares in enumerate(grid.rows)
+        for column, square in enumerate(squares)
+        if square.highlight and (name := _square_name(grid, row, column))
+    }
+
+
 def _spell(value: Any) -> str:
     """A value as it is typed: its parts in order, with spaces between."""
     if isinstance(value, dict):

@@ -12,7 +12,7 @@ import trio
 
 from trio_arena.console.prompts import Prompter, Quit
 from trio_arena.custom import wire
-from trio_arena.custom.choices import Choices
+from trio_arena.custom.choices import Choices, highlighted_squares
 from trio_arena.custom.link import Lost, next_fields
 from trio_arena.engine.scene_text import draw_scene
 from trio_arena.engine.scenes import Button, Row, Scene
@@ -58,6 +58,8 @@ class _Console:
         #: Whether the server has said anything on the present connection.
         self.heard = False
         self._state: dict[str, Any] = {}
+        self._state_before: dict[str, Any] = {}
+        self._moves_at_once = False
         self._drawn = ""
         self._notes: list[str] = []
         self._wants_more = self._has_asked = False
@@ -97,7 +99,9 @@ class _Console:
                 case "seated":
                     self.token = message["token"]
                 case "state":
-                    earlier, self._state = self._state, message
+                    earlier = self._state_before = self._state
+                    self._state = message
+                    self._moves_at_once |= len(message["due"]) > 1
                     if (earlier.get("id"), earlier.get("phase")) != (
                         message["id"],
                         message["phase"],
@@ -118,6 +122,8 @@ class _Console:
                 click.echo(printable(_introduction(message)))
             case "state":
                 self._draw(message)
+                if not self._moves_at_once and (move := _others_move(self._state_before, message)):
+                    click.echo(printable(move))
                 earlier, self._notes = self._notes, _notes(message)
                 for note in self._notes:
                     if note not in earlier:
@@ -201,6 +207,17 @@ def _introduction(start: dict[str, Any]) -> str:
     if start["seats"] == 2:
         place = f"You play {'second' if start['seat'] else 'first'}"
     return f"{place}, against {', '.join(others)}."
+
+
+def _others_move(before: dict[str, Any], after: dict[str, Any]) -> str | None:
+    """The server tells nobody another's action, which may be secret. But scenes highlight it."""
+    if before.get("id") != after["id"] or before["move_count"] + 1 != after["move_count"]:
+        return None
+    old, new = (highlighted_squares(msgspec.convert(s["scene"], Scene)) for s in (before, after))
+    match before["due"], list(new - old):
+        case [seat], [(_, square)] if seat != after["seat"]:
+            return f"{after['players'][seat]['name']} played {square}."
+    return None
 
 
 def _notes(state: dict[str, Any]) -> list[str]:
