@@ -93,7 +93,7 @@ class Lobby:
         hall, contest = self.context.hall, self.context.contests[hello.contest or ""]
         game = hall.new_game(contest.rules)
         copies = (game.seats or 2) - 1
-        hall.check_bot_seats(copies)
+        hall.bots.check(copies)
         name, opener = contest.hire(hello.opponent or "", copies, hall.think)
         seat = hall.open_room(game, options).sit(occupant, player)
         for _ in range(copies):

@@ -1,41 +1,34 @@
 """The hall: every room in the process, each with a task in the hall's nursery."""
 
 import logging
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 
 import attrs
 import trio
 
 from trio_arena.engine import traits
-from trio_arena.engine.bot import LocalBot, RunningBot, Think
+from trio_arena.engine.bot import Think
 from trio_arena.engine.game import MOST_MOVES, AnyGame, GameFactory
-from trio_arena.engine.records import (
-    RESULT_SECONDS,
-    GameRecord,
-    JournalError,
-    Occupant,
-    RoomOptions,
-)
+from trio_arena.engine.records import GameRecord, JournalError, Occupant, RoomOptions
 from trio_arena.engine.rules import Rules
 from trio_arena.engine.session import Session
 from trio_arena.failures import report_failure
-from trio_arena.games.catalog import create_bot
 from trio_arena.hall import decisions, events
-from trio_arena.hall.bots import BotOpener, BotPlayer, in_threads
+from trio_arena.hall.bot_seats import BotSeats
+from trio_arena.hall.bots import BotOpener, in_threads
 from trio_arena.hall.clock import CANCELLED
 from trio_arena.hall.ids import Ids, hash_token
 from trio_arena.hall.journal import Journal, rebuild
 from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
 from trio_arena.hall.room_task import run_room
+from trio_arena.hall.tokens import TokenIndex
+from trio_arena.hall.waiting import WaitingRooms
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
 
 logger = logging.getLogger(__name__)
-
-# The most results that are kept in memory for players who were away.
-_RESULTS_KEPT = 1000
 
 
 class Hall:
@@ -58,15 +51,18 @@ class Hall:
         self.watchers: list[Watcher] = []
         #: Moves made, by system.
         self.moves = Counter[str]()
-        self.bot_seats = 0
-        self._nursery = nursery
-        self._limits = limits
         self.think = think
+        self.bots = BotSeats(nursery, limits.bot_seats, ids, think)
+        self._nursery = nursery
         self._log = log
-        self._waiting: dict[tuple[str, str | None], OrderedDict[str, Room]] = {}
-        self._seats_by_token: dict[str, Seat] = {}
-        self._finished: OrderedDict[str, float] = OrderedDict()
+        self._waiting = WaitingRooms()
+        self._tokens = TokenIndex()
         self._tracing = trio.Lock()
+
+    @property
+    def bot_seats(self) -> int:
+        """How many seats bots hold."""
+        return self.bots.taken
 
     def open_room(self, game: AnyGame, options: RoomOptions, code: str = "") -> Room:
         """Open an empty room and start its task. The caller seats someone before it next awaits."""
@@ -84,22 +80,13 @@ class Hall:
 
     def longest_waiting(self, system: str, match_key: str = "") -> Room | None:
         """The oldest room that waits for a stranger with `match_key`, and has its player."""
-        while waiting := self._waiting.get((system, match_key)):
-            room = next(iter(waiting.values()))
-            if not room.clock.away:
-                return room
-            self._stop_waiting(room)  # until its player is back, so that it is passed over once
-        return None
+        return self._waiting.oldest(system, match_key)
 
     def find_opponent(
         self, new_game: GameFactory, options: RoomOptions, occupant: Occupant, player: Player
     ) -> Seat:
         """Seat `player` opposite whoever has waited longest with the same key, or to wait."""
-        room = (
-            None
-            if options.match_key is None
-            else self.longest_waiting(options.system, options.match_key)
-        )
+        room = self._waiting.oldest(options.system, options.match_key)
         return (room or self.open_room(self.new_game(new_game), options)).sit(occupant, player)
 
     def against_bot(
@@ -112,18 +99,18 @@ class Hall:
     ) -> Seat:
         """Seat `player` first, and a built-in bot in each other seat. Raises as `add_bots` does."""
         game = self.new_game(new_game)
-        hired = self._hire(new_game, [bot] * ((game.seats or 2) - 1), options)
+        hired = self.bots.hire(new_game, [bot] * ((game.seats or 2) - 1), options)
         seat = self.open_room(game, options).sit(occupant, player)
         for each in hired:
-            self._seat_bot(seat.room, each)
+            self.bots.seat_hired(seat.room, each)
         return seat
 
     def add_bots(self, room: Room, new_game: GameFactory, bot: str) -> None:
         """Fill a waiting room with a built-in bot. Raises `UnknownBot` or `NoSeat`."""
         self._check_open(room)
         empty = (room.game.seats or 0) - len(room.seats)
-        for each in self._hire(new_game, [bot] * empty, room.options):
-            self._seat_bot(room, each)
+        for each in self.bots.hire(new_game, [bot] * empty, room.options):
+            self.bots.seat_hired(room, each)
 
     def seat_outside_bot(self, room: Room, name: str, opener: BotOpener) -> Seat:
         """Give the next seat to a bot that `opener` starts and stops. Raises `NoSeat`.
@@ -132,11 +119,8 @@ class Hall:
         It is not brought back by recovery or for a rematch.
         """
         self._check_open(room)
-        self.claim_bot_seats(1)
-        player = BotPlayer(opener, self.ids.seed())
-        seat = room.sit(Occupant(name), player)
-        self._nursery.start_soon(self._run_bot, player, seat)
-        return seat
+        self.bots.claim(1)
+        return self.bots.seat(room, Occupant(name), opener)
 
     def between_bots(
         self, new_game: GameFactory, options: RoomOptions, bots: Sequence[str]
@@ -147,10 +131,10 @@ class Hall:
         """
         game = self.new_game(new_game)
         names = [*bots, *[bots[-1]] * ((game.seats or 0) - len(bots))]
-        hired = self._hire(new_game, names, options)
+        hired = self.bots.hire(new_game, names, options)
         room = self.open_room(game, options)
         for bot in hired:
-            self._seat_bot(room, bot)
+            self.bots.seat_hired(room, bot)
         return room
 
     def open_again(
@@ -163,11 +147,11 @@ class Hall:
         occupants = [finished.seats[index].occupant for index, _ in seating]
         options = attrs.evolve(finished.options, match_key=None)
         game = self.new_game(new_game)
-        bots = iter(self._hire(new_game, [each.bot for each in occupants if each.bot], options))
+        bots = iter(self.bots.hire(new_game, [each.bot for each in occupants if each.bot], options))
         room = self.open_room(game, options, finished.code)
         for occupant, (_, player) in zip(occupants, seating, strict=True):
             if occupant.bot:
-                self._seat_bot(room, next(bots))
+                self.bots.seat_hired(room, next(bots))
             else:
                 room.sit(occupant, player)
         return room
@@ -176,19 +160,6 @@ class Hall:
         """Run a task that outlasts its caller, at most until the hall closes. It must not raise."""
         self._nursery.start_soon(task)
 
-    def check_bot_seats(self, count: int) -> None:
-        """Raise `NoSeat`, unless the cap leaves room for that many more bots."""
-        if self.bot_seats + count > self._limits.bot_seats:
-            raise NoSeat(f"all {self._limits.bot_seats} bot seats are taken; try again later")
-
-    def claim_bot_seats(self, count: int) -> None:
-        """Count bots against the cap, or raise `NoSeat`. Each is freed by `free_bot_seat`."""
-        self.check_bot_seats(count)
-        self.bot_seats += count
-
-    def free_bot_seat(self) -> None:
-        self.bot_seats -= 1
-
     async def recover(self, system: str, port: int, *games: GameFactory) -> None:
         """Reopen those of `games` that a stopped server left unfinished on `port`."""
         if self.journal is not None:
@@ -196,7 +167,7 @@ class Hall:
 
     def seat_with(self, token_hash: str) -> Seat | None:
         """Like `find_seat`, among the games of every system that are in memory."""
-        return self._seats_by_token.get(token_hash)
+        return self._tokens.get(token_hash)
 
     async def find_seat(self, system: str, token: str, *games: GameFactory) -> Seat | None:
         """The seat that `token` takes back, in a game of `system` that goes on or has just ended.
@@ -204,8 +175,8 @@ class Hall:
         Raises `JournalError` if storage cannot say just now.
         """
         token_hash = hash_token(token)
-        self._forget_old_results()
-        if token_hash not in self._seats_by_token and self.journal is not None:
+        self._tokens.forget_old_results()
+        if self._tokens.get(token_hash) is None and self.journal is not None:
             async with self._tracing:
                 done, refusals = trio.Event(), list[JournalError]()
                 self._nursery.start_soon(
@@ -214,7 +185,7 @@ class Hall:
                 await done.wait()
             if refusals:
                 raise refusals[0]
-        seat = self._seats_by_token.get(token_hash)
+        seat = self._tokens.get(token_hash)
         return seat if seat is not None and seat.room.options.system == system else None
 
     async def _trace(
@@ -228,9 +199,9 @@ class Hall:
     ) -> None:
         """A task of its own, so that games handed over are reopened even if the asker has left."""
         try:
-            if token_hash not in self._seats_by_token:
+            if self._tokens.get(token_hash) is None:
                 records = await journal.trace(system, token_hash)
-                if token_hash not in self._seats_by_token:
+                if self._tokens.get(token_hash) is None:
                     self._reopen(records, games)
         except JournalError as error:
             refusals.append(error)
@@ -242,26 +213,24 @@ class Hall:
 
     def seat_taken(self, seat: Seat) -> None:
         room = seat.room
-        if seat.occupant.token_hash is not None:
-            self._seats_by_token[seat.occupant.token_hash] = seat
-            self._finished.pop(seat.occupant.token_hash, None)
+        self._tokens.add(seat)
         if room.full:
-            self._stop_waiting(room)
+            self._waiting.discard(room)
         else:
-            self._start_waiting(room)
+            self._waiting.add(room)
 
     def seat_freed(self, seat: Seat) -> None:
-        self._seats_by_token.pop(seat.occupant.token_hash or "", None)
+        self._tokens.discard(seat)
 
     def unlist(self, room: Room) -> None:
         if self.rooms.get(room.code) is room:
             del self.rooms[room.code]
-            self._stop_waiting(room)
-            self._keep_result(room)
+            self._waiting.discard(room)
+            self._tokens.keep_result(room)
 
     def publish(self, room: Room, event: events.Event) -> None:
         if type(event) is events.Resumed and not room.full and room.code in self.rooms:
-            self._start_waiting(room)
+            self._waiting.add(room)
         if type(event) is not events.Moved and (line := _describe(room, event)):
             try:
                 self._log(f"{room.options.system}: game {room.id} {line}")
@@ -287,69 +256,16 @@ class Hall:
             code = self.ids.room_code()
         return code
 
-    def _start_waiting(self, room: Room) -> None:
-        if room.options.match_key is not None and room.game.seats is not None:
-            key = (room.options.system, room.options.match_key)
-            self._waiting.setdefault(key, OrderedDict())[room.code] = room
-
-    def _stop_waiting(self, room: Room) -> None:
-        key = (room.options.system, room.options.match_key)
-        if (queue := self._waiting.get(key)) is not None:
-            queue.pop(room.code, None)
-            if not queue:
-                del self._waiting[key]
-
-    def _keep_result(self, room: Room) -> None:
-        for seat in room.seats:
-            token_hash = seat.occupant.token_hash
-            if token_hash is not None and room.full:
-                self._finished[token_hash] = trio.current_time() + RESULT_SECONDS
-            elif token_hash is not None:
-                self._seats_by_token.pop(token_hash, None)
-        self._forget_old_results()
-
-    def _forget_old_results(self) -> None:
-        while self._finished:
-            token_hash, until = next(iter(self._finished.items()))
-            if until > trio.current_time() and len(self._finished) <= _RESULTS_KEPT:
-                break
-            del self._finished[token_hash], self._seats_by_token[token_hash]
-
     def _check_open(self, room: Room) -> None:
         if room.full or self.rooms.get(room.code) is not room:
             raise NoSeat("that room is full")
-
-    def _hire(
-        self, new_game: GameFactory, names: Iterable[str], options: RoomOptions
-    ) -> list[RunningBot]:
-        bots = [self._new_bot(new_game(), name, options) for name in names]
-        self.claim_bot_seats(len(bots))
-        return bots
-
-    def _seat_bot(self, room: Room, bot: RunningBot) -> None:
-        player = self._player_for(bot)
-        seat = room.sit(Occupant(f"{bot.name} (bot)", bot=bot.name), player)
-        self._nursery.start_soon(self._run_bot, player, seat)
-
-    def _new_bot(self, rules: AnyGame, name: str, options: RoomOptions) -> RunningBot:
-        seconds = options.turn_seconds or None
-        return LocalBot(name, create_bot(rules, name), rules, self.think, seconds)
-
-    def _player_for(self, bot: RunningBot) -> BotPlayer:
-        return BotPlayer(lambda: nullcontext(bot), self.ids.seed())
-
-    async def _run_bot(self, player: BotPlayer, seat: Seat) -> None:
-        try:
-            await player.play(seat)
-        finally:
-            self.free_bot_seat()
 
     def _reopen(self, records: Iterable[GameRecord], games: Sequence[GameFactory]) -> None:
         for record in records:
             try:
                 new_game, session = rebuild(record, games)
                 bots = [
-                    self._new_bot(new_game(), each.bot, record.options)
+                    self.bots.make(new_game, each.bot, record.options)
                     if each.bot and index not in session.forfeits
                     else None
                     for index, each in enumerate(record.players)
@@ -365,16 +281,13 @@ class Hall:
             for seat in room.seats:
                 self.seat_taken(seat)
             if record.result is not None:
-                self._keep_result(room)
+                self._tokens.keep_result(room)
                 continue
             self._start(room)
             logger.info("%s: room %s is recovered", room.options.system, room.code)
             for seat, bot in zip(room.seats, bots, strict=True):
                 if bot:
-                    self.bot_seats += 1  # past the cap if need be: the game was promised its bot
-                    player = self._player_for(bot)
-                    seat.resume(player)
-                    self._nursery.start_soon(self._run_bot, player, seat)
+                    self.bots.resume(seat, bot)
 
 
 def _describe(room: Room, event: events.Event) -> str | None:

@@ -123,7 +123,7 @@ class WarfareServer(ProtocolServer):
         """
         if number < 1:
             raise ValueError("the number of bots must be at least 1")
-        self.context.hall.claim_bot_seats(number)
+        self.context.hall.bots.claim(number)
         for _ in range(number):
             bot = ServerBot(self.context.hall, self.field, self.limits.idle_seconds)
             nursery.start_soon(bot.play, self._bot_names)
@@ -143,7 +143,7 @@ class WarfareServer(ProtocolServer):
         field.gather((Occupant(player.name), player) for player in players)
         with suppress(NoSeat):  # the people play on without the bots that have no seat
             for name in bots:
-                hall.claim_bot_seats(1)
+                hall.bots.claim(1)
                 bot = ServerBot(hall, field, self.limits.idle_seconds)
                 hall.start_task(partial(bot.play, chain([name], self._bot_names)))
 

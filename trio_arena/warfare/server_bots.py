@@ -56,7 +56,7 @@ class ServerBot:
             report_failure(logger, f"{Warfare.name}: a bot", error)
         finally:
             self._field.leave(self)
-            self._hall.free_bot_seat()
+            self._hall.bots.free()
 
     async def _log_in(self, names: Iterator[str]) -> bool:
         for _ in range(_NAMES_TRIED):
