@@ -12,7 +12,7 @@ from trio_arena.engine.records import JournalError
 from trio_arena.net.tasks import background
 from trio_arena.rooms import bot, wire
 from trio_arena.rooms.link import open_link
-from trio_arena.rooms.server import _Session
+from trio_arena.rooms.server import _RoomsPlayer
 from trio_arena.tictactoe.server import TicTacToeServer
 
 
@@ -93,15 +93,15 @@ async def test_a_client_cut_off_as_it_takes_a_seat_ends_up_with_exactly_one(
 ):
     async with lobby_in_memory() as lobby:
         await (await lobby.connect()).ask("create-room")
-        carry_out = _Session._carry_out
+        carry_out = _RoomsPlayer._carry_out
 
-        async def cut_off(session, request):
-            monkeypatch.setattr(_Session, "_carry_out", carry_out)
+        async def cut_off(player, request):
+            monkeypatch.setattr(_RoomsPlayer, "_carry_out", carry_out)
             if stored:
-                await carry_out(session, request)
-            session._connection.close()
+                await carry_out(player, request)
+            player._connection.close()
 
-        monkeypatch.setattr(_Session, "_carry_out", cut_off)
+        monkeypatch.setattr(_RoomsPlayer, "_carry_out", cut_off)
         async with open_link(lobby.dial) as link:
             game = await bot.enter(link, wish)
             rooms = lobby.context.hall.rooms

@@ -85,7 +85,8 @@ def resume(room: Room, seat: Seat, player: Player) -> None:
     if seat.returning is player:
         seat.returning = None
     if room.phase is PLAYING and room.clock.away.get(seat.index, math.inf) < trio.current_time():
-        finish(room, room.clock.absence(seat.index))  # too late: it only waited for the others
+        # Their grace is over. The game was only kept for others, who were away as well.
+        finish(room, room.clock.absence(seat.index))
     if room.result is not None:
         room.news.append(PrivateEvent(seat, player, events.Resumed(seat.index)))
         return

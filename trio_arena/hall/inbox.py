@@ -7,13 +7,14 @@ from trio.lowlevel import Abort, RaiseCancelT, Task, current_task, reschedule, w
 
 Request = Callable[[], object]
 
+# With no more requests waiting than this, the receiver takes one without letting other tasks run.
 _FEW = 2
 
 
 class Inbox:
     """A channel with one receiver, whose senders never wait. `Seat.act` bounds it.
 
-    trio's memory channel would do the same, for about twice the time a request and 1 KiB a room.
+    trio's memory channel would do, but takes about twice as long a request, and 1 KiB a room.
     """
 
     __slots__ = ("_receiver", "requests")

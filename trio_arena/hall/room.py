@@ -181,8 +181,10 @@ class Room:
     unanswered: int = 0
     # The rest, and the methods from `post` on, are for the room's own task and its seats.
     inbox: Inbox = attrs.Factory(Inbox)
+    #: Whether a deadline has passed, and `decisions.run_out` has yet to judge it.
     overdue: bool = False
     durable: bool = False
+    #: What must be stored before `news` is told.
     unsaved: GameRecord | Played | None = None
     #: Whether it is paused for storage just now, and its players have been told so.
     stalled: bool = False

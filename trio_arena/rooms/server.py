@@ -58,7 +58,7 @@ class RoomsServer(ProtocolServer):
         return over_websocket(wire.PATH, self.context.settings.origins)
 
     async def talk(self, connection: Connection) -> None:
-        await _Session(self, connection).run()
+        await _RoomsPlayer(self, connection).run()
 
     def farewell(self, ending: Ending) -> Sequence[bytes]:
         message = ending.value.capitalize() + "."
@@ -76,7 +76,7 @@ class RoomsServer(ProtocolServer):
         self.context.occupancy.add_recovered()
 
 
-class _Session:
+class _RoomsPlayer:
     """One connection, which plays at most one game, and its rematches if it stays."""
 
     def __init__(self, server: RoomsServer, connection: Connection) -> None:

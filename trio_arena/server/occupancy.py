@@ -44,7 +44,7 @@ class Occupancy:
 
     def add(self, room: Room, address: str | None) -> None:
         """Count `room` until it ends, unless it is counted already."""
-        if self._overlooks(room):
+        if self._is_uncounted(room):
             self._addresses[room] = address
             self._counts[address] += 1
             room.watchers.append(self._watch)
@@ -53,12 +53,12 @@ class Occupancy:
 
     def add_recovered(self, found: Room | None = None) -> None:
         """Count the rooms taken over from a stopped server: at a start, or along with `found`."""
-        if found is None or self._overlooks(found):
+        if found is None or self._is_uncounted(found):
             rooms = [room for room in self._hall.rooms.values() if room.options.durable]
             for room in sorted(rooms, key=lambda room: room.full):  # invitations give way first
                 self.add(room, _RECOVERED)
 
-    def _overlooks(self, room: Room) -> bool:
+    def _is_uncounted(self, room: Room) -> bool:
         return self._hall.rooms.get(room.code) is room and room not in self._addresses
 
     def _watch(self, room: Room, event: events.Event) -> None:

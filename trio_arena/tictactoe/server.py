@@ -64,7 +64,7 @@ class TicTacToeServer(ProtocolServer):
         if gone:
             connection.send(wire.encode_reply(wire.WAITING))
         else:
-            await _Session(self, connection, hello, old_client).run()
+            await _TicTacToePlayer(self, connection, hello, old_client).run()
 
     def farewell(self, ending: Ending) -> Sequence[bytes]:
         kind = _FAREWELLS.get(ending)
@@ -81,7 +81,7 @@ class _Due(enum.Enum):
     NOTHING = enum.auto()
 
 
-class _Session:
+class _TicTacToePlayer:
     """One connection, which plays one game after another.
 
     If it `stays`, its seat outlasts it, and it meets nobody new after its first opponent.
@@ -188,7 +188,7 @@ class _Session:
                 self._connection.expire_in(self._server.limits.idle_seconds)
                 return
             for seat in self._seat.room.seats:
-                if isinstance(seat.player, _Session):
+                if isinstance(seat.player, _TicTacToePlayer):
                     seat.player._forgo_rematch()
 
     def _continue(self) -> None:

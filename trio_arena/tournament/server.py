@@ -157,7 +157,7 @@ async def _take_files(
             await tournament.submit(player, data)
         except Refusal as refusal:
             connection.send(refusal.answer)
-            if link.behind:  # or rubbish would build up a delay, which its clock is spared
+            if link.behind:  # or it could stop its own clock with a backlog of refusals
                 await link.catch_up()
 
 

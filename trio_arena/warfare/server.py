@@ -69,7 +69,7 @@ class WarfareServer(ProtocolServer):
         )
         self._bot_names = map("bot-{}".format, count(1))
         #: The players who can resume, by the hash of their token.
-        self.staying: dict[str, _Session] = {}
+        self.staying: dict[str, _WarfarePlayer] = {}
         #: Those who have logged in, by `address_key`. One who stays outlasts their connection.
         self._players_by_address = Counter[str | None]()
         self._rematches = WeakKeyDictionary[Room, FieldRematch]()
@@ -84,10 +84,10 @@ class WarfareServer(ProtocolServer):
     async def talk(self, connection: Connection) -> None:
         token = connection.query.get("resume") if "stay" in connection.query else None
         if token is None:
-            await _Session(self, connection).run(connection)
-        elif session := self.staying.get(hash_token(token)):
-            session.resume(connection)
-            await session.run(connection)
+            await _WarfarePlayer(self, connection).run(connection)
+        elif player := self.staying.get(hash_token(token)):
+            player.resume(connection)
+            await player.run(connection)
         else:
             connection.send(wire.labelled("seat", None).encode())
 
@@ -148,7 +148,7 @@ class WarfareServer(ProtocolServer):
                 hall.start_task(partial(bot.play, chain([name], self._bot_names)))
 
 
-class _Session:
+class _WarfarePlayer:
     """One player. Unless it stays, it has one connection and plays at most one game."""
 
     def __init__(self, server: WarfareServer, connection: Connection) -> None:

@@ -82,10 +82,10 @@ async def sinks_straight_ships(game: Game) -> None:
 
 
 @SUITE.case(13, "A bent ship is sunk by its last cell, and no sooner")
-async def sinks_bent_ships(table: GameStarter) -> None:
-    for turn, role in enumerate(table.roles(13)):
-        for fleet, cells in maps.BENT[turn :: len(table.given.roles)]:
-            async with table.game(role, table.habits(role, true_to_map=True), fleet) as game:
+async def sinks_bent_ships(starter: GameStarter) -> None:
+    for turn, role in enumerate(starter.roles(13)):
+        for fleet, cells in maps.BENT[turn :: len(starter.given.roles)]:
+            async with starter.game(role, starter.habits(role, true_to_map=True), fleet) as game:
                 truth, straight = Board(P2P, fleet), maps.cells("D6 E6")
                 with on_the_way():
                     await game.begin(role)

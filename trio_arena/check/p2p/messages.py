@@ -15,10 +15,10 @@ from trio_arena.check.subject import Role
 _TURNS_TO_SEE_THE_RANGE = 120
 
 
-async def _opens(table: GameStarter, role: Role) -> None:
-    if role not in table.trial.subject.roles:
+async def _opens(starter: GameStarter, role: Role) -> None:
+    if role not in starter.trial.subject.roles:
         raise Excused(f"The {role} role was not asked for.")
-    async with table.game(role, table.habits(role)) as game:
+    async with starter.game(role, starter.habits(role)) as game:
         try:
             await game.begin(role)
             if role == "server":
@@ -40,13 +40,13 @@ async def _sample(game: Game, judge: Callable[[Message], None]) -> None:
 
 
 @SUITE.case(1, "With `-mode server` it listens on `-port`, and answers `start`")
-async def serves(table: GameStarter) -> None:
-    await _opens(table, "server")
+async def serves(starter: GameStarter) -> None:
+    await _opens(starter, "server")
 
 
 @SUITE.case(2, "With `-mode client` it connects to `-port`, and sends `start`")
-async def connects(table: GameStarter) -> None:
-    await _opens(table, "client")
+async def connects(starter: GameStarter) -> None:
+    await _opens(starter, "client")
 
 
 @in_both_roles(3, "It understands a correct peer for a whole game", dialect=Dialect())

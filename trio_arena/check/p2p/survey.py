@@ -30,7 +30,10 @@ _MOST_DIALECTS = 4
 
 
 async def find_naming(game: Game) -> RuleSet:
-    """Tell from its hits and misses how the program reads a cell's name. The game is plain."""
+    """Tell from its hits and misses how the program reads a cell's name.
+
+    The game must name cells as the protocol does.
+    """
     hits = {}
     with on_the_way():
         for cell in _SOUNDINGS:
