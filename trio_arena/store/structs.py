@@ -1,4 +1,4 @@
-"""What goes to disk as JSON. These names are the file's format, so none of them may change.
+"""What goes to disk as JSON. The keys are the file's format, so none of them may change.
 
 A field that a later format adds has a default, which is what it means in an older file.
 """
@@ -6,6 +6,7 @@ A field that a later format adds has a default, which is what it means in an old
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import attrs
 import msgspec
 
 from trio_arena.engine.game import Result
@@ -77,13 +78,15 @@ def encode_details(record: GameRecord, notes: RefereeNotes | None = None) -> str
     return None if details == GameDetails() else to_json(details)
 
 
-class _Terms(msgspec.Struct, kw_only=True):
+class _StoredOptions(msgspec.Struct, kw_only=True):
+    """`RoomOptions`, field for field. If one is renamed there, give its old `name` here."""
+
     system: str
     turn_seconds: float
     grace_seconds: float
     invitation_seconds: float
     private: bool
-    word: str | None
+    match_key: str | None = msgspec.field(name="word")
     durable: bool
     most_moves: int | None
     bot_pause: float
@@ -98,7 +101,7 @@ class _Player(msgspec.Struct):
 class _LiveGame(msgspec.Struct, kw_only=True):
     id: str
     game: str
-    terms: _Terms
+    terms: _StoredOptions
     players: list[_Player]
     code: str
     started: float | None
@@ -113,18 +116,6 @@ class _LiveGame(msgspec.Struct, kw_only=True):
 
 def encode_live_game(record: GameRecord) -> str:
     """All of a record but its moves."""
-    options = record.options
-    terms = _Terms(
-        system=options.system,
-        turn_seconds=options.turn_seconds,
-        grace_seconds=options.grace_seconds,
-        invitation_seconds=options.invitation_seconds,
-        private=options.private,
-        word=options.match_key,
-        durable=options.durable,
-        most_moves=options.most_moves,
-        bot_pause=options.bot_pause,
-    )
     return to_json(
         _LiveGame(
             id=record.id,
@@ -133,7 +124,7 @@ def encode_live_game(record: GameRecord) -> str:
             options=dict(record.game_options),
             seed=None if record.seed is None else str(record.seed),
             forfeits=dict(record.forfeits),
-            terms=terms,
+            terms=_StoredOptions(**attrs.asdict(record.options)),
             players=[_Player(each.name, each.bot, each.token_hash) for each in record.players],
             code=record.code,
             started=record.started,
@@ -145,23 +136,11 @@ def encode_live_game(record: GameRecord) -> str:
 
 def decode_live_game(text: str) -> GameRecord:
     stored = msgspec.json.decode(text, type=_LiveGame)
-    terms = stored.terms
-    options = RoomOptions(
-        system=terms.system,
-        turn_seconds=terms.turn_seconds,
-        grace_seconds=terms.grace_seconds,
-        invitation_seconds=terms.invitation_seconds,
-        private=terms.private,
-        match_key=terms.word,
-        durable=terms.durable,
-        most_moves=terms.most_moves,
-        bot_pause=terms.bot_pause,
-    )
     return GameRecord(
         id=stored.id,
         game=stored.game,
         rules=stored.rules or stored.game,
-        options=options,
+        options=RoomOptions(**msgspec.structs.asdict(stored.terms)),
         players=[Occupant(each.name, each.bot, each.ticket) for each in stored.players],
         moves=(),
         game_options=stored.options,
@@ -203,6 +182,8 @@ class LeagueGame(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class TournamentPlan(msgspec.Struct):
+    """A tournament's `Plan`, field for field."""
+
     players: int | None
     format: Any
     rounds: int | None

@@ -78,9 +78,7 @@ class TournamentStorage:
         title: str,
         report: Report,
     ) -> None:
-        stored = structs.TournamentPlan(
-            plan.players, plan.format, plan.rounds, plan.parallel, plan.points, plan.max_files
-        )
+        stored = structs.TournamentPlan(**attrs.asdict(plan))
         setup, key = structs.TournamentSetup(stored, token_hashes), str(self.port)
         await self._write(
             lambda store: store.begin_contest(
@@ -135,14 +133,7 @@ class TournamentStorage:
                 results[pair] = stored[0].result
                 await self.add_game(contest.id, *pair, results[pair])
         setup = msgspec.convert(contest.setup, structs.TournamentSetup)
-        plan = Plan(
-            players=setup.plan.players,
-            format=setup.plan.format,
-            rounds=setup.plan.rounds,
-            parallel=setup.plan.parallel,
-            points=setup.plan.points,
-            max_files=setup.plan.max_files,
-        )
+        plan = Plan(**msgspec.structs.asdict(setup.plan))
         swiss = read("round:", structs.SwissRound)
         rounds = [Round(each.games, each.bye) for each in swiss]
         missed = {each.bye for each in swiss if each.bye is not None and each.bye_missed}
