@@ -75,6 +75,7 @@ async def test_no_message_depends_on_anothers_choice_or_holds_the_seed(autojump_
             (room,), told = server._hall.rooms.values(), []
             room.watchers.append(lambda room, event: told.append(repr(event)))
             first.send(secret)
+            await trio.sleep(1)  # or the two bids could arrive in either order
             second.send(Bid(9))
             heard = await hear(second), await hear(third)
             again = await join(server, resume=heard[1][0]["token"], scenes=True)
