@@ -123,7 +123,8 @@ def test_archives_single_files_builds_and_a_command_for_each_role(tmp_path):
     game = hand_in(tmp_path / "draft", "py")
     write(handed / "single.py", game.read_text("utf-8"))
     shutil.make_archive(handed / "zipped", "zip", tmp_path, "draft")
-    for name in ("broken.zip", "notes.txt", "empty/report.pdf"):
+    shutil.make_archive(handed / "moodle/work", "zip", tmp_path, "draft")
+    for name in ("broken.zip", "notes.txt", "empty/report.pdf", "moodle/a.pdf", "tarred.tar.gz"):
         write(handed / name, "?")
     for name in ("built", "roles"):
         hand_in(handed / name, "py")
@@ -139,7 +140,12 @@ def test_archives_single_files_builds_and_a_command_for_each_role(tmp_path):
     """
     file = write(tmp_path / "class.toml", f'protocol = "p2p"\n{FOLDER}{overrides}')
     marks = dict.fromkeys(["single", "zipped", "built", "roles"], 100) | {"broken": 0, "empty": 0}
-    assert scores(run(file, "--case=1", "--case=2", "--json")) == marks
+    result = run(file, "--case=1", "--case=2", "--json")
+    assert scores(result) == marks | {"moodle": 100, "tarred": None}
+    assert "unpack tarred.tar.gz first" in programs(result)["tarred"]["not_started"]
+    assert re.search(
+        r"Left out, .*: submissions.notes.txt\n.* only 2 of the 43 cases", result.stderr
+    )
 
 
 def test_a_missing_compiler_gives_no_mark_and_is_not_kept(tmp_path, monkeypatch):
@@ -182,7 +188,7 @@ def test_the_way_that_a_server_takes_its_port_is_found(tmp_path, sandbox):
         result = run(file, "--case=2", "--case=4", "--json", *["--sandbox"] * sandbox)
     assert set(scores(result).values()) == {100}
     assert f"always listens on port {fixed}" in programs(result)["ann"]["notes"][1]
-    assert programs(result)["bob"]["notes"][1] == "It takes its port as `--port PORT`."
+    assert programs(result)["bob"]["notes"][1] == "It takes its port after `--port`."
 
 
 PROBE = """

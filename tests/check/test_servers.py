@@ -98,6 +98,13 @@ async def test_a_misspelt_opponent_and_an_endless_draw_are_warnings():
     assert (numbers(report, "warn"), numbers(report, "pass")) == ([3, 4, 17], [5])
 
 
+async def test_a_victory_in_a_draw_and_a_move_out_of_turn_are_warnings():
+    report = await check_one(
+        "tictactoe", subject("tictactoe", "draw-is-victory any-turn"), [17, 19]
+    )
+    assert numbers(report, "warn") == [17, 19]
+
+
 async def test_a_blocked_case_is_skipped_when_another_fails_and_fails_when_none_does():
     server = subject("rooms", "short-fleet")
     both, alone = [await check_one("rooms", server, cases) for cases in ([10, 16], [16, 17])]

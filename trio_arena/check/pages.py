@@ -12,8 +12,8 @@ from trio_arena.check.results import CaseResult, ClassReport, Duel, Moment, Repo
 _SIGNS = {"pass": "✓", "warn": "!", "fail": "✗", "skip": "–"}
 _CODE = re.compile(r"`([^`]+)`")
 _HOW_TO_READ = (
-    "In a transcript, each line starts with its time in seconds. "
-    "`>` went to your program, and `<` came from it."
+    "Each line of a transcript starts with its time in seconds, and any name in it is one of the "
+    "checker's players. `>` went to your program, and `<` came from it. The fault is near the end."
 )
 
 
@@ -53,7 +53,7 @@ def _page(title: str, body: str) -> str:
 def _own_results(report: Report) -> str:
     has_transcript = any(case.transcript for case in report.cases if case.verdict != "pass")
     key = f"<p>{_prose(_HOW_TO_READ)}</p>\n" if has_transcript else ""
-    return _findings(report, "case") + key + _passes(report)
+    return _findings(report, "case", key) + _passes(report)
 
 
 def _prose(text: str) -> str:
@@ -71,7 +71,7 @@ def _transcript(moments: Iterable[Moment]) -> str:
     return f"<pre>{lines}</pre>" if lines else ""
 
 
-def _findings(report: Report, anchor: str) -> str:
+def _findings(report: Report, anchor: str, key: str = "") -> str:
     """The score, then each fault with the cases that it stopped, then the other skips."""
     score = "No score" if report.score is None else f"Score {report.score_text} of 100"
     parts = [f"<p class=summary>{score}: {report.summary}</p>\n"]
@@ -79,6 +79,7 @@ def _findings(report: Report, anchor: str) -> str:
         parts.append(f"<ul>{''.join(f'<li>{_prose(note)}' for note in report.notes)}</ul>\n")
     if report.not_started:
         return f'{"".join(parts)}<pre id="{anchor}-start">{escape(report.not_started)}</pre>\n'
+    parts.append(key)
     skips = report.skips_by_cause()
     for verdict in ("fail", "warn"):
         for case in report.cases:

@@ -24,6 +24,8 @@ _CPP = (".cpp", ".cc", ".cxx")
 _SCRIPTS = {".py": "python3", ".js": "node", ".mjs": "node", ".cjs": "node"}
 #: The endings of the files that a program can be made from.
 SOURCE_ENDINGS = (".java", ".go", *_CPP, *_SCRIPTS)
+#: How the name of an archive ends. Only zip archives are unpacked.
+ARCHIVE = re.compile(r"\.(zip|rar|7z|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 _NOT_THE_PROGRAM = re.compile(
     r"(^|/)(tests?|node_modules|vendor|buildSrc|\.mvn)/|(^|/)(test_|module-info|setup\.py)|_test\."
 )

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from trio_arena.check.cases import Suite, UnknownCase
-from trio_arena.check.recipes import SOURCE_ENDINGS
+from trio_arena.check.recipes import ARCHIVE, SOURCE_ENDINGS
 from trio_arena.check.subject import LONGEST_SECONDS, MAP_FORMS, ROLES, Subject, fill
 from trio_arena.check.suites import SUITES
 from trio_arena.net.limits import MIB
@@ -37,6 +37,8 @@ class Roster:
     subjects: dict[str, Subject]
     #: By case id, for the cases whose weight is not the usual one.
     weights: dict[str, float] = attrs.Factory(dict)
+    #: The files that `submissions` matches, but that are no programs.
+    left_out: tuple[str, ...] = ()
 
 
 def results_folder(class_file: Path) -> Path:
@@ -93,12 +95,14 @@ def _roster(table: dict[str, Any], path: Path, sandbox: bool) -> Roster:
     shared = check_keys(table, (*_TOP_KEYS, *_SETTINGS))
     protocol = str(shared.pop("protocol", "")).strip().lower()
     if protocol not in SUITES:
-        raise BadRoster(f"`protocol` must come first, and be one of {', '.join(SUITES)}")
+        wrong = f"is {protocol[:30]!r}, and must" if protocol else "must come first, and"
+        raise BadRoster(f"`protocol` {wrong} be one of {', '.join(SUITES)}")
     sandbox = bool(_choice(shared, "sandbox", (False, True))) or sandbox
     weights, programs = shared.get("weights", {}), shared.get("program", [])
     if not isinstance(weights, dict):
         raise BadRoster("`weights` must be a table, with lines such as `14 = 2`")
-    found = _submissions(shared["submissions"], path) if "submissions" in shared else {}
+    pattern = shared.get("submissions")
+    found, left_out = ({}, []) if pattern is None else _submissions(pattern, path)
     if not (isinstance(programs, list) and all(type(p) is dict for p in programs)) or not (
         programs or found
     ):
@@ -124,32 +128,39 @@ def _roster(table: dict[str, Any], path: Path, sandbox: bool) -> Roster:
         except (BadRoster, BadText) as error:
             raise BadRoster(f"program {number}: {error}") from None
     subjects = {name: listed.get(name) or subject(name, {}) for name in found} | listed
-    return Roster(protocol, subjects, read_weights(SUITES[protocol], weights.items()))
+    return Roster(protocol, subjects, read_weights(SUITES[protocol], weights.items()), (*left_out,))
 
 
-def _submissions(pattern: object, class_file: Path) -> dict[str, Path]:
-    """Each student's folder or file, named by what the pattern's first wildcard stands for."""
+def _submissions(pattern: object, class_file: Path) -> tuple[dict[str, Path], list[str]]:
+    """Each student's folder or file, and the matches that are no programs.
+
+    A student's name is what the pattern's first wildcard stands for.
+    """
     if not isinstance(pattern, str):
         raise BadRoster('`submissions` must be a string, such as "submissions/*"')
     parts = Path(pattern.strip().replace("\\", "/")).expanduser().parts
     if not any(map(glob.has_magic, parts)):
         parts += ("*",)
     place = next(number for number, part in enumerate(parts) if glob.has_magic(part))
-    found: dict[str, Path] = {}
+    found, left_out, results = dict[str, Path](), [], results_folder(class_file)
     for match in sorted(glob.glob(os.path.join(*parts), root_dir=class_file.parent), key=str.lower):
         path, named = class_file.parent / match, Path(match).parts[place]
-        is_program = path.is_dir() or path.suffix.lower() in (*SOURCE_ENDINGS, ".jar", ".zip")
-        if not is_program or named in _LITTER or path == results_folder(class_file):
+        if named in _LITTER or path == class_file or results in (path, path.parent / path.stem):
             continue
-        if place == len(parts) - 1 and not path.is_dir():
-            named = path.stem
+        if not path.is_dir():
+            archive = ARCHIVE.search(path.name)
+            if not (archive or path.suffix.lower() in (*SOURCE_ENDINGS, ".jar")):
+                left_out.append(printable(match))
+                continue
+            if place == len(parts) - 1:
+                named = path.name[: archive.start()] if archive else path.stem
         name = _name(printable(named)[:_LONGEST_NAME])
         if name in found:
             raise BadRoster(f"{name} has two submissions: {found[name].name} and {path.name}")
         found[name] = path
     if not found:
         raise BadRoster(f"`submissions`: {os.path.join(*parts)} matches no folder or program")
-    return found
+    return found, left_out
 
 
 def _name(name: object) -> str:

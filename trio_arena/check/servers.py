@@ -17,7 +17,6 @@ from trio_arena.check.ports import claim_port, is_free, take_turn_at
 from trio_arena.check.subject import Subject, fill, mentions
 from trio_arena.check.trial import Trial, hold_trial
 from trio_arena.net.addresses import LOOPBACK, NetError, address, dial
-from trio_arena.programs.commands import join_command
 
 _PORT_FORMS = (("{port}",), ("--port", "{port}"), ("-port", "{port}"), ("-p", "{port}"))
 _POLL_SECONDS = 0.05
@@ -96,7 +95,7 @@ async def _listening(running: Running) -> set[int]:
             await trio.sleep(_POLL_SECONDS)
         return ports
 
-    return await running.while_starting("a server on any port", poll)
+    return await running.while_starting("a server that listens on some port", poll)
 
 
 @attrs.define
@@ -131,7 +130,8 @@ def as_a_server(staging: Staging[Stage], *, usual_port: int) -> Prepare[Stage]:
                 probe = _Probe(told, None if form else usual_port)
                 trial = await hold_trial(subject, probe.run)
                 if probe.obeys:
-                    note = f"It takes its port as `{join_command(fill(form, port='PORT'))}`."
+                    how = f"after `{form[0]}`" if len(form) == 2 else "as its only argument"
+                    note = f"It takes its port {how}."
                     return Preparation(staging, probe.subject, (note,))
                 if trial.timed_out or trial.hopeless:
                     break

@@ -16,19 +16,20 @@ import trio
 from trio_arena.check import isolation
 from trio_arena.check.launch import scratch_folder
 from trio_arena.check.orders import CheckOrder, DuelOrder
-from trio_arena.check.recipes import find_built, find_recipe
+from trio_arena.check.recipes import ARCHIVE, find_built, find_recipe
 from trio_arena.check.results import Duel, Report
 from trio_arena.check.runner import unchecked
 from trio_arena.check.subject import Subject
 from trio_arena.check.suites import SUITES
 from trio_arena.check.trial import stretch
 from trio_arena.programs.builds import build, require_runtime
-from trio_arena.programs.faults import BuildFailed
-from trio_arena.programs.folders import BadFolder, FolderLimits, unpack
+from trio_arena.programs.faults import BuildFailed, MissingRuntime
+from trio_arena.programs.folders import BadFolder, FolderLimits, list_files, unpack
 from trio_arena.text import printable
 
 # Maven and Gradle may have much to fetch.
 _BUILD_SECONDS = 300
+_DOCUMENTS = (".pdf", ".txt", ".md", ".html", ".doc", ".docx", ".odt")
 
 
 async def check_submission(
@@ -41,7 +42,8 @@ async def check_submission(
         on_case: Is called as each case ends.
 
     Raises:
-        MissingRuntime: This machine lacks the compiler or runtime, which is no student's fault.
+        MissingRuntime: This machine lacks the compiler or runtime, or cannot unpack the
+            archive. That is no student's fault.
         CheckFailed: The process that checks in the sandbox broke down.
         NoSandbox: The order asks for a sandbox, and this machine cannot make one.
     """
@@ -94,7 +96,13 @@ async def make_ready(subject: Subject) -> tuple[Subject, tuple[str, ...]]:
 def _as_folder(path: Path, spare: Path) -> Path:
     """A submission may also be a zip archive or a single file, which is put into `spare`."""
     if not path.is_file():
-        return path
+        # Course sites such as Moodle put each student's upload into a folder.
+        work = [name for name in list_files(path) if not name.lower().endswith(_DOCUMENTS)]
+        if len(work) != 1 or not ARCHIVE.search(work[0]):
+            return path
+        path /= work[0]
+    if ARCHIVE.search(path.name) and path.suffix.lower() != ".zip":
+        raise MissingRuntime(printable(f"only zip archives are opened; unpack {path.name} first"))
     try:
         FolderLimits().check(1, path.stat().st_size)
         if path.suffix.lower() == ".zip":

@@ -17,6 +17,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from trio_arena.check.cases import Case
 from trio_arena.check.exports import to_gradescope
 from trio_arena.check.results import CaseResult, ClassReport, Duel, Report
+from trio_arena.check.roster import Roster
+from trio_arena.check.suites import SUITES
 from trio_arena.text import printable
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "bright_black"}
@@ -54,6 +56,19 @@ def class_progress(programs: int, duels: int) -> Iterator[Callable[[Report | Due
                 print(f"{line}, {result.summary}{' (unchanged)' * kept}", file=sys.stderr)
 
         yield tell
+
+
+def print_omissions(roster: Roster, cases_run: int) -> None:
+    """Say what a teacher might not notice to be missing from the class's table."""
+    if roster.left_out:
+        names = ", ".join(roster.left_out)
+        click.echo(f"Left out, as they are no folders, archives or sources: {names}", err=True)
+    if cases_run < (cases := len(SUITES[roster.protocol].cases)):
+        click.echo(
+            f"These scores, files and pages cover only {cases_run} of the {cases} cases. "
+            "For the full marks, run it again without --case.",
+            err=True,
+        )
 
 
 def print_cases(cases: Sequence[Case[Any]]) -> None:

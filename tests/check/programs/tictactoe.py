@@ -75,7 +75,7 @@ class Player:
                 hang_up(self.client)
         elif "line" not in message:
             self.refuse("INVALID_VALUES" if "wrong-error" in ON else "INVALID_FORMAT")
-        else:
+        elif self.to_move or "any-turn" in ON:
             self.move(message["line"] - 1, message["column"] - 1)
 
     def move(self, row, column):
@@ -86,7 +86,7 @@ class Player:
             return
         self.board[row][column] = self.mark
         other = self.other
-        if self.has_won():
+        if self.has_won() or (all(map(all, self.board)) and "draw-is-victory" in ON):
             self.end("victory", "defeat")
         elif all(map(all, self.board)) and "endless-draw" not in ON:
             self.end(*["defeat" if "draw-is-defeat" in ON else "draw"] * 2)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, combinations
 
 from trio_arena.check.breaches import on_the_way, require
@@ -13,6 +14,8 @@ from trio_arena.check.tictactoe.wire import Notice
 from trio_arena.check.trial import Trial
 
 SUITE = Suite("tictactoe", as_a_server(open_matcher, usual_port=5332))
+
+_PAUSE_SECONDS = 0.3
 
 Line = tuple[Square, ...]
 _ROWS = [tuple((line, column) for column in (1, 2, 3)) for line in (1, 2, 3)]
@@ -199,18 +202,18 @@ async def lets_go(matcher: Matcher) -> None:
         await player.peer.expect_close(f"the connection of {player.name} closed after `n`")
 
 
-@SUITE.case(17, "A full board with no three in a row ends the game", fresh=True, advice=True)
+@SUITE.case(17, "A full board with no three in a row ends with no winner", fresh=True, advice=True)
 async def ends_a_draw(matcher: Matcher) -> None:
     game = await matcher.game()
     with on_the_way():
         await game.play(*_DRAW[:-1])
     game.move(_DRAW[-1])
-    try:
-        await game.mover.peer.find(
-            "an end of any kind", lambda raw: Notice.read(raw).kind not in PROMPTS
-        )
-    except Hangup:
-        return
+    for player in (game.mover, game.waiter):
+        with suppress(Hangup):
+            end = await player.peer.find(
+                "an end of any kind", lambda raw: Notice.read(raw).kind not in PROMPTS
+            )
+            require(Notice.read(end).kind != "victory", "no `victory` in a draw", quote(end))
 
 
 @SUITE.case(18, "Two games run at once", fresh=True, advice=True)
@@ -219,3 +222,14 @@ async def runs_two_games(matcher: Matcher) -> None:
     other = await matcher.begin(*await matcher.match())
     for game in (other, one):
         await game.play((2, 2))
+
+
+@SUITE.case(19, "A move out of turn is not played at once", fresh=True, advice=True)
+async def keeps_the_turn(matcher: Matcher) -> None:
+    """It may be refused, dropped, or left unread until that player's turn."""
+    game = await matcher.game()
+    game.waiter.move(3, 3)
+    said = await game.mover.peer.peek(_PAUSE_SECONDS * matcher.trial.slack)
+    expected = f"no move by {game.waiter.name}, since it is the turn of {game.mover.name}"
+    notice = Notice.read(said)
+    require(notice.kind not in PROMPTS or notice in game.mover.heard, expected, quote(said))

@@ -343,7 +343,11 @@ def whole_class(
             )
             return await _run_class(class_run, seed if duel else None, machines)
 
-    results = run(main)
+    try:
+        results = run(main)
+    except click.exceptions.Exit:
+        click.echo("Stopped. Run it again to go on.", err=True)
+        raise
     files.write(csv, partial(exports.to_csv, results))
     files.write(html, partial(pages.class_page, results))
     files.write(junit, partial(exports.to_junit, results))
@@ -355,6 +359,7 @@ def whole_class(
     else:
         check_output.print_class(results)
         machines.print_table()
+    check_output.print_omissions(roster, len(cases))
     raise click.exceptions.Exit(int(results.failed or files.failed))
 
 
