@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import trio
 
-from trio_arena.cli.league_running import run_league, say
+from trio_arena.cli.league_running import run_league
+from trio_arena.console.printing import say
 from trio_arena.console.running import BadInput, Failure
 from trio_arena.contest.hosted.contest import HostedContest, open_contest
 from trio_arena.contest.hosted.contest_file import ContestFile
@@ -47,8 +48,8 @@ async def start_contests(
 async def close_contest(contest: HostedContest, cores: Cores, *, verbose: bool = False) -> Report:
     """Stop hand-ins, try those that are waiting, and play what is missing of the finals."""
     submissions, config = contest.submissions, await contest.worker_config()
-    hopeful = {each.member for each in await submissions.in_play() + await submissions.waiting()}
-    if len(hopeful) + len(contest.file.baselines) < 2:
+    members = {each.member for each in await submissions.in_play() + await submissions.waiting()}
+    if len(members) + len(contest.file.baselines) < 2:
         raise BadInput("finals need two bots or more, so the contest is left as it is")
     await contest.results.close()
     say("Hand-ins are closed.")

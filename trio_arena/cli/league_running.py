@@ -1,13 +1,16 @@
-"""Running a league from a command, with its progress and its troubles told on stderr."""
+"""Running a league from a command, with its progress on stderr and its results on stdout."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from trio_arena.cli import playing
-from trio_arena.console.running import BadInput
+from trio_arena.cli.machines import Machines
+from trio_arena.console import reports
+from trio_arena.console.printing import say
+from trio_arena.console.running import BadInput, Failure
 from trio_arena.contest import pool
 from trio_arena.contest.entrants import Entrant, config_for
 from trio_arena.contest.league_file import League
@@ -18,6 +21,15 @@ from trio_arena.contest.referee import Forfeit
 from trio_arena.programs.faults import Cause
 from trio_arena.ranking.report import Dropped, Report
 from trio_arena.store.store import Store
+from trio_arena.text import printable
+
+results_option = click.option(
+    "--results",
+    type=reports.RESULTS_FILE,
+    multiple=True,
+    metavar="FILE",
+    help="Write the final table to a .csv or .json file. May be repeated.",
+)
 
 
 async def run_league(
@@ -33,8 +45,8 @@ async def run_league(
 ) -> Report:
     """Play what is missing of `league`, and publish and return its final report.
 
-    Raises `BadInput` if a bot fails its trial game, unless it can and may `skip_broken`.
-    Bots that have had theirs need no `trials`.
+    With `trials`, each bot first plays a trial game. A failure there raises `BadInput`, unless
+    `skip_broken` is set and the league can be played without that bot.
     """
     results = await open_results(league, store, fresh=fresh)
     if results.marks and (opaque := ", ".join(e.name for e in league.entrants if e.opaque)):
@@ -58,8 +70,31 @@ async def run_league(
     return table.report
 
 
-def say(text: str) -> None:
-    click.echo(text, file=sys.stderr)  # the stream of the moment, which a progress bar replaces
+@contextmanager
+def if_cut_short(advice: str) -> Iterator[None]:
+    """Add `advice` to what is said when a signal, or a lost cluster, stops the block."""
+    try:
+        yield
+    except click.exceptions.Exit:
+        say(f"Stopped. {advice}".rstrip())
+        raise
+    except pool.Unreachable as error:
+        raise Failure(f"{error}. {advice}".rstrip()) from None
+
+
+def show_results(
+    report: Report, heading: str, files: Sequence[Path], machines: Machines, *, as_json: bool
+) -> None:
+    """Write `report` to `files`, and print it even if one of them cannot be written."""
+    try:
+        reports.export_all(report, files)
+    finally:
+        if as_json:
+            click.echo(reports.to_json(report, machines.fields()), nl=False)
+        else:
+            click.echo(printable(heading) + "\n")
+            reports.print_report(report)
+            machines.print_table()
 
 
 async def _admit(opened: pool.Pool, league: League, skip_broken: bool) -> list[Dropped]:

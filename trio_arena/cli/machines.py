@@ -1,7 +1,6 @@
 """`--jobs` and `--cluster`: which machines do a command's work, and what each worker did."""
 
 import importlib.util
-import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial, wraps
@@ -13,16 +12,13 @@ import msgspec
 from click.core import ParameterSource
 
 from trio_arena.console import reports
+from trio_arena.console.printing import say
 from trio_arena.contest import pool
 
 if TYPE_CHECKING:
     from trio_arena.cluster.workers import Cluster, WorkerTotals
 
 _ALL_THREADS = 1_000_000
-
-
-def _say(text: str) -> None:
-    click.echo(text, file=sys.stderr)  # the stream of the moment, which a progress bar replaces
 
 
 @attrs.define
@@ -32,12 +28,12 @@ class Machines:
     #: The most games to play at once.
     jobs: int = 1
     address: str | None = None
-    #: Is there from `open` on, if there is an address.
+    #: Set by `open`, if there is an address.
     cluster: "Cluster | None" = attrs.field(default=None, init=False)
 
     @asynccontextmanager
     async def open(
-        self, say: Callable[[str], None] = _say, *, reconnect: bool = False
+        self, say: Callable[[str], None] = say, *, reconnect: bool = False
     ) -> AsyncIterator[pool.OpenPool]:
         """The arguments are those of `open_cluster`, and so is what it raises."""
         if self.address is None:

@@ -15,9 +15,7 @@ LETTERS = "AB"
 
 
 @attrs.frozen
-class Played:
-    """A match as far as it has got."""
-
+class MatchSoFar:
     game: str
     bots: Sequence[str]
     seed: int
@@ -26,7 +24,7 @@ class Played:
     totals: MatchTotals
 
 
-def as_text(match: Played) -> str:
+def as_text(match: MatchSoFar) -> str:
     totals = match.totals
     games = f"{totals.games:,} game{'s' * (totals.games != 1)}"
     terms = [f"{name}={value}" for name, value in match.options.items()]
@@ -57,7 +55,7 @@ def as_text(match: Played) -> str:
     return "\n".join(lines)
 
 
-def as_json(match: Played) -> dict[str, object]:
+def as_json(match: MatchSoFar) -> dict[str, object]:
     """An infinite Elo difference comes out as null."""
     totals = match.totals
     score, interval, stronger = totals.points.score, totals.score_interval(), totals.stronger()
@@ -119,7 +117,7 @@ def _elo(score: float) -> str:
     return f"{round(elo):+}" if math.isfinite(elo) else f"{elo:+}"
 
 
-def _verdict(match: Played) -> str:
+def _verdict(match: MatchSoFar) -> str:
     totals = match.totals
     if totals.repeats.too_few:
         distinct, opening = totals.repeats.distinct, match.opening_moves

@@ -34,7 +34,6 @@ jobs_option = click.option(
     show_default="all cores",
     help="How many games to play at once.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option("--seed", type=int, help="Makes the run repeatable.  [default: random]")
 sandbox_option = click.option(
     "--sandbox", is_flag=True, help="Run outside bots and their builds in a sandbox, on Linux."
@@ -99,7 +98,7 @@ def warn_about(rules: Rules) -> None:
 def run_then_report(
     play: Callable[[], Awaitable[None]], report: Callable[[], None], *, even_if_silent: bool = False
 ) -> None:
-    """Report what was played, even if Ctrl-C cut it short, and perhaps if a bot never answered."""
+    """Report what was played, also after Ctrl-C, and `even_if_silent` after `NeverAnswered`."""
     try:
         run(play)
     except NeverAnswered:
@@ -145,7 +144,7 @@ def progress_bar(
         yield advance
 
 
-def echo_json(fields: dict[str, object]) -> None:
+def print_json_line(fields: dict[str, object]) -> None:
     click.echo(msgspec.json.encode(fields))
 
 

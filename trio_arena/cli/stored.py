@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import click
 import msgspec
 
 from trio_arena.engine.records import result_to_json
 from trio_arena.store.archive import StoredGame
-from trio_arena.store.database import (
-    FILE_NAME,
-    default_folder,
-)
+from trio_arena.store.database import FILE_NAME, default_folder
 from trio_arena.store.structs import BotLog
 from trio_arena.text import printable
 
@@ -31,7 +27,3 @@ def log_lines(log: BotLog) -> Iterator[str]:
     for move, text in log:
         label = f"move {move}" if move else "start"
         yield from (f"{label:>9} | {printable(line.expandtabs())}" for line in text.splitlines())
-
-
-def print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value)).decode())

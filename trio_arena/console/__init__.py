@@ -1,1 +1,1 @@
-"""What the commands share: flags, signals, stdin and tables."""
+"""What the commands share: flags, signals, stdin, printing and tables."""

@@ -107,6 +107,8 @@ data_option = click.option(
     metavar="DIR",
     help="Where games are stored.  [default: the user's data folder]",
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+json_list_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 no_store_option = click.option("--no-store", is_flag=True, help="Keep nothing on disk.")
 name_option = click.option("--name", callback=player_name, help="The name to play under.")
 seed_option = click.option("--seed", type=int, help="Makes the run repeatable.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,15 +11,15 @@ import trio
 
 from trio_arena.cli import playing
 from trio_arena.cli.contest_running import close_contest
-from trio_arena.cli.league_running import say
+from trio_arena.cli.league_running import if_cut_short, results_option, show_results
 from trio_arena.cli.machines import Machines, cluster_option
-from trio_arena.cli.stored import file_in, print_json
+from trio_arena.cli.stored import file_in
 from trio_arena.console import options, reports
-from trio_arena.console.running import BadInput, Failure, Group, run
+from trio_arena.console.printing import local_time, print_json
+from trio_arena.console.running import BadInput, Group, run
 from trio_arena.contest.hosted.contest import HostedContest, open_contest
 from trio_arena.contest.hosted.contest_file import read_contest
 from trio_arena.contest.hosted.running import Cores
-from trio_arena.contest.pool import Unreachable
 from trio_arena.programs.folders import unpack
 from trio_arena.ranking.report import Report
 from trio_arena.server.logs import set_up_logging
@@ -46,14 +45,8 @@ def command() -> None:
 @_contest_options
 @playing.jobs_option
 @cluster_option
-@click.option(
-    "--results",
-    type=reports.RESULTS_FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Write the final table to a .csv or .json file. May be repeated.",
-)
-@playing.json_option
+@results_option
+@options.json_option
 @playing.verbose_option
 def close(
     *,
@@ -71,28 +64,16 @@ def close(
         async with machines.open() as open_pool:
             return await close_contest(contest, Cores(open_pool, machines.jobs), verbose=verbose)
 
-    try:
+    with if_cut_short("Run it again to go on."):
         report = _with_contest(file, data, work)
-    except click.exceptions.Exit:
-        say("Stopped. Run it again to go on.")
-        raise
-    except Unreachable as error:
-        raise Failure(f"{error}. Run it again to go on.") from None
-    try:
-        reports.export_all(report, results)
-    finally:
-        if as_json:
-            click.echo(reports.to_json(report, machines.fields()), nl=False)
-        else:
-            click.echo(f"The finals, of {report.games_played:,} games:\n")
-            reports.print_report(report)
-            machines.print_table()
+    heading = f"The finals, of {report.games_played:,} games:"
+    show_results(report, heading, results, machines, as_json=as_json)
 
 
 @command.command()
 @_contest_options
 @click.option("--member", metavar="NAME", help="List this member's versions instead.")
-@playing.json_option
+@options.json_option
 def show(file: Path, data: Path | None, member: str | None, as_json: bool) -> None:
     """Show the ladder, and what each member has handed in."""
 
@@ -191,7 +172,7 @@ def _to_json(submission: Submission) -> dict[str, object]:
 
 
 def _when(submission: Submission) -> str:
-    return f"{datetime.fromtimestamp(submission.submitted):%Y-%m-%d %H:%M}"
+    return local_time(submission.submitted)
 
 
 def _state(submission: Submission) -> str:

@@ -1,13 +1,13 @@
 """`trio-arena games`."""
 
 import time
-from datetime import datetime
 from pathlib import Path
 
 import click
 
-from trio_arena.cli.stored import file_in, game_to_json, print_json
+from trio_arena.cli.stored import file_in, game_to_json
 from trio_arena.console import options
+from trio_arena.console.printing import local_time, print_json
 from trio_arena.console.running import BadInput, Group
 from trio_arena.games.catalog import CATALOG
 from trio_arena.programs.specs import player_name_of
@@ -51,7 +51,7 @@ def command() -> None:
 @click.option("--league", help="Only from this league: its id, its title or its file.")
 @click.option("--limit", type=_MOST, default=20, help="How many to list; 0 lists all.")
 @click.option("--before", type=_MOST, metavar="NUMBER", help="Only older than this game number.")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+@options.json_list_option
 def list_games(
     data: Path | None,
     game: str | None,
@@ -82,7 +82,7 @@ def list_games(
     if as_json:
         return print_json(list(map(game_to_json, games)))
     for stored in games:
-        ended = datetime.fromtimestamp(stored.ended).strftime("%Y-%m-%d %H:%M")
+        ended = local_time(stored.ended)
         players = ", ".join(stored.players[:4]) + (", …" if len(stored.players) > 4 else "")
         moves = "1 move" if stored.move_count == 1 else f"{stored.move_count} moves"
         summary = f"{players}: {stored.result.describe(stored.players)}, {moves}"

@@ -6,17 +6,15 @@ from pathlib import Path
 import click
 
 from trio_arena.cli import playing
-from trio_arena.cli.league_running import run_league, say
+from trio_arena.cli.league_running import if_cut_short, results_option, run_league, show_results
 from trio_arena.cli.machines import Machines, cluster_option
-from trio_arena.console import options, reports
-from trio_arena.console.running import Failure, run
+from trio_arena.console import options
+from trio_arena.console.running import run
 from trio_arena.contest.league_file import read_league
-from trio_arena.contest.pool import Unreachable
 from trio_arena.ranking.report import Report
 from trio_arena.server.logs import set_up_logging
 from trio_arena.store.database import default_folder
 from trio_arena.store.store import open_store
-from trio_arena.text import printable
 
 
 @click.command("league")
@@ -28,15 +26,9 @@ from trio_arena.text import printable
 @options.no_store_option
 @click.option("--fresh", is_flag=True, help="Start anew instead of resuming.")
 @click.option("--skip-broken", is_flag=True, help="Go on without bots that fail their trial game.")
-@click.option(
-    "--results",
-    type=reports.RESULTS_FILE,
-    multiple=True,
-    metavar="FILE",
-    help="Write the table to a .csv or .json file. May be repeated.",
-)
+@results_option
 @playing.sandbox_option
-@playing.json_option
+@options.json_option
 @playing.verbose_option
 def command(
     *,
@@ -70,21 +62,7 @@ def command(
                 open_pool=open_pool,
             )
 
-    again = f" Run it again{' without --fresh' * fresh} to go on." * (not no_store)
-    try:
+    with if_cut_short("" if no_store else f"Run it again{' without --fresh' * fresh} to go on."):
         report = run(play)
-    except click.exceptions.Exit:
-        say("Stopped." + again)
-        raise
-    except Unreachable as error:
-        raise Failure(f"{error}.{again}") from None
-    try:
-        reports.export_all(report, results)
-    finally:
-        if as_json:
-            click.echo(reports.to_json(report, machines.fields()), nl=False)
-        else:
-            games = f"{report.games_played:,} games"
-            click.echo(printable(f"{league.title}: {report.game}, {report.format}, {games}") + "\n")
-            reports.print_report(report)
-            machines.print_table()
+    heading = f"{league.title}: {report.game}, {report.format}, {report.games_played:,} games"
+    show_results(report, heading, results, machines, as_json=as_json)

@@ -7,8 +7,8 @@ from random import Random
 import click
 
 from trio_arena import protocols
-from trio_arena.cli.stored import print_json
 from trio_arena.console import options
+from trio_arena.console.printing import print_json
 from trio_arena.console.running import Failure, run
 from trio_arena.load.meter import Summary
 from trio_arena.load.run import generate
@@ -33,7 +33,7 @@ from trio_arena.text import printable
     "--rate", type=click.IntRange(min=1), metavar="N", help="Moves a second.  [default: most]"
 )
 @options.seed_option
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@options.json_option
 def command(
     protocol: str,
     host: str,

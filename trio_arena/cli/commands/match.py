@@ -10,6 +10,7 @@ import click
 from trio_arena.cli import match_report, playing
 from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.cli.match_games import MatchGames
+from trio_arena.cli.match_report import MatchSoFar
 from trio_arena.console import options
 from trio_arena.console.running import Failure
 from trio_arena.contest.entrants import Entrant, config_for, make_entrant, series_of
@@ -84,7 +85,7 @@ def _read_sprt(_ctx: click.Context, _param: click.Parameter, text: str | None) -
     metavar="DIR",
     help="Store the games there, with the bots' logs.  [default: keep nothing]",
 )
-@playing.json_option
+@options.json_option
 @playing.bot_limit_options
 @playing.verbose_option
 def command(
@@ -116,15 +117,15 @@ def command(
     set_up_logging(verbose)
     settings = load_settings(game, game_options, opening_moves, bot_limits, Path())
     rules, entrants = settings.rules(), _entrants(settings, a, b)
-    totals = _no_totals(rules, sprt)
+    totals = _empty_totals(rules, sprt)
     playing.warn_about(settings.rules)
     seed = playing.draw_seed(rules) if seed is None else seed
-    whole = _USUAL_GAMES + -_USUAL_GAMES % totals.seats
-    games = games or (_MOST_SPRT_GAMES if sprt else totals.seats if watch else whole)
+    usual = _USUAL_GAMES + -_USUAL_GAMES % totals.seats  # so that A has each seat equally often
+    games = games or (_MOST_SPRT_GAMES if sprt else totals.seats if watch else usual)
     numbers = range(only_game - 1, only_game) if only_game else range(games)
     shown = watch or bool(only_game and not as_json)
     opening_moves = settings.config.opening_moves
-    match = match_report.Played(rules.name, (a, b), seed, options_of(rules), opening_moves, totals)
+    match = MatchSoFar(rules.name, (a, b), seed, options_of(rules), opening_moves, totals)
     single = MatchGames(settings, entrants, str(seed), totals)
 
     async def play() -> None:
@@ -151,7 +152,7 @@ def command(
         if totals.games and totals.games == totals.aborted:
             raise Failure(f"all {totals.games:,} games were aborted by their rules, so none counts")
         if totals.games and as_json:
-            playing.echo_json(match_report.as_json(match) | machines.fields())
+            playing.print_json_line(match_report.as_json(match) | machines.fields())
         elif totals.games and not only_game:
             parts = (match_report.as_text(match), "\n".join(single.losses()), machines.table())
             click.echo("\n\n".join(filter(None, parts)))
@@ -166,7 +167,7 @@ def _check_flags(*, watch: bool, as_json: bool, unseeded_replay: bool) -> None:
         raise click.UsageError("--only-game needs the --seed that the match's report gave")
 
 
-def _no_totals(game: AnyGame, sprt: Sprt | None) -> MatchTotals:
+def _empty_totals(game: AnyGame, sprt: Sprt | None) -> MatchTotals:
     by_score = traits.ranks_by_score(game)
     if sprt and not by_score and max(-sprt.low, sprt.high) > _WIDEST_ELO:
         raise click.UsageError(f"--sprt takes Elo differences within ±{_WIDEST_ELO}")

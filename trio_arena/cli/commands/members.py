@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TextIO, TypeVar
@@ -13,8 +12,8 @@ from typing import TextIO, TypeVar
 import click
 
 from trio_arena.cli.member_lists import member_name, read_names
-from trio_arena.cli.stored import print_json
 from trio_arena.console import options
+from trio_arena.console.printing import local_time, print_json
 from trio_arena.console.reports import text_table
 from trio_arena.console.running import BadInput, Group, run
 from trio_arena.hall.ids import Ids, hash_token
@@ -27,7 +26,6 @@ T = TypeVar("T")
 
 _USUAL_URL = "http://localhost:8000"
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 _link_options = options.together(
     click.option(
         "--url",
@@ -43,7 +41,7 @@ _link_options = options.together(
         help="Also add the names and links to this file, for a mail merge.",
     ),
     options.data_option,
-    _json_option,
+    options.json_list_option,
 )
 
 
@@ -95,14 +93,14 @@ def add(
 
 @command.command("list")
 @options.data_option
-@_json_option
+@options.json_list_option
 def list_members(data: Path | None, as_json: bool) -> None:
     """List the members. Their tokens are not stored, so none can be shown."""
     members = _with_members(data, Members.all)
     if as_json:
         print_json([{"name": each.name, "added": each.added} for each in members])
     elif members:
-        rows = [(m.name, f"{datetime.fromtimestamp(m.added):%Y-%m-%d %H:%M}") for m in members]
+        rows = [(each.name, local_time(each.added)) for each in members]
         click.echo(text_table(("Name", "Added"), rows))
     else:
         click.echo("There are no members yet. Add some with `trio-arena members add`.")
@@ -127,7 +125,7 @@ def reset(
 @command.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @options.data_option
-@_json_option
+@options.json_list_option
 def remove(names: tuple[str, ...], data: Path | None, as_json: bool) -> None:
     """Remove members, and delete all that they handed in. Their finished games stay."""
 

@@ -23,11 +23,11 @@ def command() -> None:
 @click.argument("name")
 def game(name: str) -> None:
     """Write NAME.py: a small game with a scene and a bot, to change into yours."""
-    name = checked_name(name.removesuffix(".py"))
+    name = _checked_name(name.removesuffix(".py"))
     file = Path(name.replace("-", "_") + ".py")
     if file.stem in {*sys.stdlib_module_names, "attrs", "trio_arena"}:
         raise BadInput(f"{file} would hide a module that Python needs; choose another name")
-    write_new(file, templates.game_source(name.replace("_", "-"), str(file)))
+    _write_new(file, templates.game_source(name.replace("_", "-"), str(file)))
     spec = f"{file}:{templates.class_name(name)}"
     click.echo(f"Wrote {file}. Try it against the bots, or play it in a browser:\n")
     click.echo(f"  trio-arena match {spec} {file}:Careful random")
@@ -45,12 +45,12 @@ def game(name: str) -> None:
 )
 def bot(name: str, language: str) -> None:
     """Write the folder NAME: a bot that plays every game, at random until you improve it."""
-    folder = Path(name := checked_name(name.rstrip("/\\")))
+    folder = Path(name := _checked_name(name.rstrip("/\\")))
     for other in templates.BOT_FILES.values():
         if (folder / other).exists():
             raise BadInput(f"{folder / other} is there already; choose another name")
     file = folder / templates.BOT_FILES[language]
-    write_new(file, templates.bot_source(language, name))
+    _write_new(file, templates.bot_source(language, name))
     click.echo(f"Wrote {file}. Improve its function `choose`, and try it:\n")
     click.echo(f"  trio-arena match othello dir:{name} random")
 
@@ -59,16 +59,16 @@ def bot(name: str, language: str) -> None:
 @click.argument("name")
 def contest(name: str) -> None:
     """Write NAME.toml: a contest that a server can host as it is."""
-    file = Path(f"{checked_name(name.removesuffix('.toml'))}.toml")
+    file = Path(f"{_checked_name(name.removesuffix('.toml'))}.toml")
     closes = datetime.now().astimezone() + timedelta(weeks=4)
-    write_new(file, templates.contest_source(file.stem, closes))
+    _write_new(file, templates.contest_source(file.stem, closes))
     click.echo(f"Wrote {file}. Add the members, and start the server:\n")
     click.echo("  trio-arena members add ann bob")
     click.echo(f"  trio-arena serve --contest {file}")
     click.echo("\nFor other machines, give `members add` the server's --url, and `serve` a --host.")
 
 
-def checked_name(name: str) -> str:
+def _checked_name(name: str) -> str:
     """Refuse a name that would need quoting in a command or in code."""
     if not re.fullmatch(r"[^\W_][\w-]*", name) or len(name) > _LONGEST_NAME:
         raise BadInput(
@@ -78,7 +78,7 @@ def checked_name(name: str) -> str:
     return name
 
 
-def write_new(file: Path, text: str) -> None:
+def _write_new(file: Path, text: str) -> None:
     """Write a file, and the folder that it is in. Nothing is ever overwritten."""
     try:
         file.parent.mkdir(exist_ok=True)

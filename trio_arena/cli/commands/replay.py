@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 import msgspec
 
-from trio_arena.cli.stored import file_in, game_to_json, log_lines, print_json
+from trio_arena.cli.stored import file_in, game_to_json, log_lines
 from trio_arena.console import options
+from trio_arena.console.printing import print_json
 from trio_arena.console.running import BadInput
 from trio_arena.console.screen import Screen
 from trio_arena.engine.game import AnyGame, GameFactory, RuleError

@@ -58,7 +58,7 @@ class SoloTotals(Totals):
 @playing.seed_option
 @playing.jobs_option
 @cluster_option
-@playing.json_option
+@options.json_option
 @playing.bot_limit_options
 @playing.verbose_option
 def command(
@@ -102,7 +102,7 @@ def command(
     def report() -> None:
         if as_json:
             about = {"game": game, "bot": printable(bots[0]), "fleets": printable(fleets)}
-            playing.echo_json({**about, "seed": seed, **_fields(totals), **machines.fields()})
+            playing.print_json_line({**about, "seed": seed, **_fields(totals), **machines.fields()})
             return
         click.echo(printable(f"{game}, {bots[0]} against fleets placed by {fleets}, seed {seed}"))
         if totals.shots:

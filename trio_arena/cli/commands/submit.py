@@ -12,7 +12,8 @@ from urllib.request import Request, urlopen
 
 import click
 
-from trio_arena.cli.stored import print_json
+from trio_arena.console import options
+from trio_arena.console.printing import print_json
 from trio_arena.net.limits import MIB
 from trio_arena.programs.bot_folder import read_bot_folder
 from trio_arena.programs.folders import BadFolder, FolderLimits, pack
@@ -47,7 +48,7 @@ class _Unreachable(_Stopped):
 )
 @click.option("--token", envvar="TRIO_ARENA_TOKEN", show_envvar=True, help="Your token or link.")
 @click.option("--contest", metavar="NAME", help="Which one, if the server has several.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@options.json_option
 def command(folder: Path, url: str, token: str | None, contest: str | None, as_json: bool) -> None:
     """Hand a bot in to a contest, and wait for its build and its trial game.
 
@@ -107,7 +108,7 @@ class _Server:
         except HTTPError as error:
             with error:
                 cause = _cause_in(error)
-            # Only asking after a version is tried again, and a busy server may put that off.
+            # `_follow` asks again after these. For any other request they are final.
             passing = error.code >= 500 or error.code == HTTPStatus.TOO_MANY_REQUESTS
             raise (_Unreachable if passing else _Stopped)(cause) from None
         except (OSError, HTTPException) as error:
