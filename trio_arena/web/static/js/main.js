@@ -4,7 +4,7 @@ import { loadCatalog } from "./catalog.js";
 import { fill, ignoreDoubleClicks } from "./dom.js";
 import { notice } from "./parts/notice.js";
 import { get, keepFresh, Refusal } from "./server.js";
-import { loadSession } from "./session.js";
+import { loadMember } from "./sign-in.js";
 
 const PAGES = [
   [/^\/$/, "home"],
@@ -56,7 +56,7 @@ try {
   const site = await get("/api/site");
   contestsLink.hidden = site.contests.length === 0;
   const [module, given] = route(site);
-  const [page] = await Promise.all([import(module), loadCatalog(site), loadSession(site)]);
+  const [page] = await Promise.all([import(module), loadCatalog(site), loadMember(site)]);
   // Even a page that needs nothing more from the server says when it has gone.
   keepFresh("/api/site", () => {}, PULSE_MS);
   await page.show(main, { site, query, ...given });

@@ -10,7 +10,7 @@ function attempt(action, otherwise = null) {
   }
 }
 
-export const kept = {
+export const memory = {
   get: (key) => attempt(() => JSON.parse(localStorage.getItem(PREFIX + key))),
   set: (key, value) => attempt(() => localStorage.setItem(PREFIX + key, JSON.stringify(value))),
   forget: (key) => attempt(() => localStorage.removeItem(PREFIX + key)),
@@ -18,6 +18,6 @@ export const kept = {
   all: (start) =>
     attempt(() => Object.keys(localStorage), [])
       .filter((key) => key.startsWith(PREFIX + start))
-      .map((key) => kept.get(key.slice(PREFIX.length)))
+      .map((key) => memory.get(key.slice(PREFIX.length)))
       .filter(Boolean),
 };

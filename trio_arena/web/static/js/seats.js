@@ -3,7 +3,7 @@
 // Any tab that opens that address takes the seat. `?player=2` makes it another address, and so
 // another person, which is how two tabs play each other.
 
-import { kept } from "./memory.js";
+import { memory } from "./memory.js";
 import { get } from "./server.js";
 
 const KEPT_MS = 24 * 3600 * 1000;
@@ -24,11 +24,11 @@ export function addressWith(changes = {}, search = location.search) {
 /** The seats whose games go on, each with the server's `status` and `due`. */
 export async function seatsInPlay(wanted = () => true) {
   const found = [];
-  for (const seat of kept.all("seat ")) {
-    if (!(Date.now() - seat.saved < KEPT_MS)) kept.forget(keyOf(seat.address));
+  for (const seat of memory.all("seat ")) {
+    if (!(Date.now() - seat.saved < KEPT_MS)) memory.forget(keyOf(seat.address));
     else if (!seat.over && wanted(seat)) {
       const news = await get("/api/seat", { "X-Seat-Token": seat.token }).catch(() => null);
-      if (news?.status === "over") kept.set(keyOf(seat.address), { ...seat, over: true });
+      if (news?.status === "over") memory.set(keyOf(seat.address), { ...seat, over: true });
       else if (news) found.push({ ...seat, ...news });
     }
   }
@@ -49,7 +49,7 @@ export class KeptSeat {
     const comesBack = query.has("room") || history.state?.seated;
     const seeksAnyone = !query.has("invite") && !query.has("bot");
     const leadsTo = (seat) => seat.address === here || (seeksAnyone && seat.again === here);
-    const found = comesBack ? kept.get(keyOf(here)) : (await seatsInPlay(leadsTo))[0];
+    const found = comesBack ? memory.get(keyOf(here)) : (await seatsInPlay(leadsTo))[0];
     const again = query.has("room") ? "/" : here;
     return Object.assign(new KeptSeat(), { game: game.name, address: here, again }, found);
   }
@@ -63,13 +63,13 @@ export class KeptSeat {
     }
     Object.assign(this, changes, { saved: Date.now() });
     if (!this.token) return;
-    kept.set(keyOf(this.address), this);
+    memory.set(keyOf(this.address), this);
     if (this.address !== addressWith() || !history.state?.seated)
       history.replaceState({ seated: true }, "", this.address);
   }
 
   forget() {
-    kept.forget(keyOf(this.address));
+    memory.forget(keyOf(this.address));
     this.token = this.id = null;
   }
 }

@@ -1,6 +1,6 @@
 // The system's theme applies until the visitor chooses one.
 
-import { kept } from "./memory.js";
+import { memory } from "./memory.js";
 
 const root = document.documentElement;
 
@@ -8,11 +8,11 @@ function apply(theme) {
   if (theme) root.dataset.theme = theme;
 }
 
-apply(kept.get("theme"));
+apply(memory.get("theme"));
 
 document.getElementById("theme").addEventListener("click", () => {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   const theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
-  kept.set("theme", theme);
+  memory.set("theme", theme);
   apply(theme);
 });

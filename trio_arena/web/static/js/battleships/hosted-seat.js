@@ -1,11 +1,12 @@
-// The rule sets that the rooms protocol does not play, over the hosted protocol, as a `Seat`.
+// Battleships over the hosted protocol, for the rule sets that the rooms protocol does not play.
+// It has the same fields and methods as `RoomsSeat`, so that one page serves both.
 
 import { HostedSeat } from "../hosted.js";
 import { get } from "../server.js";
 import { outcome } from "../words.js";
 import { cellsOf } from "./fleet.js";
 
-export class HostedFleet {
+export class HostedBattleshipsSeat {
   ships = [];
   shots = [];
   incoming = [];

@@ -6,11 +6,11 @@ import { StatusBar } from "../parts/status.js";
 import { KeptSeat } from "../seats.js";
 import { Dock } from "./dock.js";
 import { cellsOf, shuffled } from "./fleet.js";
-import { HostedFleet } from "./hosted-seat.js";
+import { HostedBattleshipsSeat } from "./hosted-seat.js";
+import { RoomsSeat } from "./rooms-seat.js";
 import { describeShot, legend, Sea } from "./sea.js";
-import { Seat } from "./seat.js";
 
-class Table {
+class BattleshipsPage {
   #main;
   #rules;
   #seat;
@@ -33,9 +33,8 @@ class Table {
     this.#dock = new Dock(rules, this.#plan, (plan) => this.#replan(plan), this.#invitation);
     this.#theirs = new Sea(rules, (x, y) => this.#fire(x, y));
     this.#ours = new Sea(rules);
-    this.#seat = new (game.hosted ? HostedFleet : Seat)(game, kept, name, query, () =>
-      this.#update(),
-    );
+    const Seat = game.hosted ? HostedBattleshipsSeat : RoomsSeat;
+    this.#seat = new Seat(game, kept, name, query, () => this.#update());
     fill(main, this.#status.element, this.#stage);
     this.#update();
   }
@@ -138,7 +137,7 @@ class Table {
     // A bot has always asked, which is no news.
     const others = [[seat.opponent, kept.bot ? "ready" : answer]];
     const you = seat.answers?.[seat.index];
-    return afterGame({ you, others, ask: () => seat.askForRematch(), seat: kept });
+    return afterGame({ you, others, ask: () => seat.askForRematch(), kept });
   }
 }
 
@@ -147,5 +146,5 @@ export async function show(main, { site, game, query }) {
   const name = await playerName(main, title, query);
   const kept = await KeptSeat.find(game, query);
   kept.bot ??= query.has("bot");
-  new Table(main, game, site.battleships[game.name], kept, name, query);
+  new BattleshipsPage(main, game, site.battleships[game.name], kept, name, query);
 }

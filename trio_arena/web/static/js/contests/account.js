@@ -1,7 +1,7 @@
 // The bar that says who is signed in, or else lets a member sign in.
 
 import { h, link, oneAtATime, setText } from "../dom.js";
-import { member, signIn, signOut } from "../session.js";
+import { member, signIn, signOut } from "../sign-in.js";
 import { memberPage } from "./addresses.js";
 
 /** A form that does `action` and then loads the page again, or else says why not. */

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { get } from "../server.js";
-import { member } from "../session.js";
+import { member } from "../sign-in.js";
 import { sentence } from "../words.js";
 import { listing, titledCard } from "./facts.js";
 

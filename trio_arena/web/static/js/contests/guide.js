@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { optionsText } from "../scenes/options.js";
-import { member } from "../session.js";
+import { member } from "../sign-in.js";
 import { count } from "../words.js";
 import { contestPage, memberPage } from "./addresses.js";
 import { listing, titledCard } from "./facts.js";

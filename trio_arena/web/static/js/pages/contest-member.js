@@ -15,7 +15,7 @@ import { KINDS } from "../leagues/estimates.js";
 import { describeFinished, listCard, pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get, passRefusal, post, repeat } from "../server.js";
-import { member as signedIn } from "../session.js";
+import { member as signedIn } from "../sign-in.js";
 import { ordinal } from "../words.js";
 
 const REFRESH_MS = 4000;

@@ -8,7 +8,7 @@ import { fill, h, link, select, setTitle } from "../dom.js";
 import { pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get } from "../server.js";
-import { member } from "../session.js";
+import { member } from "../sign-in.js";
 import { count, dateOf } from "../words.js";
 
 const LONGEST_SHOWN = 200_000;

@@ -12,7 +12,7 @@ import { standingsTable } from "../leagues/tables.js";
 import { pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get, keepFresh, repeat } from "../server.js";
-import { member } from "../session.js";
+import { member } from "../sign-in.js";
 import { count } from "../words.js";
 
 const TABLE_MS = 3000;

@@ -7,7 +7,7 @@ import { fill, h, setTitle } from "../dom.js";
 import { listCard, pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get } from "../server.js";
-import { signIn, takeToken } from "../session.js";
+import { signIn, takeToken } from "../sign-in.js";
 
 export async function show(main) {
   setTitle("Contests");

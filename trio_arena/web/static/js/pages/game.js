@@ -9,7 +9,7 @@ import { copyButton } from "../parts/share.js";
 import { deadlineIn, StatusBar } from "../parts/status.js";
 import { optionsText } from "../scenes/options.js";
 import { get, openSocket, sleep } from "../server.js";
-import { member } from "../session.js";
+import { member } from "../sign-in.js";
 import { Replay, viewerFor } from "../viewing/replay.js";
 import { ago, count, lineUp, listed, namesOf, outcome } from "../words.js";
 

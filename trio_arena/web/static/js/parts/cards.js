@@ -2,16 +2,16 @@
 
 import { artOf } from "../catalog.js";
 import { h, link, setText } from "../dom.js";
-import { kept } from "../memory.js";
+import { memory } from "../memory.js";
 import { changedOptions, optionFields } from "../scenes/options.js";
 import { keepFresh } from "../server.js";
 import { botLabel, count } from "../words.js";
 
 function levels({ name, bots }) {
-  const remembered = kept.get(`level ${name}`);
+  const remembered = memory.get(`level ${name}`);
   const chosen = bots.includes(remembered) ? remembered : (bots[1] ?? bots[0]);
   const level = (bot) => {
-    const onchange = () => kept.set(`level ${name}`, bot);
+    const onchange = () => memory.set(`level ${name}`, bot);
     const checked = bot === chosen;
     const radio = h("input", { type: "radio", name: "bot", value: bot, checked, onchange });
     return h("label", radio, h("span", botLabel(bot)));

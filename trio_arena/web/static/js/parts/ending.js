@@ -1,4 +1,5 @@
 // What the status bar offers around any game: leaving it, the tally, and the rematch.
+// `kept` is always the page's `KeptSeat`.
 
 import { button, fill, link } from "../dom.js";
 import { count, listed } from "../words.js";
@@ -12,12 +13,12 @@ export const VERDICTS = {
 };
 
 /** Before the game starts, this gives up the seat and goes home. After that, it resigns. */
-export function leaveButton(started, seat, resign) {
+export function leaveButton(started, kept, resign) {
   if (started)
     return button("Resign", () => confirm("Resign, and lose this game?") && resign(), ".small");
   const leave = () => {
     resign();
-    seat.forget();
+    kept.forget();
     location.assign("/");
   };
   return button("Leave", leave, ".small");
@@ -44,7 +45,7 @@ export function duelTally(tally, seat, opponent) {
  * The status bar's `note` and `actions` after a game. `you` is your own answer, and `others` are
  * pairs of a name and an answer: "undecided", "asked" or "gone".
  */
-export function afterGame({ you, others, ask, seat, possible }) {
+export function afterGame({ you, others, ask, kept, possible }) {
   const who = (answer) => others.filter(([, given]) => given === answer).map(([name]) => name);
   const say = (names, one, many) => names.length && `${listed(names)} ${names[1] ? many : one}.`;
   const [asked, undecided, gone] = ["asked", "undecided", "gone"].map(who);
@@ -57,26 +58,26 @@ export function afterGame({ you, others, ask, seat, possible }) {
   ];
   const actions = [
     possible && !waiting && button("Rematch", ask, ".primary"),
-    newGameLink(seat, possible ? "" : ".primary"),
-    seat.id && link("Replay", `/games/${seat.id}`),
+    newGameLink(kept, possible ? "" : ".primary"),
+    kept.id && link("Replay", `/games/${kept.id}`),
   ];
   return { note: notes.filter(Boolean).join(" "), actions };
 }
 
 /** Say why there is no seat: it was "refused", "replaced" by another tab, or "forgotten". */
-export function showStop(main, seat, { why, message }) {
+export function showStop(main, kept, { why, message }) {
   if (why === "refused") return fill(main, notice("No game to play", message));
   if (why === "replaced") {
     const again = button("Play here", () => location.reload(), ".primary");
     return fill(main, notice("Open in another tab", "Your game has moved to another tab.", again));
   }
-  const actions = [newGameLink(seat, ".primary"), seat.id && link("Replay", `/games/${seat.id}`)];
-  seat.save({ over: true });
+  const actions = [newGameLink(kept, ".primary"), kept.id && link("Replay", `/games/${kept.id}`)];
+  kept.save({ over: true });
   fill(main, notice("That game is over", "The server no longer holds your seat.", actions));
 }
 
-function newGameLink(seat, style) {
-  const element = link("New game", seat.again, style);
-  element.addEventListener("click", () => seat.forget());
+function newGameLink(kept, style) {
+  const element = link("New game", kept.again, style);
+  element.addEventListener("click", () => kept.forget());
   return element;
 }

@@ -1,8 +1,8 @@
 // The visitor's name. There is always one to hand, so that nobody has to think of one to play.
 
 import { field, fill, h } from "../dom.js";
-import { kept } from "../memory.js";
-import { member } from "../session.js";
+import { memory } from "../memory.js";
+import { member } from "../sign-in.js";
 
 const LONGEST = 32;
 const FIRST = [
@@ -34,11 +34,11 @@ const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
 
 const madeUp = () => anyOf(FIRST) + anyOf(SECOND);
 
-let name = kept.get("name");
+let name = memory.get("name");
 
 function rename(typed) {
   name = typed.trim() || madeUp();
-  kept.set("name", name);
+  memory.set("name", name);
 }
 
 function nameInput(value, oninput = () => {}) {

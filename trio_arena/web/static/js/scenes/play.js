@@ -9,10 +9,10 @@ import { StatusBar } from "../parts/status.js";
 import { KeptSeat } from "../seats.js";
 import { count, listed, namesOf, ordinal, outcome } from "../words.js";
 import { optionsText } from "./options.js";
-import { Players, standingOf } from "./players.js";
+import { Players, seatNote } from "./players.js";
 import { SceneView } from "./scene.js";
 
-class Table {
+class ScenePage {
   #main;
   #game;
   #kept;
@@ -51,7 +51,7 @@ class Table {
     const player = (_, at) => {
       if (!state.players[at]) return {};
       const facts = { ...state.players[at], result: state.result, due: state.due.includes(at) };
-      return { name: names[at] + (at === state.seat ? " (you)" : ""), ...standingOf(at, facts) };
+      return { name: names[at] + (at === state.seat ? " (you)" : ""), ...seatNote(at, facts) };
     };
     this.#players.show(Array.from({ length: state.seats }, player));
     this.#scene.show(state.scene ?? [], {
@@ -113,7 +113,7 @@ class Table {
     return {
       ...verdict,
       detail: this.#seat.refusal ?? `${outcome({ players: names, result })}.`,
-      ...afterGame({ you: answerOf(seat), others, ask, seat: this.#kept }),
+      ...afterGame({ you: answerOf(seat), others, ask, kept: this.#kept }),
     };
   }
 }
@@ -121,5 +121,5 @@ class Table {
 export async function show(main, { game, query }) {
   const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
   const name = await playerName(main, title, query);
-  new Table(main, game, await KeptSeat.find(game, query), name, query);
+  new ScenePage(main, game, await KeptSeat.find(game, query), name, query);
 }

@@ -24,8 +24,8 @@ export class Players {
   }
 }
 
-/** A few words on how a seat stands, given the result if there is one. */
-export function standingOf(seat, { result, due, away, forfeit }) {
+/** A seat's { note, due, won } for `Players`, given the result if there is one. */
+export function seatNote(seat, { result, due, away, forfeit }) {
   const score = result?.scores?.[seat];
   const scored = score == null ? "" : `score ${score.toLocaleString("en")}`;
   if (result) {

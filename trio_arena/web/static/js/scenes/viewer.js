@@ -2,7 +2,7 @@
 
 import { h, setText } from "../dom.js";
 import { get } from "../server.js";
-import { Players, standingOf } from "./players.js";
+import { Players, seatNote } from "./players.js";
 import { SceneView } from "./scene.js";
 
 // As many as the server sends at once.
@@ -36,9 +36,8 @@ export class Viewer {
   }
 
   showLive({ players, due, away, scene }) {
-    const standing = (seat) =>
-      standingOf(seat, { due: due.includes(seat), away: away.includes(seat) });
-    this.#players.show(players.map((name, seat) => ({ name, ...standing(seat) })));
+    const noteOf = (seat) => seatNote(seat, { due: due.includes(seat), away: away.includes(seat) });
+    this.#players.show(players.map((name, seat) => ({ name, ...noteOf(seat) })));
     this.#scene.show(scene.length ? scene : textScene(NOTHING_PUBLIC));
   }
 
@@ -52,9 +51,9 @@ export class Viewer {
     const due = [];
     for (let at = position; moves[at] && (at === position || moves[at - 1].held); at++)
       due.push(moves[at].seat);
-    const standing = (at) =>
-      standingOf(at, { result, due: due.includes(at), forfeit: result?.forfeited?.includes(at) });
-    this.#players.show(players.map((name, at) => ({ name, ...standing(at) })));
+    const noteOf = (at) =>
+      seatNote(at, { result, due: due.includes(at), forfeit: result?.forfeited?.includes(at) });
+    this.#players.show(players.map((name, at) => ({ name, ...noteOf(at) })));
     if (!hasScenes) {
       setText(
         this.#note,

@@ -28,10 +28,10 @@ const RESULTS = {
   aborted: { verdict: VERDICTS.aborted, abandoned: "Both players were away too long." },
 };
 
-class Table {
+class TicTacToePage {
   #main;
   #hello;
-  #seat;
+  #kept;
   #socket;
   #status;
   #invitation = h("div");
@@ -42,8 +42,8 @@ class Table {
   #game = { board: EMPTY, mark: "X", opponent: null };
   #answers = {};
 
-  constructor(main, game, seat, hello) {
-    [this.#main, this.#seat, this.#hello] = [main, seat, hello];
+  constructor(main, game, kept, hello) {
+    [this.#main, this.#kept, this.#hello] = [main, kept, hello];
     this.#status = new StatusBar(game);
     const keys = h(
       "p.hint.keys.centred",
@@ -53,7 +53,7 @@ class Table {
       h("kbd", "9"),
     );
     fill(main, h("div.narrow", this.#status.element, this.#invitation, this.#board.element, keys));
-    this.#socket = keepConnected(() => `${game.socket}?stay=1&resume=${seat.token ?? ""}`, {
+    this.#socket = keepConnected(() => `${game.socket}?stay=1&resume=${kept.token ?? ""}`, {
       opened: () => this.#socket.send(hello),
       received: (text) => this.#receive(JSON.parse(text)),
       lost: () => {
@@ -70,20 +70,20 @@ class Table {
 
   #receive(message) {
     const { status } = message;
-    const seat = this.#seat;
+    const kept = this.#kept;
     if (status === "error") return this.#refused(message);
     if (status === "rematch") {
       this.#answers = message;
       return this.#show();
     }
-    const forgotten = status === "waiting" && seat.id && message.token !== seat.token;
+    const forgotten = status === "waiting" && kept.id && message.token !== kept.token;
     if (status === "replaced" || forgotten) {
       this.#socket.close();
-      return showStop(this.#main, seat, { why: forgotten ? "forgotten" : "replaced" });
+      return showStop(this.#main, kept, { why: forgotten ? "forgotten" : "replaced" });
     }
     if (status === "waiting") {
-      seat.save({ token: message.token });
-      if (seat.id) return;
+      kept.save({ token: message.token });
+      if (kept.id) return;
     }
     if (status === "matched") {
       this.#game = { board: EMPTY, mark: message.mark, opponent: message.opponent_name };
@@ -91,7 +91,7 @@ class Table {
       this.#board.focus();
     }
     [this.#state, this.#note] = [status, null];
-    seat.save({ id: message.game, over: status in RESULTS });
+    kept.save({ id: message.game, over: status in RESULTS });
     Object.assign(this.#game, {
       board: message.board ?? message.final_board ?? this.#game.board,
       deadline: deadlineIn(message.seconds),
@@ -106,7 +106,7 @@ class Table {
   #refused({ error_type: type, message }) {
     if (["INVALID_NAME", "UNKNOWN_BOT"].includes(type)) {
       this.#socket.close();
-      return showStop(this.#main, this.#seat, { why: "refused", message: sentence(message) });
+      return showStop(this.#main, this.#kept, { why: "refused", message: sentence(message) });
     }
     // A second click that crossed the server's answer to the first needs no telling off.
     if (type === "NOT_YOUR_TURN") return;
@@ -122,16 +122,16 @@ class Table {
     if (result) {
       // A bot has always asked, which is no news.
       const others = [[opponent, this.#hello.opponent ? "ready" : this.#answers.opponent]];
-      const after = { you: this.#answers.you, others, ask: wish("rematch"), seat: this.#seat };
+      const after = { you: this.#answers.you, others, ask: wish("rematch"), kept: this.#kept };
       return { ...result.verdict, detail: this.#note ?? result[reason], ...afterGame(after) };
     }
     if (this.#state === "connecting") return say("Connecting", "waiting", "One moment.");
     if (this.#state === "waiting") {
-      const actions = [leaveButton(false, this.#seat, () => this.#socket.close())];
+      const actions = [leaveButton(false, this.#kept, () => this.#socket.close())];
       const detail = "The game starts when someone comes.";
       return { ...say("Waiting for an opponent", "waiting", detail), actions };
     }
-    const shared = { deadline, actions: [leaveButton(true, this.#seat, wish("resign"))] };
+    const shared = { deadline, actions: [leaveButton(true, this.#kept, wish("resign"))] };
     const absent = away && `${opponent} lost the connection, and may come back.`;
     if (this.#state === "play")
       return { ...say("Your turn", "turn", absent || `You are ${mark}.`), ...shared };
@@ -172,8 +172,9 @@ export async function show(main, { game, query }) {
     history.replaceState(history.state, "", addressWith({ invite: null, room }));
     query.set("room", room);
   }
-  const seat = await KeptSeat.find(game, query);
+  const kept = await KeptSeat.find(game, query);
   // The word is good for as long as the friends like, so a new game waits behind the same link.
-  if (room) seat.again = addressWith();
-  new Table(main, game, seat, { my_name: name, opponent: query.get("bot") ?? undefined, room });
+  if (room) kept.again = addressWith();
+  const hello = { my_name: name, opponent: query.get("bot") ?? undefined, room };
+  new TicTacToePage(main, game, kept, hello);
 }

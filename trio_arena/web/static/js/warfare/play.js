@@ -6,7 +6,7 @@ import { addressWith, KeptSeat } from "../seats.js";
 import { post } from "../server.js";
 import { count, sentence } from "../words.js";
 import { Field } from "./field.js";
-import { Seat } from "./seat.js";
+import { WarfareSeat } from "./seat.js";
 
 // A target that has been shot at takes no second shot, which would cost the point, for this long.
 const RELOAD_MS = 2000;
@@ -14,7 +14,7 @@ const RELOAD_MS = 2000;
 /** The nearest name that Warfare's lines can carry. It is for this game only. */
 const fighterName = (name) => name.replace(/[\s|]+/g, "_").replace(/(qu)i(t)/gi, "$11$2");
 
-class Battle {
+class WarfarePage {
   #main;
   #game;
   #kept;
@@ -51,7 +51,7 @@ class Battle {
 
   #join(name) {
     fill(this.#main, this.#status.element, this.#field.element);
-    this.#seat = new Seat(this.#game.socket, this.#kept, name, {
+    this.#seat = new WarfareSeat(this.#game.socket, this.#kept, name, {
       changed: () => this.#show(),
       write: (line) => this.#field.write(line),
     });
@@ -91,7 +91,7 @@ class Battle {
       .filter(([other]) => other !== name);
     const ask = () => this.#seat.send("rematch");
     const possible = rematch?.possible ?? false;
-    const after = afterGame({ you: rematch?.you, others, ask, seat: this.#kept, possible });
+    const after = afterGame({ you: rematch?.you, others, ask, kept: this.#kept, possible });
     if (winner === name)
       return { ...VERDICTS.win, detail: "You are the last one standing.", ...after };
     const detail = winner ? `${winner} won.` : "Nobody won.";
@@ -144,5 +144,5 @@ class Battle {
 export async function show(main, { game, query }) {
   const name = fighterName(await playerName(main, game.title, query));
   history.replaceState(history.state, "", addressWith({ bots: null }));
-  new Battle(main, game, await KeptSeat.find(game, query), name, query.has("bots"));
+  new WarfarePage(main, game, await KeptSeat.find(game, query), name, query.has("bots"));
 }

@@ -14,7 +14,7 @@ const POLL_MS = 1000;
 // A scoreboard has no last line, and is taken to be whole when its rows stop coming.
 const ROWS_MS = 30;
 
-export class Seat {
+export class WarfareSeat {
   /** "connecting", "playing" or "over", or for good "refused", "forgotten" or "replaced". */
   state = "connecting";
   players = [];

@@ -7,7 +7,7 @@ const MARK = "token=";
 /** The member's name, or null for a visitor. */
 export let member = null;
 
-export async function loadSession(site) {
+export async function loadMember(site) {
   if (site.contests.length) member = (await get("/api/session")).name;
 }
 

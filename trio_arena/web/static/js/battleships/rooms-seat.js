@@ -18,7 +18,7 @@ function shotFrom({ x, y, hit, sunk }) {
   return { row: x, column: y, result: sunk ? "sunk" : hit ? "hit" : "miss" };
 }
 
-export class Seat {
+export class RoomsSeat {
   code = null;
   opponent = null;
   opponentAway = false;
