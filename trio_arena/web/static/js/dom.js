@@ -63,6 +63,20 @@ export function link(label, href, style = "") {
   return h(`a.button${style}`, { href, "data-key": href }, label);
 }
 
+export function inlineLink(text, href, ariaLabel = null) {
+  return h("a.inline", { href, "data-key": href, "aria-label": ariaLabel }, text);
+}
+
+export function table(style, heads, rows) {
+  return h(`table${style}`, h("thead", h("tr", heads)), h("tbody", rows));
+}
+
+/** `aside` goes beside the title. */
+export function titledCard(title, aside, ...body) {
+  const header = h("header", h("h2", title), aside);
+  return h("section.card.list", { "aria-label": title }, header, body);
+}
+
 export function field(label, control) {
   return h("label.field", h("span", label), control);
 }

@@ -46,6 +46,8 @@ export function namesOf(players) {
 export const lineUp = ({ players }) =>
   players.length === 2 ? players.join(" vs ") : listed(players);
 
+export const awayNote = (who) => `${who} lost the connection, and may come back.`;
+
 export function outcome({ players, result: { winner, reason, aborted, scores } }) {
   const how = reason === "played" ? "" : ` ${REASONS[reason] ?? `(${reason})`}`;
   if (aborted) return `No result${how}`;

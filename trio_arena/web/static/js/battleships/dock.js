@@ -39,7 +39,7 @@ export class Dock {
       h("section.card.sea", { "aria-label": "Your fleet" }, chart(rules, this.#waters)),
       h(
         "section.card.padded.stack",
-        h("div.controls", this.#ready, this.#shuffle, this.#rotate),
+        h("div.pair.controls", this.#ready, this.#shuffle, this.#rotate),
         this.#problem,
         this.#fixed,
         h(

@@ -4,6 +4,7 @@ import { playerName } from "../parts/name.js";
 import { invitation } from "../parts/share.js";
 import { StatusBar } from "../parts/status.js";
 import { KeptSeat } from "../seats.js";
+import { awayNote } from "../words.js";
 import { Dock } from "./dock.js";
 import { cellsOf, shuffled } from "./fleet.js";
 import { HostedBattleshipsSeat } from "./hosted-seat.js";
@@ -107,7 +108,7 @@ class BattleshipsPage {
     const waiting = (headline, detail) => ({ headline, detail, tone: "waiting" });
     if (end) return { ...VERDICTS[end.verdict], detail: refusal || end.detail };
     if (!connected || !code) return waiting(code ? "Reconnecting" : "Connecting", "One moment.");
-    const away = opponentAway && `${opponent} lost the connection, and may come back.`;
+    const away = opponentAway && awayNote(opponent);
     if (shooting || this.#seat.ships.length === this.#rules.fleet.length) {
       const told = [
         ["You", shots.at(-1)],
@@ -142,8 +143,7 @@ class BattleshipsPage {
 }
 
 export async function show(main, { site, game, query }) {
-  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
-  const name = await playerName(main, title, query);
+  const name = await playerName(main, game, query);
   const kept = await KeptSeat.find(game, query);
   kept.bot ??= query.has("bot");
   new BattleshipsPage(main, game, site.battleships[game.name], kept, name, query);

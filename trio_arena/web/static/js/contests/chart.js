@@ -1,11 +1,10 @@
 // Ratings over time. Every bot has a line, and a few at a time have a colour and a name.
 
-import { fill, fillFrom, h, select, setText, svg } from "../dom.js";
+import { fill, fillFrom, h, select, setText, svg, titledCard } from "../dom.js";
 import { axisOver, KINDS } from "../leagues/estimates.js";
 import { clamp } from "../parts/arrows.js";
 import { empty } from "../parts/notice.js";
 import { dateOf } from "../words.js";
-import { titledCard } from "./facts.js";
 
 const COLOURS = 6;
 const TIME_TICKS = [0, 0.5, 1];

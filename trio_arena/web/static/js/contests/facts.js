@@ -49,6 +49,3 @@ export function badge({ status, in_play: inPlay }) {
 /** What a program wrote, or a file. It can be scrolled from the keyboard. */
 export const listing = (label, text) =>
   h("pre.listing", { tabindex: 0, role: "group", "aria-label": label }, text);
-
-export const titledCard = (title, aside, ...body) =>
-  h("section.card.list", { "aria-label": title }, h("header", h("h2", title), aside), body);

@@ -1,10 +1,10 @@
 // What a member's bot logged in one game, to be shown with that game's replay.
 
-import { h } from "../dom.js";
+import { h, titledCard } from "../dom.js";
 import { get } from "../server.js";
 import { member } from "../sign-in.js";
 import { sentence } from "../words.js";
-import { listing, titledCard } from "./facts.js";
+import { listing } from "./facts.js";
 
 const NOTHING =
   "Your bot wrote nothing to stderr in this game, or the game is so old that its log is gone.";

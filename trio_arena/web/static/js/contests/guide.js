@@ -1,11 +1,11 @@
 // What a newcomer to a contest must know: the rules, the limits, and how to enter.
 
-import { h } from "../dom.js";
+import { h, titledCard } from "../dom.js";
 import { optionsText } from "../scenes/options.js";
 import { member } from "../sign-in.js";
 import { count } from "../words.js";
 import { contestPage, memberPage } from "./addresses.js";
-import { listing, titledCard } from "./facts.js";
+import { listing } from "./facts.js";
 
 const LANGUAGES = { python: "Python", javascript: "JavaScript", java: "Java", cpp: "C++" };
 

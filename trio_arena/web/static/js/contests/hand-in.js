@@ -1,9 +1,8 @@
 // The card on which a member hands in a file, and follows what becomes of it.
 
-import { h, oneAtATime, setText } from "../dom.js";
+import { h, oneAtATime, setText, titledCard } from "../dom.js";
 import { member } from "../sign-in.js";
 import { Build } from "./build.js";
-import { titledCard } from "./facts.js";
 import { starterLinks } from "./guide.js";
 import { upload } from "./upload.js";
 

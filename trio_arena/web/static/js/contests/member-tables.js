@@ -1,20 +1,10 @@
 // The tables of a member's page: their versions, and their results against each opponent.
 
-import { h } from "../dom.js";
+import { h, inlineLink, table } from "../dom.js";
+import { RESULTS } from "../leagues/tables.js";
 import { count, dateOf } from "../words.js";
 import { gamesPage, memberPage, versionPage } from "./addresses.js";
 import { badge, shortHash } from "./facts.js";
-
-const RESULTS = [
-  ["wins", "Won", "win"],
-  ["draws", "Drawn", "draw"],
-  ["losses", "Lost", "loss"],
-];
-
-const table = (style, heads, rows) =>
-  h(`table.${style}`, h("thead", h("tr", heads)), h("tbody", rows));
-const inline = (href, text, label = null) =>
-  h("a.inline", { href, "data-key": href, "aria-label": label }, text);
 
 /** The versions that anyone may know of, which are those that have had a rating. Newest first. */
 export function ratedVersions({ ratings, version: present }) {
@@ -38,7 +28,7 @@ export function versionsTable(versions, ratings, kind, putInPlay) {
       "data-key": `play ${each.number}`,
       onclick: () => putInPlay(each),
     };
-    const name = each.number ? inline(versionPage(each), versionName(each)) : versionName(each);
+    const name = each.number ? inlineLink(versionName(each), versionPage(each)) : versionName(each);
     const canReturn = putInPlay && each.accepted && !each.in_play;
     return h(
       "tr",
@@ -53,7 +43,7 @@ export function versionsTable(versions, ratings, kind, putInPlay) {
     );
   };
   const heads = [h("th", "Version"), h("th.number", kind.label), h("th.number", "State")];
-  return table("versions", heads, versions.map(row));
+  return table(".versions", heads, versions.map(row));
 }
 
 /** The hardest opponents come first. */
@@ -62,16 +52,16 @@ export function opponentsTable(contest, player, opponents) {
   const share = (tally) => (tally.wins + tally.draws / 2) / games(tally);
   const row = (tally) => {
     const opponent = tally.name;
-    const cell = ([key, label, result]) => {
+    const cell = ({ key, label, result }) => {
       const href = gamesPage(contest.id, { player, opponent, result });
       const said = `${label} against ${opponent}: ${tally[key]}`;
-      return h("td.number", tally[key] ? inline(href, tally[key], said) : h("span.minor", 0));
+      return h("td.number", tally[key] ? inlineLink(tally[key], href, said) : h("span.minor", 0));
     };
     const label = `${Math.round(share(tally) * 100)}% of the points in ${count(games(tally), "game")}`;
-    const parts = RESULTS.map(([key]) => h(`i.${key}`, { "--games": tally[key] }));
+    const parts = RESULTS.map(({ key }) => h(`i.${key}`, { "--games": tally[key] }));
     return h(
       "tr",
-      h("th.name", { scope: "row" }, inline(memberPage(contest, opponent), opponent)),
+      h("th.name", { scope: "row" }, inlineLink(opponent, memberPage(contest, opponent))),
       h("td.shares", h("div", { role: "img", "aria-label": label, title: label }, parts)),
       RESULTS.map(cell),
     );
@@ -79,8 +69,8 @@ export function opponentsTable(contest, player, opponents) {
   const heads = [
     h("th", "Opponent"),
     h("td.shares"),
-    RESULTS.map(([, label]) => h("th.number", label)),
+    RESULTS.map(({ label }) => h("th.number", label)),
   ];
   const rows = opponents.filter(games).sort((a, b) => share(a) - share(b));
-  return table("opponents", heads, rows.map(row));
+  return table(".opponents", heads, rows.map(row));
 }

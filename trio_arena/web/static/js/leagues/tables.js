@@ -2,7 +2,7 @@
 //
 // `gamesOf`, if given, makes the address of a list of games from { player, opponent, result }.
 
-import { fill, fillFrom, h, select } from "../dom.js";
+import { fill, fillFrom, h, inlineLink, select, table } from "../dom.js";
 import { empty } from "../parts/notice.js";
 import { count } from "../words.js";
 import { estimateColumns } from "./estimates.js";
@@ -10,18 +10,19 @@ import { estimateColumns } from "./estimates.js";
 // The cross table grows with the square of the field, so it shows this many opponents at a time.
 const COLUMNS_SHOWN = 40;
 
-const COUNTS = [
+/** `key` is a standing's field, and `result` the filter that lists those games. */
+export const RESULTS = [
   { key: "wins", label: "Won", result: "win" },
   { key: "draws", label: "Drawn", result: "draw" },
   { key: "losses", label: "Lost", result: "loss" },
-  { key: "forfeits", label: "Forfeits", result: "forfeit" },
 ];
+const COUNTS = [...RESULTS, { key: "forfeits", label: "Forfeits", result: "forfeit" }];
 
 const figure = (number) => number.toLocaleString("en", { maximumFractionDigits: 1 });
 
 function linked(text, gamesOf, filters, label = null) {
   const href = gamesOf?.(filters);
-  return href ? h("a.inline", { href, "data-key": href, "aria-label": label }, text) : text;
+  return href ? inlineLink(text, href, label) : text;
 }
 
 export function standingsTable({ standings, games_played: played }, gamesOf, points = true) {
@@ -52,7 +53,7 @@ export function standingsTable({ standings, games_played: played }, gamesOf, poi
       counts.map(cell),
     );
   };
-  return h("table.standings", h("thead", h("tr", heads)), h("tbody", standings.map(row)));
+  return table(".standings", heads, standings.map(row));
 }
 
 function tallyCell({ wins, draws, losses }, player, opponent, gamesOf) {
@@ -69,7 +70,7 @@ function tallyCell({ wins, draws, losses }, player, opponent, gamesOf) {
 }
 
 /** Every player has a row. The columns are the opponents from the index `first`. */
-export function crossTable({ standings, cross_table: tallies }, gamesOf = null, first = 0) {
+function crossTable({ standings, cross_table: tallies }, gamesOf, first) {
   const names = standings.map(({ name }) => name);
   const opponents = names.slice(first, first + COLUMNS_SHOWN);
   const row = (player, index) =>
@@ -79,7 +80,7 @@ export function crossTable({ standings, cross_table: tallies }, gamesOf = null, 
       opponents.map((other, at) => tallyCell(tallies[index][first + at], player, other, gamesOf)),
     );
   const heads = opponents.map((name) => h("th", { scope: "col" }, name));
-  return h("table.cross", h("thead", h("tr", h("td"), heads)), h("tbody", names.map(row)));
+  return table(".cross", [h("td"), heads], names.map(row));
 }
 
 /** What the tables alone would hide. */

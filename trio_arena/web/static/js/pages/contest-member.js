@@ -2,7 +2,6 @@
 
 import { contestPage, gamesPage, playPage } from "../contests/addresses.js";
 import { RatingsChart } from "../contests/chart.js";
-import { titledCard } from "../contests/facts.js";
 import { HandIn } from "../contests/hand-in.js";
 import {
   opponentsTable,
@@ -10,7 +9,7 @@ import {
   versionName,
   versionsTable,
 } from "../contests/member-tables.js";
-import { fill, fillFrom, h, link, select, setText, setTitle } from "../dom.js";
+import { fill, fillFrom, h, link, select, setText, setTitle, titledCard } from "../dom.js";
 import { KINDS } from "../leagues/estimates.js";
 import { describeFinished, listCard, pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";

@@ -3,8 +3,8 @@
 import { signInForm } from "../contests/account.js";
 import { memberPage, versionPage } from "../contests/addresses.js";
 import { Build } from "../contests/build.js";
-import { listing, shortHash, sizeOf, titledCard } from "../contests/facts.js";
-import { fill, h, link, select, setTitle } from "../dom.js";
+import { listing, shortHash, sizeOf } from "../contests/facts.js";
+import { fill, h, link, select, setTitle, titledCard } from "../dom.js";
 import { pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get } from "../server.js";

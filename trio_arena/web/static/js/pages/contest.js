@@ -3,9 +3,9 @@
 import { accountBar } from "../contests/account.js";
 import { gamesPage, memberPage } from "../contests/addresses.js";
 import { RatingsChart } from "../contests/chart.js";
-import { factsOf, titledCard } from "../contests/facts.js";
+import { factsOf } from "../contests/facts.js";
 import { howToEnter, paragraphs, rulesCard } from "../contests/guide.js";
-import { fill, fillFrom, h, link, setText, setTitle } from "../dom.js";
+import { fill, fillFrom, h, link, setText, setTitle, titledCard } from "../dom.js";
 import { estimateColumns } from "../leagues/estimates.js";
 import { leadOf } from "../leagues/facts.js";
 import { standingsTable } from "../leagues/tables.js";

@@ -1,4 +1,4 @@
-import { contestPage } from "../contests/addresses.js";
+import { contestPage, gamesPage } from "../contests/addresses.js";
 import { fill, fillFrom, h, link, setTitle } from "../dom.js";
 import { factsOf, leadOf } from "../leagues/facts.js";
 import { LeagueTables } from "../leagues/tables.js";
@@ -20,7 +20,7 @@ function heading(contest, site) {
 export function show(main, { site, id }) {
   const top = h("div");
   const tables = new LeagueTables();
-  const gamesOf = (filters) => `/leagues/${id}/games?${new URLSearchParams(filters)}`;
+  const gamesOf = (filters) => gamesPage(id, filters);
   fill(main, top, tables.element);
   return keepFresh(`/api/leagues/${id}`, (contest) => {
     setTitle(contest.title);

@@ -1,12 +1,12 @@
 // Lists of games, as the home page, the watch page and the archive show them.
 
 import { gameOf } from "../catalog.js";
-import { fillFrom, h, link } from "../dom.js";
+import { fillFrom, h, link, titledCard } from "../dom.js";
 import { ago, count, lineUp, listed, outcome } from "../words.js";
 import { emblem } from "./art.js";
 
 /** One line of a list, all of which is a link. `mark` is a few words to set apart. */
-export function entry({ key, href, game, title, facts, mark, action }) {
+function entry({ key, href, game, title, facts, mark, action }) {
   const details = h("small", facts.join(" · "), mark ? [" ", h("mark", mark)] : null);
   const words = h("span.words", h("strong", title), details);
   return h(
@@ -40,12 +40,7 @@ export function listCard(title, whenEmpty, aside = null) {
   const body = h("div");
   const list = (entries) => (entries.length ? h("ul.entries", entries.map(entry)) : whenEmpty);
   return {
-    element: h(
-      "section.card.list",
-      { "aria-label": title },
-      h("header", h("h2", title), aside),
-      body,
-    ),
+    element: titledCard(title, aside, body),
     show: (entries) => fillFrom(body, entries, list),
   };
 }

@@ -71,8 +71,9 @@ export function askName(main, title, text, suggestion) {
 }
 
 /** Someone who comes straight from a link has not seen the field yet, and is asked. */
-export async function playerName(main, title, query) {
+export async function playerName(main, game, query) {
   if (member) return member;
+  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
   const text = "Choose the name that the other players will see.";
   if (!name) rename(await askName(main, title, text, madeUp()));
   const suffix = /^\d$/.test(query.get("player")) ? ` ${query.get("player")}` : "";

@@ -7,10 +7,12 @@ const PREFIX = "option.";
 
 const labelOf = (name) => capitalised(name.replaceAll("_", " "));
 const inWords = (value) => (value === true ? "yes" : value === false ? "no" : String(value));
+const choicesOf = ({ type, choices }) => (type === "boolean" ? [true, false] : choices);
 
 export function optionFields({ options = [] }) {
-  return options.map(({ name, type, default: value, least, most, choices }) => {
-    const listed = type === "boolean" ? [true, false] : choices;
+  return options.map((option) => {
+    const { name, type, default: value, least, most } = option;
+    const listed = choicesOf(option);
     const properties = { name: PREFIX + name, "data-default": String(value) };
     const step = type === "integer" ? 1 : "any";
     const control = listed
@@ -35,8 +37,7 @@ export function changedOptions(form) {
 export function optionsIn({ options = [] }, query) {
   const read = ([key, text]) => {
     const name = key.slice(PREFIX.length);
-    const { type, choices } = options.find((option) => option.name === name) ?? {};
-    const listed = type === "boolean" ? [true, false] : choices;
+    const listed = choicesOf(options.find((option) => option.name === name) ?? {});
     const number = Number.isFinite(Number(text)) ? Number(text) : text;
     return [name, listed ? (listed.find((choice) => String(choice) === text) ?? text) : number];
   };

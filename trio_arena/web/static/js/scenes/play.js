@@ -7,7 +7,7 @@ import { playerName } from "../parts/name.js";
 import { invitation } from "../parts/share.js";
 import { StatusBar } from "../parts/status.js";
 import { KeptSeat } from "../seats.js";
-import { count, listed, namesOf, ordinal, outcome } from "../words.js";
+import { awayNote, count, listed, namesOf, ordinal, outcome } from "../words.js";
 import { optionsText } from "./options.js";
 import { Players, seatNote } from "./players.js";
 import { SceneView } from "./scene.js";
@@ -92,8 +92,7 @@ class ScenePage {
     if (state.players[state.seat].forfeit)
       return { headline: "You forfeited", detail: "The others play on.", tone: "lost" };
     const away = names.filter((_, at) => state.players[at].away && !state.players[at].forfeit);
-    const trouble =
-      seat.refusal ?? (away[0] && `${listed(away)} lost the connection, and may come back.`);
+    const trouble = seat.refusal ?? (away[0] && awayNote(listed(away)));
     const others = state.due.filter((at) => at !== state.seat).map((at) => names[at]);
     const shared = { deadline: seat.deadline, actions };
     if (seat.isDue) {
@@ -119,7 +118,6 @@ class ScenePage {
 }
 
 export async function show(main, { game, query }) {
-  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
-  const name = await playerName(main, title, query);
+  const name = await playerName(main, game, query);
   new ScenePage(main, game, await KeptSeat.find(game, query), name, query);
 }

@@ -1,6 +1,7 @@
 // Who sits where, above a scene.
 
 import { fillFrom, h } from "../dom.js";
+import { capitalised } from "../words.js";
 
 const LONG_NAME = 20;
 
@@ -31,7 +32,7 @@ export function seatNote(seat, { result, due, away, forfeit }) {
   if (result) {
     const place = forfeit ? "Forfeited" : result.winner === seat ? "Winner" : "";
     const note = [place, scored].filter(Boolean).join(", ");
-    return { note: note.charAt(0).toUpperCase() + note.slice(1), won: result.winner === seat };
+    return { note: capitalised(note), won: result.winner === seat };
   }
   if (forfeit) return { note: "Forfeited" };
   return { note: away ? "Away" : due ? "To move" : "", due };

@@ -5,7 +5,7 @@ import { invitation } from "../parts/share.js";
 import { deadlineIn, StatusBar } from "../parts/status.js";
 import { addressWith, KeptSeat } from "../seats.js";
 import { keepConnected } from "../server.js";
-import { count, sentence } from "../words.js";
+import { awayNote, count, sentence } from "../words.js";
 import { Board, EMPTY } from "./board.js";
 
 // For each status that ends a game: its verdict, and a sentence for each reason.
@@ -132,7 +132,7 @@ class TicTacToePage {
       return { ...say("Waiting for an opponent", "waiting", detail), actions };
     }
     const shared = { deadline, actions: [leaveButton(true, this.#kept, wish("resign"))] };
-    const absent = away && `${opponent} lost the connection, and may come back.`;
+    const absent = away && awayNote(opponent);
     if (this.#state === "play")
       return { ...say("Your turn", "turn", absent || `You are ${mark}.`), ...shared };
     return { ...say("Their turn", "waiting", absent || `Waiting for ${opponent}.`), ...shared };
@@ -165,8 +165,7 @@ function secretWord() {
 }
 
 export async function show(main, { game, query }) {
-  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
-  const name = await playerName(main, title, query);
+  const name = await playerName(main, game, query);
   const room = query.has("invite") ? secretWord() : query.get("room")?.trim();
   if (room) {
     history.replaceState(history.state, "", addressWith({ invite: null, room }));

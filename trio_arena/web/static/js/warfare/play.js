@@ -142,7 +142,7 @@ class WarfarePage {
 }
 
 export async function show(main, { game, query }) {
-  const name = fighterName(await playerName(main, game.title, query));
+  const name = fighterName(await playerName(main, game, query));
   history.replaceState(history.state, "", addressWith({ bots: null }));
   new WarfarePage(main, game, await KeptSeat.find(game, query), name, query.has("bots"));
 }
