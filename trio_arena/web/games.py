@@ -30,7 +30,7 @@ from trio_arena.web.site import Site
 from trio_arena.web.throttle import Throttle
 
 _TEXT_FILTERS = ("system", "game", "league", "player", "opponent")
-# Bots play these by the thousand.
+# The systems that `leagues=no` leaves out, since bots play their games by the thousand.
 _REFEREED = ("league", "ladder", "match")
 
 

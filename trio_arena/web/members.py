@@ -25,14 +25,14 @@ class SignIn:
         self._context = context
         self._turns = WeakValueDictionary[str | None, trio.Lock]()
 
-    def member_if_any(self, request: Request) -> Member | None:
-        """By the cookie alone, since an answer about a token must not come quickly."""
+    def member_by_cookie(self, request: Request) -> Member | None:
+        """This answers at once, so it must not tell whether a token is good."""
         return signed_in(self._context.members, {"cookie": request.headers.get("cookie", "")})
 
     async def asker(self, request: Request) -> Member | None:
         """The member, or None for a visitor. A wrong token is refused."""
         if token_in(request.headers) is None:
-            return self.member_if_any(request)
+            return self.member_by_cookie(request)
         return await self.member(request)
 
     async def member(self, request: Request) -> Member:
@@ -61,7 +61,7 @@ class SignIn:
 
     async def end_session(self, request: Request, response: Response) -> None:
         secret, store = session_in(request.headers), self._context.store
-        if secret is not None and store is not None and self.member_if_any(request):
+        if secret is not None and store is not None and self.member_by_cookie(request):
             await Members(store).end_session(hash_token(secret))
         _set_cookie(request, response, "", 0)
 

@@ -46,18 +46,18 @@ _OTHER_NAME = (
 _FULL = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\n\r\n"
 
 
-class _Wire:
+class _HypercornStream:
     """The stream as Hypercorn sees it. Writing never waits, and the socket can be taken back."""
 
     def __init__(self, connection: StreamConnection) -> None:
         self.connection = connection
         self._stream = connection.stream
-        #: The start of what has been read since the last reply or body.
+        #: The start of what was read since the last reply or body: a handshake, to be read again.
         self.request = b""
         #: By when the body that is being read must be whole.
         self.body_deadline = math.inf
         #: The service, and its path, that is to have the socket.
-        self.heir: tuple[Service, str] | None = None
+        self.next_service: tuple[Service, str] | None = None
         self.scope = trio.CancelScope()
         # Hypercorn asks its stream's socket for the two addresses, of which we need neither.
         self.socket = self
@@ -75,7 +75,7 @@ class _Wire:
         return data
 
     async def send_all(self, data: bytes) -> None:
-        if data and self.heir is None:
+        if data and self.next_service is None:
             limits = self.connection.limits
             self.request = b""
             self.put_off_deadline()
@@ -94,24 +94,24 @@ class _Wire:
 class _Upload:
     """One request that has a body, between Hypercorn and the app."""
 
-    def __init__(self, wire: _Wire, receive: Receive, send: Send) -> None:
-        self._wire, self._receive, self._send = wire, receive, send
-        self._limits = limits = wire.connection.limits
+    def __init__(self, stream: _HypercornStream, receive: Receive, send: Send) -> None:
+        self._stream, self._receive, self._send = stream, receive, send
+        self._limits = limits = stream.connection.limits
         self._whole = False
-        wire.body_deadline = trio.current_time() + limits.upload_seconds
-        wire.connection.stream.rate = limits.upload_bytes_per_second
-        wire.put_off_deadline()
+        stream.body_deadline = trio.current_time() + limits.upload_seconds
+        stream.connection.stream.rate = limits.upload_bytes_per_second
+        stream.put_off_deadline()
 
     async def receive(self) -> Message:
-        message, wire = await self._receive(), self._wire
+        message, stream = await self._receive(), self._stream
         if self._whole:
             return message
         if not message.get("more_body"):
-            self._whole, wire.request, wire.body_deadline = True, b"", math.inf
-            wire.connection.stream.rate = self._limits.bytes_per_second
+            self._whole, stream.request, stream.body_deadline = True, b"", math.inf
+            stream.connection.stream.rate = self._limits.bytes_per_second
         elif len(message["body"]) < _SMALL_PIECE_BYTES:
             await trio.sleep(1 / self._limits.messages_per_second)
-        wire.put_off_deadline()
+        stream.put_off_deadline()
         return message
 
     async def send(self, message: Message) -> None:
@@ -131,9 +131,9 @@ class HandOver:
         self._service = service
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        wire: _Wire = scope["state"]["wire"]
-        wire.heir = self._service, scope["path"]
-        wire.scope.cancel()
+        stream: _HypercornStream = scope["state"]["stream"]
+        stream.next_service = self._service, scope["path"]
+        stream.scope.cancel()
 
 
 class WebPort:
@@ -156,20 +156,20 @@ class WebPort:
 
     async def talk(self, connection: Connection) -> None:
         assert isinstance(connection, StreamConnection)
-        wire = _Wire(connection)
+        stream = _HypercornStream(connection)
         server = TCPServer(
-            self._wrapped, self._config, self._context, {"wire": wire}, cast("Any", wire)
+            self._wrapped, self._config, self._context, {"stream": stream}, cast("Any", stream)
         )
         try:
-            with wire.scope:
+            with stream.scope:
                 await server.run()
         except Exception as error:
             logger.debug("web: the connection of %s broke: %s", connection.peer, type(error))
             return
-        if wire.heir is not None:
+        if stream.next_service is not None:
             connection.expire_in(math.inf)
-            connection.stream.unread(wire.request)
-            await self._hand_over(connection.stream, *wire.heir)
+            connection.stream.unread(stream.request)
+            await self._hand_over(connection.stream, *stream.next_service)
 
     def farewell(self, ending: Ending) -> Sequence[bytes]:
         return [_FULL + ending.value.encode()] if ending is Ending.FULL else []
@@ -177,12 +177,12 @@ class WebPort:
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
         if scope["type"] == "http":
-            wire: _Wire = scope["state"]["wire"]
-            host = client_host(wire.connection.stream.host, scope["headers"])
+            stream: _HypercornStream = scope["state"]["stream"]
+            host = client_host(stream.connection.stream.host, scope["headers"])
             scope["client"], scope["state"]["address_key"] = (host, 0), address_key(host)
             headers = Headers(scope=scope)
             if "transfer-encoding" in headers or headers.get("content-length", "0") != "0":
-                upload = _Upload(wire, receive, send)
+                upload = _Upload(stream, receive, send)
                 receive, send = upload.receive, upload.send
             if not self._origins.allow_host(headers.get("host", "")):
                 app = PlainTextResponse(_OTHER_NAME, HTTPStatus.FORBIDDEN)

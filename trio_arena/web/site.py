@@ -19,9 +19,9 @@ from trio_arena.store.archive import StoredGame
 
 logger = logging.getLogger(__name__)
 
-#: The server that plays any game, and the page and the folder of modules that go with it.
+#: The server that plays any game, its page, and its family: the folder of modules that draws it.
 HOSTED, HOSTED_PAGE, SCENES = "custom", "/play", "scenes"
-#: The servers that have a page of their own, each with its game and its folder of modules.
+#: The servers that have a page of their own, each with its game and its family.
 OWN_PAGES = {
     "rooms": ("battleships-rooms", "battleships"),
     "tictactoe": ("tictactoe", "tictactoe"),
@@ -128,7 +128,7 @@ def _place_of(game: KnownGame, with_own_page: list[str]) -> int:
 def _describe(game: KnownGame) -> dict[str, object]:
     new: AnyGame = game.factory()
     family = family_of(rules_of(new))
-    # Of the pages of a game's own, only those that the server gives facts to speak both protocols.
+    # A family's own page can speak the hosted protocol only if the game has `page_facts`.
     draws_itself = game.system != HOSTED or (family != SCENES and game.entry.page_facts is not None)
     return {
         "name": game.name,

@@ -69,7 +69,7 @@ class SubmissionsApi:
         return response
 
     async def _session(self, request: Request) -> Json:
-        member = self._sign_in.member_if_any(request)
+        member = self._sign_in.member_by_cookie(request)
         return Json({"name": member and member.name})
 
     async def _me(self, request: Request) -> Json:

@@ -88,7 +88,10 @@ export function select(properties, choices, chosen) {
   return h("select", properties, choices.map(option));
 }
 
-/** The second click would act again, or press whatever the first put in that place. */
+/**
+ * The second click would act again, or press whatever the first put in that place.
+ * A button that is meant to be clicked quickly has `data-repeats`.
+ */
 export function ignoreDoubleClicks() {
   const onclick = (event) => {
     const pressed = event.target.closest("button, a.button");

@@ -49,10 +49,10 @@ export class HostedSeat {
     return this.connected && !this.#moving && phase === "playing" && due.includes(seat);
   }
 
-  /** A seat's answer about a rematch. A bot has always asked, which is no news. */
+  /** A seat's answer about a rematch, as `afterGame` takes it. */
   answerOf(seat) {
     const { players, rematch } = this.state;
-    return players[seat].bot && rematch ? "ready" : (rematch?.[seat] ?? "gone");
+    return players[seat].bot && rematch ? "bot" : (rematch?.[seat] ?? "gone");
   }
 
   move(action) {

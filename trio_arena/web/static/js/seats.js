@@ -46,6 +46,7 @@ export class KeptSeat {
   /** Take up the seat that this address stands for, if this browser has it. */
   static async find(game, query) {
     const here = addressWith();
+    // A reload or a room's link returns even to a finished game. Any other visit needs one in play.
     const comesBack = query.has("room") || history.state?.seated;
     const seeksAnyone = !query.has("invite") && !query.has("bot");
     const leadsTo = (seat) => seat.address === here || (seeksAnyone && seat.again === here);

@@ -75,7 +75,7 @@ async function serverIsBack() {
   await get("/api/site").catch(() => {});
 }
 
-/** Open a WebSocket. Sending does nothing unless it is open, and `close` is the last word. */
+/** Open a WebSocket. Sending does nothing unless it is open, and no handler runs after `close`. */
 export function openSocket(path, { opened, received, closed }) {
   const socket = new WebSocket(location.origin.replace(/^http/, "ws") + path);
   socket.onopen = () => opened?.();

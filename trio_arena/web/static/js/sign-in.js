@@ -11,7 +11,7 @@ export async function loadMember(site) {
   if (site.contests.length) member = (await get("/api/session")).name;
 }
 
-/** The token of the personal link that opened this page, if any. It leaves the address at once. */
+/** The end of the personal link that opened this page, or null. It is taken out of the address. */
 export function takeToken() {
   if (!location.hash.startsWith(`#${MARK}`)) return null;
   const link = location.hash;

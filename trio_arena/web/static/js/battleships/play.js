@@ -135,8 +135,7 @@ class BattleshipsPage {
     if (!seat.end)
       return { actions: [seat.connected && leaveButton(seat.opponent, kept, () => seat.leave())] };
     const answer = seat.answers?.[1 - seat.index] ?? "undecided";
-    // A bot has always asked, which is no news.
-    const others = [[seat.opponent, kept.bot ? "ready" : answer]];
+    const others = [[seat.opponent, kept.bot ? "bot" : answer]];
     const you = seat.answers?.[seat.index];
     return afterGame({ you, others, ask: () => seat.askForRematch(), kept });
   }

@@ -52,7 +52,8 @@ export class RoomsSeat {
   constructor({ socket }, kept, name, query, changed) {
     this.#entry = entryFor(query, name);
     this.#kept = kept;
-    // If the connection dropped just after asking for a room, the id may have a seat all the same.
+    // `kept` gets the token only with a room. If the connection drops just before, the server may
+    // hold a seat all the same, so `#token` is tried.
     const path = () => {
       this.#resuming = kept.token ?? this.#token;
       return `${socket}?stay=1${this.#resuming ? `&resume=${this.#resuming}` : ""}`;

@@ -1,7 +1,7 @@
-import { describeShot, legend, Sea } from "./sea.js";
 import { h, setText } from "../dom.js";
 import { get } from "../server.js";
 import { namesOf } from "../words.js";
+import { describeShot, legend, Sea } from "./sea.js";
 
 export class Viewer {
   hasSeats = true;
@@ -39,7 +39,7 @@ export class Viewer {
           h("li", h("span.cell.hottest", { "--heat": 1 }), "Where the best bot would fire"),
       ),
     );
-    /** Placing the ships is not worth stepping through. */
+    // Placing the ships is not worth stepping through.
     this.firstPosition = game.moves?.filter((move) => !move.shot).length;
   }
 

@@ -21,7 +21,7 @@ function timeLabel(time, span) {
 /** Places on the plot, in percent from its top left corner. */
 function scalesFor(points, values) {
   const times = points.map(({ at }) => at);
-  // A term's points are too many to spread into a call.
+  // Months of points are too many to pass to `Math.min` as arguments.
   const ends = (all) => [Math.min, Math.max].map((end) => all.reduce((a, b) => end(a, b)));
   const [first, latest] = ends(times);
   // A little time after the latest point, or its value would have no length.
@@ -101,7 +101,7 @@ export class RatingsChart {
     if (!this.#body.hidden) this.#draw();
   }
 
-  /** When the colours have run out, the second name gives one up. The first is the reader's own, or the leader's. */
+  /** If no colour is free, take the second name's: the first is the reader or the leader. */
   #colour(name) {
     if (this.#colours.has(name)) return;
     if (this.#colours.size === COLOURS) this.#colours.delete([...this.#colours.keys()][1]);

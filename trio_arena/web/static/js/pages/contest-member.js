@@ -115,6 +115,7 @@ class MemberPage {
         ? versionsTable(versions, member.ratings, kindOf(member), putInPlay)
         : empty("No version yet"),
     );
+    // A visitor's list has no `status`, and holds only versions that were accepted.
     const earlier = versions.filter((each) => each.accepted ?? !each.status);
     const choices = earlier
       .filter(({ version }) => version !== member.version)

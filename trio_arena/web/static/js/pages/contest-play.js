@@ -17,7 +17,7 @@ export async function show(main, { site, id, query }) {
     hosted: true,
     socket: site.hosted_socket,
   };
-  // Of the pages of a game's own, only those that the server gives facts to speak this protocol.
+  // A family's own page speaks the hosted protocol only if /api/site has a key for that family.
   const page = await import(`../${known.family in site ? known.family : "scenes"}/play.js`);
   await page.show(main, { site, game, query });
   main.prepend(h("a.inline.back", { href: contestPage(contest) }, contest.title));

@@ -16,7 +16,7 @@ import { get, keepFresh, repeat } from "../server.js";
 import { lineUp } from "../words.js";
 
 const SHOWN = 4;
-// However many games there are, the lists come after this many.
+// The lists come after this many games' cards, so that they stay near the top.
 const CARDS_FIRST = 3;
 
 function joinByCode() {

@@ -43,7 +43,8 @@ export function duelTally(tally, seat, opponent) {
 
 /**
  * The status bar's `note` and `actions` after a game. `you` is your own answer, and `others` are
- * pairs of a name and an answer: "undecided", "asked" or "gone".
+ * pairs of a name and an answer: "undecided", "asked", "gone", or "bot" for one that always agrees
+ * and so is not mentioned. Unless `possible` is given, a rematch is possible while nobody has gone.
  */
 export function afterGame({ you, others, ask, kept, possible }) {
   const who = (answer) => others.filter(([, given]) => given === answer).map(([name]) => name);

@@ -30,7 +30,6 @@ export class Viewer {
 
   constructor(game) {
     this.#game = game;
-    /** What the choice of seat calls looking from no seat. Null if that shows nothing. */
     this.overview = game.has_public_scene ? "A spectator" : null;
     this.hasSeats = game.has_scenes;
   }

@@ -120,8 +120,7 @@ class TicTacToePage {
     const wish = (wish) => () => this.#socket.send({ wish });
     const say = (headline, tone, detail) => ({ headline, tone, detail: this.#note ?? detail });
     if (result) {
-      // A bot has always asked, which is no news.
-      const others = [[opponent, this.#hello.opponent ? "ready" : this.#answers.opponent]];
+      const others = [[opponent, this.#hello.opponent ? "bot" : this.#answers.opponent]];
       const after = { you: this.#answers.you, others, ask: wish("rematch"), kept: this.#kept };
       return { ...result.verdict, detail: this.#note ?? result[reason], ...afterGame(after) };
     }
@@ -172,7 +171,7 @@ export async function show(main, { game, query }) {
     query.set("room", room);
   }
   const kept = await KeptSeat.find(game, query);
-  // The word is good for as long as the friends like, so a new game waits behind the same link.
+  // A room's word can be used again, unlike a code, so "New game" keeps the same invitation.
   if (room) kept.again = addressWith();
   const hello = { my_name: name, opponent: query.get("bot") ?? undefined, room };
   new TicTacToePage(main, game, kept, hello);

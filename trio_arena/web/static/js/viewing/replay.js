@@ -1,7 +1,15 @@
 // The replay of a finished game: its picture, the slider, the list of moves and the choice of seat.
 //
 // Each family's viewer.js has a `Viewer`, with an `element`, `showLive(snapshot)`,
-// `showPosition(moves made, seat)` and `describe(move)`. With `hasSeats` it can show one seat's side.
+// `showPosition(moves made, seat)` and `describe(move)`. It may also have:
+//
+//   hasSeats         whether it can show the game as one seat saw it
+//   overview         the label for seeing it from no seat, if it can
+//   firstPosition    how many moves at the start are left out of the replay
+//   narrow           whether the list of moves fits beside it
+//   phase(snapshot)  a few words on a live game, in place of who is to move
+//
+// A `Replay` gives its viewer `rewind()`, which goes to the start.
 
 import { gameOf } from "../catalog.js";
 import { field, h, select } from "../dom.js";

@@ -8,7 +8,7 @@ import { count, sentence } from "../words.js";
 import { Field } from "./field.js";
 import { WarfareSeat } from "./seat.js";
 
-// A target that has been shot at takes no second shot, which would cost the point, for this long.
+// A second click on a target is ignored for this long, since shooting the dead costs a point.
 const RELOAD_MS = 2000;
 
 /** The nearest name that Warfare's lines can carry. It is for this game only. */
@@ -133,7 +133,7 @@ class WarfarePage {
     if (state === "over") this.#shotAt.clear();
     if (state === "over" && !this.#ended) this.#status.focus();
     this.#ended = state === "over";
-    // Only now, or the bots could finish a game before the visitor is in it.
+    // Not before the login, or the bots could finish a game before the visitor is in it.
     if (state === "playing" && this.#wantsBots) {
       this.#wantsBots = false;
       if (alive && !about.private) this.#sendBots();
