@@ -46,7 +46,7 @@ _OTHER_NAME = (
 _FULL = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\n\r\n"
 
 
-class _HypercornStream:
+class _StreamAdapter:
     """The stream as Hypercorn sees it. Writing never waits, and the socket can be taken back."""
 
     def __init__(self, connection: StreamConnection) -> None:
@@ -94,24 +94,24 @@ class _HypercornStream:
 class _Upload:
     """One request that has a body, between Hypercorn and the app."""
 
-    def __init__(self, stream: _HypercornStream, receive: Receive, send: Send) -> None:
-        self._stream, self._receive, self._send = stream, receive, send
-        self._limits = limits = stream.connection.limits
+    def __init__(self, adapter: _StreamAdapter, receive: Receive, send: Send) -> None:
+        self._adapter, self._receive, self._send = adapter, receive, send
+        self._limits = limits = adapter.connection.limits
         self._whole = False
-        stream.body_deadline = trio.current_time() + limits.upload_seconds
-        stream.connection.stream.rate = limits.upload_bytes_per_second
-        stream.put_off_deadline()
+        adapter.body_deadline = trio.current_time() + limits.upload_seconds
+        adapter.connection.stream.rate = limits.upload_bytes_per_second
+        adapter.put_off_deadline()
 
     async def receive(self) -> Message:
-        message, stream = await self._receive(), self._stream
+        message, adapter = await self._receive(), self._adapter
         if self._whole:
             return message
         if not message.get("more_body"):
-            self._whole, stream.request, stream.body_deadline = True, b"", math.inf
-            stream.connection.stream.rate = self._limits.bytes_per_second
+            self._whole, adapter.request, adapter.body_deadline = True, b"", math.inf
+            adapter.connection.stream.rate = self._limits.bytes_per_second
         elif len(message["body"]) < _SMALL_PIECE_BYTES:
             await trio.sleep(1 / self._limits.messages_per_second)
-        stream.put_off_deadline()
+        adapter.put_off_deadline()
         return message
 
     async def send(self, message: Message) -> None:
@@ -131,9 +131,9 @@ class HandOver:
         self._service = service
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        stream: _HypercornStream = scope["state"]["stream"]
-        stream.next_service = self._service, scope["path"]
-        stream.scope.cancel()
+        adapter: _StreamAdapter = scope["state"]["adapter"]
+        adapter.next_service = self._service, scope["path"]
+        adapter.scope.cancel()
 
 
 class WebPort:
@@ -156,20 +156,20 @@ class WebPort:
 
     async def talk(self, connection: Connection) -> None:
         assert isinstance(connection, StreamConnection)
-        stream = _HypercornStream(connection)
+        adapter = _StreamAdapter(connection)
         server = TCPServer(
-            self._wrapped, self._config, self._context, {"stream": stream}, cast("Any", stream)
+            self._wrapped, self._config, self._context, {"adapter": adapter}, cast("Any", adapter)
         )
         try:
-            with stream.scope:
+            with adapter.scope:
                 await server.run()
         except Exception as error:
             logger.debug("web: the connection of %s broke: %s", connection.peer, type(error))
             return
-        if stream.next_service is not None:
+        if adapter.next_service is not None:
             connection.expire_in(math.inf)
-            connection.stream.unread(stream.request)
-            await self._hand_over(connection.stream, *stream.next_service)
+            connection.stream.unread(adapter.request)
+            await self._hand_over(connection.stream, *adapter.next_service)
 
     def farewell(self, ending: Ending) -> Sequence[bytes]:
         return [_FULL + ending.value.encode()] if ending is Ending.FULL else []
@@ -177,12 +177,12 @@ class WebPort:
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
         if scope["type"] == "http":
-            stream: _HypercornStream = scope["state"]["stream"]
-            host = client_host(stream.connection.stream.host, scope["headers"])
+            adapter: _StreamAdapter = scope["state"]["adapter"]
+            host = client_host(adapter.connection.stream.host, scope["headers"])
             scope["client"], scope["state"]["address_key"] = (host, 0), address_key(host)
             headers = Headers(scope=scope)
             if "transfer-encoding" in headers or headers.get("content-length", "0") != "0":
-                upload = _Upload(stream, receive, send)
+                upload = _Upload(adapter, receive, send)
                 receive, send = upload.receive, upload.send
             if not self._origins.allow_host(headers.get("host", "")):
                 app = PlainTextResponse(_OTHER_NAME, HTTPStatus.FORBIDDEN)
