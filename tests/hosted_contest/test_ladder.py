@@ -4,6 +4,7 @@ import json
 from contextlib import asynccontextmanager
 
 import pytest
+import trio
 from trio_websocket import open_websocket
 
 from tests.hosted_contest.hosting import needs_sandbox, open_host, python_bot, write_contest
@@ -11,6 +12,7 @@ from tests.processes import PATIENCE
 from trio_arena.contest import pool
 from trio_arena.contest.hosted import running
 from trio_arena.ranking import ladder
+from trio_arena.web import members
 
 pytestmark = needs_sandbox
 
@@ -117,6 +119,26 @@ async def test_names_are_kept_for_members_and_bot_seats_are_capped(tmp_path):
         async with greeting(host, as_ann, **hello) as (_, receive):
             assert (await receive())["players"] == ["ann", "house (bot)"]
             assert "bot seats" in (await first_answer(host, **hello))["message"]
+
+
+async def test_only_wrong_tokens_wait_in_line_on_a_websocket(tmp_path, monkeypatch):
+    async def greet(token):
+        headers = [("Authorization", f"Bearer {token}")]
+        answers.append(await first_answer(host, headers, name="eve", opponent="random"))
+
+    monkeypatch.setattr(members, "WRONG_TOKEN_SECONDS", 0.1)
+    answers = []
+    async with open_host(write_contest(tmp_path)) as host:
+        began = trio.current_time()
+        async with trio.open_nursery() as nursery:
+            for number in range(4):
+                nursery.start_soon(greet, f"wrong {number}")
+        assert trio.current_time() - began >= 4 * members.WRONG_TOKEN_SECONDS
+        monkeypatch.setattr(members, "_MOST_WRONG_WAITING", 0)
+        await greet("ann")
+        await greet("wrong")
+    assert [each["type"] for each in answers] == ["start"] * 5 + ["error"]
+    assert "full" in answers[-1]["message"]
 
 
 @pytest.mark.parametrize("game", ["HighestOfThree", "HighestScore"])

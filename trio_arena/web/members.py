@@ -1,5 +1,7 @@
 """Signing members in and out, and telling which member a request comes from."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from http import HTTPStatus
 from weakref import WeakValueDictionary
 
@@ -9,8 +11,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from trio_arena.hall.ids import Ids, hash_token
+from trio_arena.net.connection import Connection, Ending
+from trio_arena.net.supervisor import Service
 from trio_arena.server.context import ServerContext
 from trio_arena.server.members import COOKIE, session_in, signed_in, token_in
+from trio_arena.store.database import StoreError
 from trio_arena.store.members import Member, Members
 from trio_arena.web.throttle import Busy
 
@@ -43,13 +48,18 @@ class SignIn:
         cause = "sign in with your personal link, or send your token"
         if token_in(headers) is not None:
             cause = "that token is wrong, or has been reset; ask the host for a new link"
-        if token_in(headers) is not None or session_in(headers) is not None:
-            turn = self._turns.setdefault(request.state.address_key, trio.Lock())
+        await self.slow_if_wrong(headers, request.state.address_key)
+        raise HTTPException(HTTPStatus.UNAUTHORIZED, cause, {"www-authenticate": "Bearer"})
+
+    async def slow_if_wrong(self, headers: Mapping[str, str], address_key: str | None) -> None:
+        """If `headers` have a token or a cookie that is nobody's, wait in line or raise `Busy`."""
+        given = token_in(headers) is not None or session_in(headers) is not None
+        if given and signed_in(self._context.members, headers) is None:
+            turn = self._turns.setdefault(address_key, trio.Lock())
             if turn.statistics().tasks_waiting >= _MOST_WRONG_WAITING:
                 raise Busy("too many wrong tokens have come from your address; try again later")
             async with turn:
                 await trio.sleep(WRONG_TOKEN_SECONDS)
-        raise HTTPException(HTTPStatus.UNAUTHORIZED, cause, {"www-authenticate": "Bearer"})
 
     async def begin_session(self, request: Request, response: Response) -> None:
         """Give the browser a cookie for the token that it has sent."""
@@ -64,6 +74,26 @@ class SignIn:
         if secret is not None and store is not None and self.member_by_cookie(request):
             await Members(store).end_session(hash_token(secret))
         _set_cookie(request, response, "", 0)
+
+
+class SlowedService:
+    """A game's server, which a wrong token reaches no faster than it is answered over HTTP."""
+
+    def __init__(self, service: Service, sign_in: SignIn) -> None:
+        self._service, self._sign_in = service, sign_in
+        self.name, self.limits = service.name, service.limits
+
+    async def talk(self, connection: Connection) -> None:
+        try:
+            with suppress(StoreError):  # they can still play as a visitor
+                await self._sign_in.slow_if_wrong(connection.credentials, connection.address_key)
+        except Busy:
+            connection.close(Ending.FULL)
+        else:
+            await self._service.talk(connection)
+
+    def farewell(self, ending: Ending) -> Sequence[bytes]:
+        return self._service.farewell(ending)
 
 
 def _set_cookie(request: Request, response: Response, secret: str, seconds: int) -> None:

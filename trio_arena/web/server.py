@@ -26,7 +26,7 @@ from trio_arena.web.exchange import Json
 from trio_arena.web.games import GamesApi
 from trio_arena.web.history import open_history
 from trio_arena.web.leagues import LeaguesApi
-from trio_arena.web.members import SignIn
+from trio_arena.web.members import SignIn, SlowedService
 from trio_arena.web.metrics import Metrics
 from trio_arena.web.port import HandOver, WebPort
 from trio_arena.web.seats import SeatsApi
@@ -83,15 +83,17 @@ class WebServer(ProtocolServer):
                         *Actions(context, self._site, servers.get("warfare"), nursery).routes,
                         *ContestsApi(self._contests, sign_in).routes,
                         *SubmissionsApi(context, self._contests, sign_in).routes,
-                        *self._sockets(),
+                        *self._sockets(sign_in),
                     ]
                 )
                 self._http = WebPort(app, context)
                 ready()
                 await trio.sleep_forever()
 
-    def _sockets(self) -> list[WebSocketRoute]:
+    def _sockets(self, sign_in: SignIn) -> list[WebSocketRoute]:
         services = {name: server for name, server in self._servers.items() if server.in_browser}
+        if self._contests:
+            services = {name: SlowedService(each, sign_in) for name, each in services.items()}
         services["watch"] = Spectators(self.context.hall, self.context.settings.limits)
         return [
             WebSocketRoute(f"/ws/{name}", HandOver(service)) for name, service in services.items()
