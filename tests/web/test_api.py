@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 from random import Random
+from unittest.mock import AsyncMock
 
 import pytest
 import trio
@@ -279,6 +280,24 @@ async def test_only_a_contest_that_ran_its_course_has_a_sole_winner(data_folder)
         ("given up", None, []),
         ("finished", None, ["p0", "p1"]),
     ]
+
+
+async def test_polling_the_leagues_does_not_keep_the_stores_writer_busy(data_folder, monkeypatch):
+    async def status():
+        return (await front.json("/api/leagues"))["leagues"][0]["status"]
+
+    async with open_store(data_folder) as store, open_front(store) as front:
+        await store.begin_contest("cup", kind="tournament", key="", title="Cup", setup=None)
+        monkeypatch.setattr(store, "is_running", asked := AsyncMock(wraps=store.is_running))
+        assert [await status() for _ in range(3)] == ["running"] * 3
+        assert asked.call_count == 1
+        store.claims.release_all()
+        with monkeypatch.context() as later:
+            later.setattr("trio_arena.web.leagues._REMEMBERED_SECONDS", 0)
+            assert await status() == "stopped"
+        await store.claim("cup")
+        await store.publish("cup", None, title="Cup", finished=False)
+        assert await status() == "running"
 
 
 async def test_the_types_of_our_files_do_not_depend_on_the_system(monkeypatch):

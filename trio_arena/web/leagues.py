@@ -1,8 +1,10 @@
 """The API's leagues and tournaments: the stored ones, and those that only the relay knows of."""
 
+import math
 from typing import Any
 
 import msgspec
+import trio
 from starlette.requests import Request
 from starlette.routing import Route
 
@@ -16,6 +18,7 @@ from trio_arena.web.throttle import Throttle
 Document = dict[str, Any]
 
 _TABLES = ("standings", "cross_table")
+_REMEMBERED_SECONDS = 10
 
 
 class LeaguesApi:
@@ -23,6 +26,8 @@ class LeaguesApi:
         self._history = history
         self._relay = relay
         self._throttle = Throttle()  # a report grows with the square of the field
+        #: By a contest's id: when the store was asked, its `updated` then, and whether it ran.
+        self._running: dict[str, tuple[float, float, bool]] = {}
         self.routes = [Route("/api/leagues", self._list), Route("/api/leagues/{id}", self._show)]
 
     async def _list(self, request: Request) -> Json:
@@ -49,9 +54,19 @@ class LeaguesApi:
         if contest.finished:
             status = "given up" if contest.given_up else "finished"
         else:
-            status = "running" if await self._history.is_running(contest.id) else "stopped"
+            status = "running" if await self._is_running(contest) else "stopped"
         document = _document(contest.id, contest.kind, contest.title, status, contest.report)
         return {**document, "updated": contest.updated}
+
+    async def _is_running(self, contest: contests.Contest) -> bool:
+        """Asking takes the store's write lock, and every open page polls, so answers are kept."""
+        now = trio.current_time()
+        asked, updated, running = self._running.get(contest.id, (-math.inf, 0, False))
+        # A new report shows that a stopped contest has been resumed.
+        if now - asked >= _REMEMBERED_SECONDS or (not running and updated != contest.updated):
+            running = await self._history.is_running(contest.id)
+            self._running[contest.id] = now, contest.updated, running
+        return running
 
     def _tournaments(self) -> list[Tournament]:
         return [] if self._relay is None else list(self._relay.tournaments)
