@@ -163,6 +163,12 @@ async def test_wrong_tokens_wait_in_line(tmp_path):
         assert trio.current_time() - began >= 8 * members.WRONG_TOKEN_SECONDS
 
 
+async def test_a_contest_calls_its_game_what_the_other_pages_do(tmp_path):
+    async with open_host(write_contest(tmp_path, game="HighestOfThree")) as host:
+        title = (await host.get("/api/site"))["games"][0]["title"]
+        assert (await host.get("/api/contests/term"))["game_title"] == title
+
+
 async def test_submit_says_why_a_bot_was_not_handed_in(tmp_path):
     def submit(*arguments, token="ann"):
         flags = ("--to", f"127.0.0.1:{host.port}", "--json")

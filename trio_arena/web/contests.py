@@ -23,6 +23,7 @@ from trio_arena.store.submissions import Submission
 from trio_arena.text import canonical_name
 from trio_arena.web.exchange import Json, bad_request, not_found, text
 from trio_arena.web.members import SignIn
+from trio_arena.web.site import title_of
 from trio_arena.web.throttle import Throttle
 
 Document = dict[str, Any]
@@ -153,7 +154,7 @@ def _about(running: RunningContest) -> Document:
         "title": file.title,
         "description": file.description,
         "game": game.name,
-        "game_title": entry.title or game.name.replace("-", " ").capitalize(),
+        "game_title": title_of(game.name, entry),
         "rules": "\n\n".join(dict.fromkeys(inspect.cleandoc(each) for each in told if each)),
         "options": options_of(game),
         "seats": game.seats,

@@ -54,6 +54,10 @@ def hosted_page(game: str) -> str:
     return f"{HOSTED_PAGE}?{urlencode({'game': game})}"
 
 
+def title_of(game: str, entry: Entry) -> str:
+    return entry.title or game.replace("-", " ").replace("_", " ").title()
+
+
 def family_of(rules: str) -> str:
     """The folder of modules that draws a game, given whose rules it has."""
     if (entry := CATALOG.get(rules)) is not None and entry.page_facts is not None:
@@ -133,7 +137,7 @@ def _describe(game: KnownGame) -> dict[str, object]:
     return {
         "name": game.name,
         "rules": game.rules,
-        "title": game.entry.title or game.name.replace("-", " ").replace("_", " ").title(),
+        "title": title_of(game.name, game.entry),
         "blurb": game.entry.blurb,
         "family": family,
         "played_by": family if draws_itself else SCENES,
