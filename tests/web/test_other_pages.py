@@ -22,6 +22,8 @@ def test_friends_play_tictactoe_by_keyboard_and_have_a_rematch(visit, arena):
     says(host, "Waiting for an opponent")
     friend = visit(host.get_by_label("Invitation link").input_value(), "bob", **PHONE)
     says(host, "Your turn")
+    for shortcut in ("Alt+9", "Meta+9", "Control+9"):  # they are the browser's, and make no move
+        host.keyboard.press(shortcut)
     host.keyboard.press("ArrowUp")
     host.keyboard.press("Enter")
     for page, key in ((friend, "4"), (host, "1"), (friend, "5"), (host, "3")):

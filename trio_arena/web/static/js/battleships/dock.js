@@ -1,7 +1,7 @@
 // Laying out the fleet: drag or arrow keys to move a ship, a tap or R to turn it.
 
 import { button, h, setText, svg } from "../dom.js";
-import { ARROWS } from "../parts/arrows.js";
+import { ARROWS, isShortcut } from "../parts/arrows.js";
 import { clashes, movedTo, shuffled, SIZE, turned } from "./fleet.js";
 import { hull } from "./hull.js";
 import { cellName, chart } from "./sea.js";
@@ -137,7 +137,7 @@ export class Dock {
   #press(index, event) {
     const ship = this.#plan.fleet[index];
     const step = ARROWS[event.key];
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isShortcut(event)) return;
     if (step) this.#put(index, movedTo(ship, ship.x + step[0], ship.y + step[1]));
     else if (event.key.toLowerCase() === "r") this.#turn(index);
     else return;

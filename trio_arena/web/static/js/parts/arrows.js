@@ -7,6 +7,9 @@ export const ARROWS = {
   ArrowRight: [0, 1],
 };
 
+/** With one of these keys held, a key press is meant for the browser. */
+export const isShortcut = ({ ctrlKey, metaKey, altKey }) => ctrlKey || metaKey || altKey;
+
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 /** `cells` are a board's buttons in reading order. Returns a way to focus the present one. */

@@ -1,6 +1,7 @@
 // The one renderer of scenes, for playing, watching and replaying any game.
 
 import { fillFrom, h } from "../dom.js";
+import { isShortcut } from "../parts/arrows.js";
 import { GridView } from "./grid.js";
 import { drawThing } from "./things.js";
 
@@ -79,7 +80,7 @@ export class SceneView {
   #press(event) {
     const key = event.key?.toLowerCase();
     if (!this.#keys.has(key) || isTyping(event) || !this.element.isConnected) return;
-    if (!this.#live || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!this.#live || isShortcut(event)) return;
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) this.#keys.get(key)?.();

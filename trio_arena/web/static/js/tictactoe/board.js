@@ -1,7 +1,7 @@
 // The tic-tac-toe board, and the two players beside it.
 
 import { fillFrom, h, svg } from "../dom.js";
-import { steerByArrows } from "../parts/arrows.js";
+import { isShortcut, steerByArrows } from "../parts/arrows.js";
 
 export const EMPTY = [
   ["", "", ""],
@@ -40,7 +40,7 @@ export class Board {
         : h("span.square", { role: "img" });
     });
     const onkeydown = (event) =>
-      /^[1-9]$/.test(event.key) && !event.ctrlKey && this.#squares[event.key - 1].click();
+      /^[1-9]$/.test(event.key) && !isShortcut(event) && this.#squares[event.key - 1].click();
     if (play) this.focus = steerByArrows(this.#squares, 4);
     this.#grid = h(
       "div.squares",
