@@ -108,13 +108,24 @@ def _measures(totals: MatchTotals) -> list[str]:
     score, interval = totals.points.score, totals.score_interval() or ()
     return [
         f"Score  {score:.1%} for A{within([f'{end:.1%}' for end in interval])}",
-        f"Elo    {_elo(score)} for A{within([_elo(end) for end in interval])}",
+        f"Elo    {describe_elo(elo_of(score), [elo_of(end) for end in interval])}",
     ]
 
 
-def _elo(score: float) -> str:
-    elo = elo_of(score)
-    return f"{round(elo):+}" if math.isfinite(elo) else f"{elo:+}"
+def describe_elo(elo: float, interval: Sequence[float]) -> str:
+    """A's lead, with the two ends of its interval if it has one. Any of them may be infinite."""
+    if math.isfinite(elo):
+        lead = f"{round(elo):+} for A"
+    else:
+        lead = f"no estimate, as A took {'every point' if elo > 0 else 'no points'}"
+    if not interval:
+        return lead
+    ends = " to ".join(f"{round(end):+}" for end in interval if math.isfinite(end))
+    if not ends:
+        ends = "unbounded"
+    elif not all(map(math.isfinite, interval)):
+        ends += " or less" if math.isinf(interval[0]) else " or more"
+    return f"{lead} (95% interval {ends})"
 
 
 def _verdict(match: MatchSoFar) -> str:
