@@ -48,6 +48,12 @@ def test_every_kind_of_game_is_replayed_and_exported(stored):
         assert exported == game
 
 
+def test_a_replay_gives_each_move_in_words(data_folder):
+    arena("match", "othello", "random", "random", "-n", "1", "-j", "1", "--data", str(data_folder))
+    first = json.loads(arena("replay", "1", "--json"))["actions"][0]["action"]
+    assert f": {first['square']}\n" in arena("replay", "1").partition("Move 2 of")[0]
+
+
 def test_the_league_games_of_format_1_are_found_under_their_league(tmp_path):
     data = ("--data", str(copy_format_1(tmp_path / "course")), "--limit", "0", "--json")
     found = json.loads(arena("games", *data, "--league", "league.toml"))

@@ -15,6 +15,7 @@ from trio_arena.console.running import BadInput
 from trio_arena.console.screen import Screen
 from trio_arena.engine.game import AnyGame, GameFactory, RuleError
 from trio_arena.engine.rules import BadOption
+from trio_arena.engine.scenes import spell
 from trio_arena.engine.session import Move, Session
 from trio_arena.games.catalog import entry_for_rules, entry_of, whole_game
 from trio_arena.programs.game_loading import load_game
@@ -116,18 +117,19 @@ def _new_game(stored: StoredGame, given: str | None) -> AnyGame | None:
 def _pictures(game: AnyGame | None, names: list[str], moves: Sequence[Move]) -> list[str]:
     """The position before the first move, and after each."""
 
-    def heading(number: int, what: str | None = None) -> str:
-        seat, action = moves[number - 1]
-        what = what or excerpt(msgspec.json.encode(action), 60)
-        return printable(f"Move {number} of {len(moves)}, {names[seat]}: {what}")
+    def heading(number: int, seat: int, what: bytes) -> str:
+        return printable(f"Move {number} of {len(moves)}, {names[seat]}: {excerpt(what, 60)}")
 
     if game is None:
-        return ["Start", *map(heading, range(1, len(moves) + 1))]
-    entry, pictures = entry_of(game), ["Start\n" + whole_game(game, names)]
+        numbered = enumerate(moves, 1)
+        return ["Start", *(heading(n, m.seat, msgspec.json.encode(m.action)) for n, m in numbered)]
+    describe, session = entry_of(game).describe_move, Session(game)
+    pictures = ["Start\n" + whole_game(game, names)]
     try:
-        for _, events in Session(game).replay(moves):
-            what = entry.describe_move and entry.describe_move(game, events)
-            pictures.append(f"{heading(len(pictures), what)}\n{whole_game(game, names)}")
+        for number, (seat, stored_action) in enumerate(moves, 1):
+            events = session.move(seat, action := game.parse_action(stored_action))
+            what = printable(describe(game, events) if describe else spell(action))
+            pictures.append(f"{heading(number, seat, what.encode())}\n{whole_game(game, names)}")
     except RuleError as error:
         raise BadInput(f"move {len(pictures)} does not fit these rules: {error}") from None
     return pictures
