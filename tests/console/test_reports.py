@@ -71,6 +71,15 @@ def test_a_dropped_bot_is_marked_in_the_table_and_the_csv():
     assert (last["name"], last["rank"], last["note"]) == ("'=dee", "", "dropped: it crashed")
 
 
+def test_forfeits_follow_all_other_columns_of_the_csv_if_there_were_any():
+    clean = report_of()
+    *others, last = clean.standings
+    report = attrs.evolve(clean, standings=(*others, attrs.evolve(last, forfeits=2)))
+    before, after = (list(csv.reader(reports.to_csv(r).splitlines())) for r in (clean, report))
+    assert [row[:-1] for row in after] == before
+    assert [row[-1] for row in after] == ["forfeits", "0", "0", "2"]
+
+
 def test_a_vast_cross_table_is_not_printed(capsys):
     board = Scoreboard(map(str, range(200)), Points())
     reports.print_report(board.report(game="chess", format="swiss", games_planned=0))

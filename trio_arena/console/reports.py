@@ -98,7 +98,10 @@ def to_csv(report: Report) -> str:
     if report.ranked_by == BY_MEAN_SCORE:
         fields += ["mean_score", "mean_score_low", "mean_score_high"]
     opponents = [f"vs {printable(line.name)}" for line in report.standings]
-    heads = ["rank", "name", "points", *fields, *opponents, *["note"] * bool(report.dropped)]
+    # After the opponents, so that it moves no column for a program that reads them by position.
+    forfeits = any(line.forfeits for line in report.standings)
+    heads = ["rank", "name", "points", *fields, *opponents]
+    heads += ["forfeits"] * forfeits + ["note"] * bool(report.dropped)
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(heads)
@@ -107,7 +110,7 @@ def to_csv(report: Report) -> str:
         # With letters, because a spreadsheet takes 2-1-3 for a date.
         against = [f"{t.wins}W {t.draws}D {t.losses}L" if _games(t) else "" for t in row]
         cells = [*start, *(getattr(line, field) for field in fields), *against]
-        writer.writerow(cells + [""] * bool(report.dropped))
+        writer.writerow(cells + [line.forfeits] * forfeits + [""] * bool(report.dropped))
     for each in report.dropped:
         name, note = csv_cell(printable(each.name)), printable(f"dropped: {each.reason}")
         writer.writerow(["", name, *[""] * (len(heads) - 3), note])
