@@ -63,6 +63,20 @@ export function link(label, href, style = "") {
   return h(`a.button${style}`, { href, "data-key": href }, label);
 }
 
+export function inlineLink(text, href, ariaLabel = null) {
+  return h("a.inline", { href, "data-key": href, "aria-label": ariaLabel }, text);
+}
+
+export function table(style, heads, rows) {
+  return h(`table${style}`, h("thead", h("tr", heads)), h("tbody", rows));
+}
+
+/** `aside` goes beside the title. */
+export function titledCard(title, aside, ...body) {
+  const header = h("header", h("h2", title), aside);
+  return h("section.card.list", { "aria-label": title }, header, body);
+}
+
 export function field(label, control) {
   return h("label.field", h("span", label), control);
 }
@@ -74,7 +88,10 @@ export function select(properties, choices, chosen) {
   return h("select", properties, choices.map(option));
 }
 
-/** The second click would act again, or press whatever the first put in that place. */
+/**
+ * The second click would act again, or press whatever the first put in that place.
+ * A button that is meant to be clicked quickly has `data-repeats`.
+ */
 export function ignoreDoubleClicks() {
   const onclick = (event) => {
     const pressed = event.target.closest("button, a.button");

@@ -4,13 +4,14 @@ import { playerName } from "../parts/name.js";
 import { invitation } from "../parts/share.js";
 import { StatusBar } from "../parts/status.js";
 import { KeptSeat } from "../seats.js";
+import { awayNote } from "../words.js";
 import { Dock } from "./dock.js";
 import { cellsOf, shuffled } from "./fleet.js";
-import { HostedFleet } from "./hosted-seat.js";
+import { HostedBattleshipsSeat } from "./hosted-seat.js";
+import { RoomsSeat } from "./rooms-seat.js";
 import { describeShot, legend, Sea } from "./sea.js";
-import { Seat } from "./seat.js";
 
-class Table {
+class BattleshipsPage {
   #main;
   #rules;
   #seat;
@@ -33,9 +34,8 @@ class Table {
     this.#dock = new Dock(rules, this.#plan, (plan) => this.#replan(plan), this.#invitation);
     this.#theirs = new Sea(rules, (x, y) => this.#fire(x, y));
     this.#ours = new Sea(rules);
-    this.#seat = new (game.hosted ? HostedFleet : Seat)(game, kept, name, query, () =>
-      this.#update(),
-    );
+    const Seat = game.hosted ? HostedBattleshipsSeat : RoomsSeat;
+    this.#seat = new Seat(game, kept, name, query, () => this.#update());
     fill(main, this.#status.element, this.#stage);
     this.#update();
   }
@@ -108,7 +108,7 @@ class Table {
     const waiting = (headline, detail) => ({ headline, detail, tone: "waiting" });
     if (end) return { ...VERDICTS[end.verdict], detail: refusal || end.detail };
     if (!connected || !code) return waiting(code ? "Reconnecting" : "Connecting", "One moment.");
-    const away = opponentAway && `${opponent} lost the connection, and may come back.`;
+    const away = opponentAway && awayNote(opponent);
     if (shooting || this.#seat.ships.length === this.#rules.fleet.length) {
       const told = [
         ["You", shots.at(-1)],
@@ -135,17 +135,15 @@ class Table {
     if (!seat.end)
       return { actions: [seat.connected && leaveButton(seat.opponent, kept, () => seat.leave())] };
     const answer = seat.answers?.[1 - seat.index] ?? "undecided";
-    // A bot has always asked, which is no news.
-    const others = [[seat.opponent, kept.bot ? "ready" : answer]];
+    const others = [[seat.opponent, kept.bot ? "bot" : answer]];
     const you = seat.answers?.[seat.index];
-    return afterGame({ you, others, ask: () => seat.askForRematch(), seat: kept });
+    return afterGame({ you, others, ask: () => seat.askForRematch(), kept });
   }
 }
 
 export async function show(main, { site, game, query }) {
-  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
-  const name = await playerName(main, title, query);
+  const name = await playerName(main, game, query);
   const kept = await KeptSeat.find(game, query);
   kept.bot ??= query.has("bot");
-  new Table(main, game, site.battleships[game.name], kept, name, query);
+  new BattleshipsPage(main, game, site.battleships[game.name], kept, name, query);
 }

@@ -2,7 +2,6 @@
 
 import { contestPage, gamesPage, playPage } from "../contests/addresses.js";
 import { RatingsChart } from "../contests/chart.js";
-import { titledCard } from "../contests/facts.js";
 import { HandIn } from "../contests/hand-in.js";
 import {
   opponentsTable,
@@ -10,12 +9,12 @@ import {
   versionName,
   versionsTable,
 } from "../contests/member-tables.js";
-import { fill, fillFrom, h, link, select, setText, setTitle } from "../dom.js";
+import { fill, fillFrom, h, link, select, setText, setTitle, titledCard } from "../dom.js";
 import { KINDS } from "../leagues/estimates.js";
 import { describeFinished, listCard, pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get, passRefusal, post, repeat } from "../server.js";
-import { member as signedIn } from "../session.js";
+import { member as signedIn } from "../sign-in.js";
 import { ordinal } from "../words.js";
 
 const REFRESH_MS = 4000;
@@ -116,6 +115,7 @@ class MemberPage {
         ? versionsTable(versions, member.ratings, kindOf(member), putInPlay)
         : empty("No version yet"),
     );
+    // A visitor's list has no `status`, and holds only versions that were accepted.
     const earlier = versions.filter((each) => each.accepted ?? !each.status);
     const choices = earlier
       .filter(({ version }) => version !== member.version)

@@ -1,8 +1,8 @@
 // The visitor's name. There is always one to hand, so that nobody has to think of one to play.
 
 import { field, fill, h } from "../dom.js";
-import { kept } from "../memory.js";
-import { member } from "../session.js";
+import { memory } from "../memory.js";
+import { member } from "../sign-in.js";
 
 const LONGEST = 32;
 const FIRST = [
@@ -34,11 +34,11 @@ const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
 
 const madeUp = () => anyOf(FIRST) + anyOf(SECOND);
 
-let name = kept.get("name");
+let name = memory.get("name");
 
 function rename(typed) {
   name = typed.trim() || madeUp();
-  kept.set("name", name);
+  memory.set("name", name);
 }
 
 function nameInput(value, oninput = () => {}) {
@@ -71,8 +71,9 @@ export function askName(main, title, text, suggestion) {
 }
 
 /** Someone who comes straight from a link has not seen the field yet, and is asked. */
-export async function playerName(main, title, query) {
+export async function playerName(main, game, query) {
   if (member) return member;
+  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
   const text = "Choose the name that the other players will see.";
   if (!name) rename(await askName(main, title, text, madeUp()));
   const suffix = /^\d$/.test(query.get("player")) ? ` ${query.get("player")}` : "";

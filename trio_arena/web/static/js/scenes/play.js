@@ -7,12 +7,12 @@ import { playerName } from "../parts/name.js";
 import { invitation } from "../parts/share.js";
 import { StatusBar } from "../parts/status.js";
 import { KeptSeat } from "../seats.js";
-import { count, listed, namesOf, ordinal, outcome } from "../words.js";
+import { awayNote, count, listed, namesOf, ordinal, outcome } from "../words.js";
 import { optionsText } from "./options.js";
-import { Players, standingOf } from "./players.js";
+import { Players, seatNote } from "./players.js";
 import { SceneView } from "./scene.js";
 
-class Table {
+class ScenePage {
   #main;
   #game;
   #kept;
@@ -51,7 +51,7 @@ class Table {
     const player = (_, at) => {
       if (!state.players[at]) return {};
       const facts = { ...state.players[at], result: state.result, due: state.due.includes(at) };
-      return { name: names[at] + (at === state.seat ? " (you)" : ""), ...standingOf(at, facts) };
+      return { name: names[at] + (at === state.seat ? " (you)" : ""), ...seatNote(at, facts) };
     };
     this.#players.show(Array.from({ length: state.seats }, player));
     this.#scene.show(state.scene ?? [], {
@@ -92,8 +92,7 @@ class Table {
     if (state.players[state.seat].forfeit)
       return { headline: "You forfeited", detail: "The others play on.", tone: "lost" };
     const away = names.filter((_, at) => state.players[at].away && !state.players[at].forfeit);
-    const trouble =
-      seat.refusal ?? (away[0] && `${listed(away)} lost the connection, and may come back.`);
+    const trouble = seat.refusal ?? (away[0] && awayNote(listed(away)));
     const others = state.due.filter((at) => at !== state.seat).map((at) => names[at]);
     const shared = { deadline: seat.deadline, actions };
     if (seat.isDue) {
@@ -113,13 +112,12 @@ class Table {
     return {
       ...verdict,
       detail: this.#seat.refusal ?? `${outcome({ players: names, result })}.`,
-      ...afterGame({ you: answerOf(seat), others, ask, seat: this.#kept }),
+      ...afterGame({ you: answerOf(seat), others, ask, kept: this.#kept }),
     };
   }
 }
 
 export async function show(main, { game, query }) {
-  const title = query.has("room") ? `You are invited to ${game.title}` : game.title;
-  const name = await playerName(main, title, query);
-  new Table(main, game, await KeptSeat.find(game, query), name, query);
+  const name = await playerName(main, game, query);
+  new ScenePage(main, game, await KeptSeat.find(game, query), name, query);
 }

@@ -1,6 +1,7 @@
 // Who sits where, above a scene.
 
 import { fillFrom, h } from "../dom.js";
+import { capitalised } from "../words.js";
 
 const LONG_NAME = 20;
 
@@ -24,14 +25,14 @@ export class Players {
   }
 }
 
-/** A few words on how a seat stands, given the result if there is one. */
-export function standingOf(seat, { result, due, away, forfeit }) {
+/** A seat's { note, due, won } for `Players`, given the result if there is one. */
+export function seatNote(seat, { result, due, away, forfeit }) {
   const score = result?.scores?.[seat];
   const scored = score == null ? "" : `score ${score.toLocaleString("en")}`;
   if (result) {
     const place = forfeit ? "Forfeited" : result.winner === seat ? "Winner" : "";
     const note = [place, scored].filter(Boolean).join(", ");
-    return { note: note.charAt(0).toUpperCase() + note.slice(1), won: result.winner === seat };
+    return { note: capitalised(note), won: result.winner === seat };
   }
   if (forfeit) return { note: "Forfeited" };
   return { note: away ? "Away" : due ? "To move" : "", due };

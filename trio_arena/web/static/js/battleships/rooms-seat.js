@@ -18,7 +18,7 @@ function shotFrom({ x, y, hit, sunk }) {
   return { row: x, column: y, result: sunk ? "sunk" : hit ? "hit" : "miss" };
 }
 
-export class Seat {
+export class RoomsSeat {
   code = null;
   opponent = null;
   opponentAway = false;
@@ -52,7 +52,8 @@ export class Seat {
   constructor({ socket }, kept, name, query, changed) {
     this.#entry = entryFor(query, name);
     this.#kept = kept;
-    // If the connection dropped just after asking for a room, the id may have a seat all the same.
+    // `kept` gets the token only with a room. If the connection drops just before, the server may
+    // hold a seat all the same, so `#token` is tried.
     const path = () => {
       this.#resuming = kept.token ?? this.#token;
       return `${socket}?stay=1${this.#resuming ? `&resume=${this.#resuming}` : ""}`;
