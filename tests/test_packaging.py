@@ -102,6 +102,7 @@ def test_the_contest_of_the_two_guides_is_run_from_the_wheel(elsewhere, processe
     def run(*words):
         done = processes.run("trio_arena", *words, **elsewhere)
         assert done.code == 0, (words, done.stderr)
+        return done.stderr
 
     new, add_class, add_teacher, serve, close, export = (words for _, words in commands_in(page))
     match, submit = (words for _, words in commands_in(GUIDES / "entering-a-contest.md"))
@@ -118,7 +119,7 @@ def test_the_contest_of_the_two_guides_is_run_from_the_wheel(elsewhere, processe
     assert server.stop() == 0
     for line in re.findall(r"\| `trio-arena ((?:contest|members) .*)` \|", page.read_text("utf-8")):
         run(*line.split(), "--data", "data")
-    run(*close)
+    assert "with no accepted version: bob, cy." in run(*close)
     run(*export)
     assert "ann" in (folder / "final.csv").read_text("utf-8")
     assert (folder / "final/ann/bot.py").exists()

@@ -14,6 +14,7 @@ from trio_arena.contest.hosted.trials import try_version
 from trio_arena.ranking.report import Report
 from trio_arena.server.context import ServerContext
 from trio_arena.store.ladders import unclosed_ladders
+from trio_arena.store.members import Members
 from trio_arena.text import printable
 
 
@@ -58,6 +59,9 @@ async def close_contest(contest: HostedContest, cores: Cores, *, verbose: bool =
         await try_version(contest, waiting[0], config, cores.open_pool)
     if len((finals := await contest.finals()).entrants) < 2:
         raise Failure("finals need two bots or more, and too few were accepted")
+    playing = {each.member.name for each in await submissions.in_play()}
+    if absent := [m.name for m in await Members(contest.store).all() if m.name not in playing]:
+        say(printable(f"Not in the finals, with no accepted version: {', '.join(absent)}."))
     return await run_league(
         finals,
         contest.store,

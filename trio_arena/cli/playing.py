@@ -3,6 +3,7 @@
 import io
 import secrets
 import sys
+import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import wraps
@@ -12,6 +13,7 @@ import click
 import msgspec
 
 from trio_arena.console import options
+from trio_arena.console.printing import say
 from trio_arena.console.running import INTERRUPTED, run
 from trio_arena.contest.matches import NeverAnswered, Totals
 from trio_arena.contest.orders import Outcome
@@ -25,6 +27,7 @@ from trio_arena.programs.referee_side import BotLimits
 from trio_arena.text import printable
 
 GAME_COUNT = click.IntRange(1, 10**9)
+_PROGRESS_SECONDS = 60
 
 jobs_option = click.option(
     "--jobs",
@@ -117,9 +120,9 @@ def run_then_report(
 def progress_bar(
     total: int, done: int = 0, *, shown: bool = True
 ) -> Iterator[Callable[[Sequence[Outcome]], None]]:
-    """Yield a function that adds finished games to a bar, which only a terminal is shown."""
+    """Yield a function that adds finished games to a bar. A log gets a line now and then."""
     if not (shown and sys.stderr.isatty()):
-        yield lambda _outcomes: None
+        yield progress_lines(total, done)
         return
     from rich import progress
     from rich.console import Console
@@ -142,6 +145,21 @@ def progress_bar(
     ) as bar:
         task = bar.add_task("", total=total, completed=done)
         yield advance
+
+
+def progress_lines(
+    total: int, done: int, clock: Callable[[], float] = time.monotonic
+) -> Callable[[Sequence[object]], None]:
+    last_said = clock()
+
+    def advance(outcomes: Sequence[object]) -> None:
+        nonlocal done, last_said
+        done += len(outcomes)
+        if clock() - last_said >= _PROGRESS_SECONDS:
+            last_said = clock()
+            say(f"{done:,} of {total:,} games are played.")
+
+    return advance
 
 
 def print_json_line(fields: dict[str, object]) -> None:

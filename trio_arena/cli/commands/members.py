@@ -179,6 +179,9 @@ def _hand_out(
         elif rows:
             click.echo(text_table(("Name", "Link"), [(row["name"], row["link"]) for row in rows]))
             click.echo("\nGive each their own link, which ends in their token.", err=True)
+            if data is None:
+                where = f"They work on a server whose --data is the usual one, {default_folder()}."
+                click.echo(printable(where), err=True)
             if url == _USUAL_URL:
                 click.echo(
                     "For other machines, put the server's name for localhost (--url).", err=True
