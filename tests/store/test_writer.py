@@ -20,13 +20,13 @@ async def writing(folder, games):
 
 
 async def test_among_few_games_no_write_waits_for_the_clock(data_folder, mock_clock):
-    async with writing(data_folder, games=30) as (writer, statements):
+    async with writing(data_folder, games=19) as (writer, statements):
         for _ in range(3):
             await writer.write(lambda db: None)
     assert statements.count("COMMIT") == 3
 
 
-async def test_among_many_games_writes_within_6_ms_share_a_commit(data_folder, mock_clock):
+async def test_among_many_games_writes_within_10_ms_share_a_commit(data_folder, mock_clock):
     async with writing(data_folder, games=5000) as (writer, statements):
         await writer.write(lambda db: None)
         async with trio.open_nursery() as nursery:
@@ -34,7 +34,7 @@ async def test_among_many_games_writes_within_6_ms_share_a_commit(data_folder, m
                 nursery.start_soon(writer.write, lambda db: None)
                 await trio.testing.wait_all_tasks_blocked()
                 assert statements.count("COMMIT") == 1
-                mock_clock.jump(0.0021)
+                mock_clock.jump(0.0035)
         assert statements.count("COMMIT") == 2
 
 
