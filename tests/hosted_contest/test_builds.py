@@ -8,7 +8,11 @@ import trio
 from tests.hosted_contest.hosting import needs_sandbox, open_host, write_contest
 from tests.processes import PATIENCE
 from tests.programs.samples import write
+from trio_arena.contest.entrants import make_entrant
 from trio_arena.contest.hosted import running
+from trio_arena.contest.hosted.contest_file import read_contest
+from trio_arena.contest.leagues import try_out
+from trio_arena.contest.pool import open_pool
 from trio_arena.programs.builds import prepare
 from trio_arena.programs.limits import BotLimits
 from trio_arena.programs.specs import read_spec
@@ -24,6 +28,16 @@ async def test_a_build_does_not_see_a_data_folder_that_lies_among_the_systems(tm
     limits = BotLimits(sandbox=True, hidden=("/usr/share",))
     hidden = await prepare(spec, limits, cache=tmp_path / "two")
     assert (bool(shown.log), hidden.log) == (True, "")
+
+
+async def test_a_build_that_a_game_has_to_repeat_gets_the_contests_time(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRIO_ARENA_CACHE", str(tmp_path / "cache"))
+    settings = read_contest(write_contest(tmp_path, "build-seconds = 1")).settings
+    write(tmp_path / "entry", {"bot.toml": 'build = "sleep 10"\nrun = "true"'})
+    entrant = make_entrant(settings, "dir:entry")
+    async with open_pool(settings.config, 1, settings.folder) as pool:
+        forfeits = await try_out(pool, [entrant], lambda entrant, forfeit: None)
+    assert forfeits[entrant].reason == "the build `sleep 10` took over 1 s"
 
 
 async def test_a_failed_version_is_cleared_away_while_the_ladder_rests(tmp_path, monkeypatch):

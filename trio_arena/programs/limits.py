@@ -11,6 +11,8 @@ class BotLimits:
     #: Added to the time for the first answer of each new process.
     start_seconds: float = 10
     memory_mb: int = 1024
+    #: For the build of a folder that has none in the cache.
+    build_seconds: float = 120
     #: Whether the bot and its build run in the sandbox.
     sandbox: bool = False
     #: Files and folders that a sandboxed bot must not see, even if they lie inside its own.

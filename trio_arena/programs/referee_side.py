@@ -79,7 +79,8 @@ class PipedBot:
             return
         try:
             if self._folder is None:
-                self._folder = (await prepare(self._spec, self._limits)).folder
+                built = await prepare(self._spec, self._limits, seconds=self._limits.build_seconds)
+                self._folder = built.folder
             process = self._process = await self._nursery.start(self._keep, self._folder)
         except BuildFailed as error:
             reason, *said = str(error).splitlines()

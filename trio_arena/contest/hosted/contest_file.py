@@ -6,6 +6,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 import attrs
+import msgspec
 
 from trio_arena.contest.entrants import Entrant, misplaced, read_entrants
 from trio_arena.contest.league_file import read_title
@@ -95,14 +96,17 @@ def read_contest(path: Path) -> ContestFile:
         settings = read_game_settings(table | {"sandbox": True}, path.parent)
         if not settings.config.bot_limits.move_seconds:
             raise BadSettings("move-seconds must be above 0, or one bot could stop the ladder")
+        limits = _read_limits(table)
+        bot_limits = attrs.evolve(settings.config.bot_limits, build_seconds=limits.build_seconds)
+        config = msgspec.structs.replace(settings.config, bot_limits=bot_limits)
         return ContestFile(
             path=path,
             title=read_title(table, path),
             description=read_text(table, "description") if table.get("description") else "",
-            settings=attrs.evolve(settings, confidential=True),
+            settings=attrs.evolve(settings, config=config, confidential=True),
             baselines=read_entrants(table, settings, _KEYS),
             closes=_read_closes(table["closes"]) if "closes" in table else None,
-            limits=_read_limits(table),
+            limits=limits,
         )
 
 
