@@ -4,6 +4,7 @@ from random import Random
 from statistics import fmean
 
 from scripts import simulate_ladder as simulation
+from trio_arena.engine.game import Result
 from trio_arena.ranking.field import Field
 from trio_arena.ranking.ladder import PAIR_GAMES, next_tables
 
@@ -44,6 +45,13 @@ def test_it_rests_alone_when_the_order_is_plain_and_when_two_are_level():
         assert tables_for(field)
         simulation.add(field, "ann", "bob", wins, losses)
         assert tables_for(field) == []
+
+
+def test_a_pair_whose_games_are_aborted_is_not_chosen_for_ever():
+    for by_score in (False, True):
+        field = Field("abc", by_score=by_score)
+        field.add([("ab", Result(None, aborted=True))], PAIR_GAMES)
+        assert set(map(frozenset, tables_for(field, 20))) == {frozenset("ac"), frozenset("bc")}
 
 
 def test_scores_need_all_to_meet_all_and_more_seats_are_filled():

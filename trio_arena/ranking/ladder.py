@@ -49,6 +49,9 @@ def next_tables(
     for (one, other), points in field.board.pair_points().items():
         met[place[one], place[other]] += points
     met += met.T
+    # Aborted games tell nothing, but if they did not count, their pair would be chosen for ever.
+    for (one, other), aborted in field.board.aborted.items():
+        met[place[one], place[other]] += aborted
     if field.by_score:
         pairs = _least_met(met, count, games)
         levels = np.array([rng.random() for _ in names])

@@ -34,6 +34,8 @@ class Scoreboard:
         self.games_played = 0
         self.byes = Counter[str]()
         self.forfeits = Counter[str]()
+        #: How many games of each pair were aborted. A pair is here in both orders.
+        self.aborted = Counter[tuple[str, str]]()
         self._worth = worth
         self._move_limit_games = 0
         self._verdicts = Counter[tuple[str, str]]()
@@ -48,6 +50,8 @@ class Scoreboard:
         """Count games that went alike, given each seat's name. An aborted one scores for nobody."""
         self.games_played += count
         if result.aborted:
+            for one, other in permutations(seated, 2):
+                self.aborted[one, other] += count * (one != other)
             return
         self._move_limit_games += count * (result.reason == MOVE_LIMIT.reason)
         for seat, name in enumerate(seated):
