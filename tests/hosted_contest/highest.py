@@ -37,3 +37,15 @@ class HighestOfThree(Highest):
 
 class HighestScore(Highest):
     name, rank_by_score, worst_score = "highest-score", True, 0
+
+
+class FailingOnATie(Highest):
+    """It is sound against `random`, which it lets pick only 0."""
+
+    def play(self, seat, action):
+        if action.number in self.picks:
+            raise KeyError("a tie")
+        super().play(seat, action)
+
+    def legal_actions(self, view):
+        return [Pick(0)]

@@ -8,6 +8,7 @@ from trio_websocket import open_websocket
 
 from tests.hosted_contest.hosting import needs_sandbox, open_host, python_bot, write_contest
 from tests.processes import PATIENCE
+from trio_arena.cli.contest_running import close_contest
 from trio_arena.contest import pool
 from trio_arena.contest.hosted import running
 from trio_arena.ranking import ladder
@@ -105,6 +106,26 @@ async def test_versions_climb_and_each_member_reads_their_own_log(tmp_path):
             await socket.send_message('{"number": 8}')
             assert (await receive())["scores"] == [8, 9]
         assert "nobody" in (await first_answer(host, **{**hello, "opponent": "cy"}))["message"]
+
+
+async def test_a_game_that_fails_for_one_pair_spares_the_ladder_and_stops_the_finals(
+    tmp_path, caplog
+):
+    path = write_contest(tmp_path, game="FailingOnATie")
+    async with open_host(path, open_pool=pool.open_pool, names=("ann", "bob", "cy")) as host:
+        for name, number in (("ann", 5), ("bob", 5), ("cy", 9)):
+            last = await host.hand_in(name, python_bot(number))
+        report = await table_at_rest(host, {"cy": last["version"]})
+        assert order(report)[0] == "cy"
+        assert all(each["losses"] and not each["draws"] for each in report["standings"][1:])
+        (told,) = [line for line in caplog.messages if "a tie" in line]
+        assert "between ann and bob: KeyError: 'a tie' (highest.py, line" in told
+        assert "a tie" not in json.dumps(
+            await host.get(f"/api/games?league={host.running.contest.id}")
+        )
+
+        with pytest.raises(pool.GameFailed, match=r"KeyError: 'a tie' .*between ann and bob"):
+            await close_contest(host.running.contest, running.Cores(pool.open_pool, 1))
 
 
 async def test_names_are_kept_for_members_and_bot_seats_are_capped(tmp_path):

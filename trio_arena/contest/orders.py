@@ -27,6 +27,8 @@ class WorkerConfig(msgspec.Struct, frozen=True, kw_only=True):
     verbose: bool = False
     #: Whether the games give way to the machine's other work.
     low_priority: bool = False
+    #: Whether an exception in the game's own code aborts only that game, and not the pool.
+    outlast_failures: bool = False
 
 
 class Series(msgspec.Struct, frozen=True):
@@ -75,6 +77,8 @@ class Outcome(msgspec.Struct, array_like=True, gc=False):
     logs: Sequence[Sequence[tuple[int, str]]] = ()
     #: The seats whose programs have yet to give an answer, as when a game ends before their turn.
     unheard: tuple[int, ...] = ()
+    #: The exception that aborted it, under `outlast_failures`. It may quote what is hidden.
+    failure: str | None = None
 
     @property
     def result(self) -> Result:

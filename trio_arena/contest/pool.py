@@ -86,6 +86,9 @@ class _Worker:
             await self.send(msgspec.structs.replace(series, numbers=batch))
             while left:
                 progress = await self._receive()
+                if progress.failure is not None:
+                    between = " and ".join(sorted(set(series.names or series.bots)))
+                    raise GameFailed(f"the game failed: {progress.failure}, between {between}")
                 left -= len(progress.outcomes)
                 await take(series, progress)
             quick = trio.current_time() - began < _BATCH_SECONDS
@@ -102,10 +105,7 @@ class _Worker:
                 how = ": ".join([self._program.describe_exit(), *self._program.log.tail(1)])
                 raise PlayError(f"a worker process {how}")
             self._lines.feed(bytes(data))
-        progress = _PROGRESS.decode(line)
-        if progress.failure is not None:
-            raise GameFailed(f"the game failed: {progress.failure}")
-        return progress
+        return _PROGRESS.decode(line)
 
 
 class _LocalPool:

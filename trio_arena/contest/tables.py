@@ -11,10 +11,12 @@ from trio_arena.contest.orders import Outcome, Progress, Series, WorkerConfig
 from trio_arena.contest.referee import Timing, dice_seed_for, play_game, seeds_for
 from trio_arena.engine import traits
 from trio_arena.engine.bot import RunningBot
-from trio_arena.engine.game import has_used_dice
+from trio_arena.engine.game import Result, has_used_dice
 from trio_arena.engine.rules import Rules, with_options
 from trio_arena.engine.session import Session
+from trio_arena.failures import describe_failure
 from trio_arena.games.catalog import entry_of
+from trio_arena.net.tasks import leaves
 from trio_arena.programs.opening import open_spec
 from trio_arena.programs.referee_side import PipedBot
 from trio_arena.programs.specs import read_spec
@@ -69,7 +71,15 @@ class Table:
                 for program in _programs(bots):
                     program.log.begin(number + 1, session.moves, program.name)
             seeds = seeds_for(series.seed, number, seats)
-            forfeits = await play_game(session, bots, seeds, timings[first], config.opening_moves)
+            try:
+                playing = play_game(session, bots, seeds, timings[first], config.opening_moves)
+                forfeits, failure = await playing, None
+            except Exception as error:
+                # A game does no I/O, so an `OSError` is the machine's.
+                if not config.outlast_failures or isinstance(error, OSError):
+                    raise
+                forfeits, failure = [], describe_failure(leaves(error)[0])
+                await _abort(session, bots)
             result, moves = session.result, session.moves
             assert result is not None
             if (used_dice := has_used_dice(session.game)) and not self._by_seat:
@@ -79,7 +89,7 @@ class Table:
             outcome = Outcome(
                 number, first, seats,
                 result.winner, result.reason, result.aborted, result.scores, result.forfeited,
-                len(moves), fingerprint, started, ended, forfeits, used_dice,
+                len(moves), fingerprint, started, ended, forfeits, used_dice, failure=failure,
             )  # fmt: skip
             if self._has_programs:
                 outcome.unheard = _unheard(bots)
@@ -135,6 +145,12 @@ class Table:
         return bot
 
 
+async def _abort(session: Session, bots: Sequence[RunningBot]) -> None:
+    session.end(Result(None, "the game failed", aborted=True))
+    for bot in bots:  # they are in the middle of a game that has no verdict to tell them
+        await bot.dismiss()
+
+
 def _programs(bots: Sequence[RunningBot]) -> list[PipedBot]:
     return [bot for bot in bots if isinstance(bot, PipedBot)]
 
@@ -152,7 +168,8 @@ def _log_of(bot: RunningBot) -> list[tuple[int, str]]:
 async def open_table(config: WorkerConfig, rules: Rules, series: Series) -> AsyncIterator[Table]:
     """A table for `series`, whose bots start when first needed and do not outlive the block.
 
-    `rules` is the game that `config` names. A bot's fault is a forfeit, and the game's is raised.
+    `rules` is the game that `config` names. A bot's fault is a forfeit. The game's is raised,
+    unless `config.outlast_failures` is set.
     """
     async with AsyncExitStack() as stack:
         yield Table(config, rules, series, stack)

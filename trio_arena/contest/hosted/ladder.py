@@ -4,6 +4,7 @@ It keeps no place of its own. Each batch is chosen from the versions in play and
 results, so a start, a restart after a crash and a new version are all the same thing.
 """
 
+import logging
 import math
 import secrets
 import time
@@ -26,6 +27,8 @@ from trio_arena.ranking.report import Estimate, Report, Tally
 from trio_arena.store.ladders import KIND, RatingPoint, Rotations
 from trio_arena.store.structs import LeagueGame
 from trio_arena.store.submissions import Submission
+
+logger = logging.getLogger(__name__)
 
 Seated = tuple[Entrant, ...]
 
@@ -50,6 +53,7 @@ class Ladder:
         #: Each name's version and estimate, as last published.
         self._shown: dict[str, tuple[str, Estimate]] | None = None
         self._rng = Random()
+        self._failed_tables: set[frozenset[Entrant]] = set()
 
     def forget(self) -> None:
         """After a batch was cut short, only the store knows which of its games count."""
@@ -93,6 +97,8 @@ class Ladder:
         async def take(series: Series, progress: Progress) -> None:
             whole = []
             for outcome in progress.outcomes:
+                if outcome.failure is not None:
+                    self._tell_failure(by_seed[series.seed], outcome.failure)
                 rotation = begun[series.seed, outcome.number // seats]
                 rotation[outcome.number] = outcome
                 if len(rotation) == seats:
@@ -114,6 +120,17 @@ class Ladder:
         field = Field(names, seats=self._seats)
         await trio.to_thread.run_sync(_add_to, field, results)
         return {other: field.board.tally(name, other) for other in names if other != name}
+
+    def _tell_failure(self, table: Seated, failure: str) -> None:
+        """Tell the host, once for each set of versions."""
+        if (versions := frozenset(table)) not in self._failed_tables:
+            self._failed_tables.add(versions)
+            logger.error(
+                "%s: the game failed between %s: %s; such games count for nobody",
+                self._contest.file.title,
+                " and ".join(sorted(each.name for each in versions)),
+                failure,
+            )
 
     async def _add(self, table: Seated, seed: str, rotations: list[list[Outcome]]) -> None:
         def plain(outcome: Outcome) -> LeagueGame:

@@ -229,7 +229,7 @@ class RunningContest:
 
     async def _play_until_rest(self) -> None:
         ladder, cores = self.ladder, self._cores
-        config = msgspec.structs.replace(self._config, low_priority=True)
+        config = msgspec.structs.replace(self._config, low_priority=True, outlast_failures=True)
         try:
             if tables := await ladder.plan():
                 self.ladder_state = WAITING if self._ladder_trouble else PLAYING
