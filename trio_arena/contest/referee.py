@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import trio
 
-from trio_arena.engine.bot import LocalBot, RunningBot, setup_due
+from trio_arena.engine.bot import RunningBot, setup_due
 from trio_arena.engine.game import RuleError
 from trio_arena.engine.session import Session
 from trio_arena.programs.faults import BotFault, Cause
@@ -24,12 +24,6 @@ class Timing(msgspec.Struct):
     moves: int = 0
     total: float = 0
     longest: float = 0
-
-    def add_move(self, seconds: float) -> None:
-        self.moves += 1
-        self.total += seconds
-        if seconds > self.longest:
-            self.longest = seconds
 
     def add(self, other: "Timing") -> None:
         self.moves += other.moves
@@ -77,13 +71,7 @@ async def play_game(
     """
     game = session.game
     forfeits: list[Forfeit] = []
-    faults: dict[int, BotFault] = {}
-    for seat, bot in enumerate(bots):
-        try:
-            await bot.start(seat, seeds[seat])
-        except BotFault as fault:
-            faults[seat] = fault
-    seats = len(bots)
+    faults, seats = await _start(bots, seeds), len(bots)
     while session.result is None:
         turn = game.turn
         if faults:
@@ -97,11 +85,15 @@ async def play_game(
             faults = await _step_together(session, session.due(), bots, timings)
         else:  # the same for one seat, written out because quick games spend their time here
             bot, view = bots[turn], game.view(turn)
-            warm, asked = bot.warm, _clock()
+            decide_now, warm, asked = bot.decide_now, bot.warm, _clock()
             try:
-                action = await bot.decide(view)
+                action = await bot.decide(view) if decide_now is None else decide_now(view)
                 if warm:
-                    timings[turn].add_move(_clock() - asked)
+                    timing, seconds = timings[turn], _clock() - asked
+                    timing.moves += 1
+                    timing.total += seconds
+                    if seconds > timing.longest:
+                        timing.longest = seconds
                 session.move(turn, action)
             except BotFault as fault:
                 faults[turn] = fault
@@ -111,6 +103,16 @@ async def play_game(
     for seat, bot in enumerate(bots):
         await bot.end(result.verdict(seat), result.scores)
     return forfeits
+
+
+async def _start(bots: Sequence[RunningBot], seeds: Sequence[int]) -> dict[int, BotFault]:
+    faults = {}
+    for seat, bot in enumerate(bots):
+        try:
+            await bot.start(seat, seeds[seat])
+        except BotFault as fault:
+            faults[seat] = fault
+    return faults
 
 
 def _step_at_random(session: Session) -> int:
@@ -136,10 +138,11 @@ async def _step_together(
             faults[seat] = fault
         else:
             if warm:
-                timings[seat].add_move(_clock() - asked)
+                seconds = _clock() - asked
+                timings[seat].add(Timing(1, seconds, seconds))
 
     # A built-in bot thinks in this thread, where it would use up the time on the others' clocks.
-    programs = [seat for seat in due if not isinstance(bots[seat], LocalBot)]
+    programs = [seat for seat in due if bots[seat].decide_now is None]
     for seat in due:
         if seat not in programs:
             await ask(seat)

@@ -1,5 +1,6 @@
 """A pool's worker process. Its first line on stdin is its config, and each later one a series."""
 
+import gc
 import logging
 import os
 import signal
@@ -51,6 +52,7 @@ async def _cancel_when_terminated(scope: trio.CancelScope) -> None:
 
 
 def main() -> None:
+    gc.freeze()  # all that is imported stays, so the collector need not scan it, even at the exit
     orders, answers = take_standard_streams()
     config = msgspec.json.decode(orders.readline(), type=WorkerConfig)
     if config.low_priority and sys.platform != "win32":

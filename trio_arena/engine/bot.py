@@ -136,6 +136,8 @@ class RunningBot(Protocol):
     name: str
     #: False while an answer would include the bot's start-up.
     warm: bool
+    #: `decide` as a plain call, which is quicker, if the bot thinks where it is asked.
+    decide_now: Callable[[Any], Any] | None
 
     async def start(self, seat: int, seed: int) -> None: ...
 
@@ -167,14 +169,14 @@ class LocalBot:
         self._bot = bot
         self._game = rules.name
         self._think = think
-        self._only_turns = think is None and rules.name not in SETUPS
+        self.decide_now: Callable[[Any], Any] | None = None
+        if think is None:
+            self.decide_now = partial(decide, bot, rules.name) if rules.name in SETUPS else bot.turn
 
     async def start(self, seat: int, seed: int) -> None:
         self._bot.start(self._game, seat, seed)
 
     async def decide(self, view: Any) -> Any:
-        if self._only_turns:
-            return self._bot.turn(view)
         if self._think is None:
             return decide(self._bot, self._game, view)
         return await self._think(partial(decide, self._bot, self._game, view))

@@ -4,7 +4,7 @@ import codecs
 import logging
 import math
 import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from random import Random
@@ -54,6 +54,7 @@ class PipedBot:
         self.warm = False
         #: Whether any of its processes has ever given an answer.
         self.answered = False
+        self.decide_now: Callable[[Any], Any] | None = None
         self.log = GameLog(spec.name)
         self._spec = spec
         self._game = game
