@@ -13,7 +13,7 @@ from trio_arena.cli import main
 from trio_arena.contest.matches import MatchTotals, play_match
 from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.contest.pool import open_pool
-from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.limits import BotLimits
 from trio_arena.ranking.scores import Sprt
 
 NIM = """

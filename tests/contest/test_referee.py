@@ -16,8 +16,8 @@ from trio_arena.engine.game import MOST_MOVES, Game
 from trio_arena.engine.session import MOVE_LIMIT, Session
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs.faults import Cause
+from trio_arena.programs.limits import BotLimits
 from trio_arena.programs.opening import open_spec
-from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import read_spec
 
 PATIENT = BotLimits(move_seconds=PATIENCE)

@@ -15,7 +15,7 @@ from trio_arena.contest.orders import Series, WorkerConfig
 from trio_arena.games.catalog import GAMES
 from trio_arena.programs import templates
 from trio_arena.programs.game_loading import load_game
-from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.limits import BotLimits
 from trio_arena.testing import check_game, play_game
 
 TOOLS = {"javascript": "node", "java": "javac", "cpp": "g++"}

@@ -25,8 +25,8 @@ from trio_arena.hall import bots
 from trio_arena.hall.hall import open_hall
 from trio_arena.hall.ids import Ids
 from trio_arena.programs.game_loading import load_game
+from trio_arena.programs.limits import BotLimits
 from trio_arena.programs.opening import open_spec
-from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import read_spec
 from trio_arena.store import archive
 from trio_arena.store.store import open_store

@@ -7,7 +7,7 @@ import msgspec
 
 from trio_arena.contest.referee import Forfeit, Timing
 from trio_arena.engine.game import Result
-from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.limits import BotLimits
 
 
 class WorkerConfig(msgspec.Struct, frozen=True, kw_only=True):

@@ -14,8 +14,8 @@ from trio_arena.contest.orders import Progress, Series, WorkerConfig
 from trio_arena.net.framing import Lines
 from trio_arena.net.limits import MIB
 from trio_arena.net.tasks import background
+from trio_arena.programs.commands import python_module
 from trio_arena.programs.process import Program, open_program
-from trio_arena.programs.specs import python_module
 
 # Long enough to make the round trip cheap, and short enough that the workers finish together.
 _BATCH_SECONDS = 0.1

@@ -15,8 +15,8 @@ from trio_arena.engine import traits
 from trio_arena.engine.rules import Rules, options_for, options_of
 from trio_arena.net.limits import MIB
 from trio_arena.programs.game_loading import load_game
+from trio_arena.programs.limits import BotLimits
 from trio_arena.programs.loading import LoadError
-from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import source_file
 from trio_arena.text import BadText, printable, whole_number
 from trio_arena.toml_files import check_keys, plain_word, read_toml

@@ -11,7 +11,8 @@ from trio_arena.engine.game import AnyGame
 from trio_arena.games.catalog import create_typed_bot, strongest
 from trio_arena.programs.builds import prepare
 from trio_arena.programs.faults import BadBot, BotFault
-from trio_arena.programs.referee_side import BotLimits, PipedBot, open_piped
+from trio_arena.programs.limits import BotLimits
+from trio_arena.programs.referee_side import PipedBot, open_piped
 from trio_arena.programs.specs import Spec, read_spec
 
 #: A server has a clock of its own, so a client only needs to notice a bot that will never answer.

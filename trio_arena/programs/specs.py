@@ -10,8 +10,7 @@ import attrs
 from trio_arena.engine.game import AnyGame
 from trio_arena.games.catalog import UnknownBot, create_typed_bot, is_built_in
 from trio_arena.programs.bot_folder import BotFolder, read_bot_folder
-from trio_arena.programs.commands import python_module as python_module
-from trio_arena.programs.commands import split_command
+from trio_arena.programs.commands import python_module, split_command
 from trio_arena.programs.faults import BadBot
 from trio_arena.programs.folders import version_of
 from trio_arena.programs.hints import hint_for_name
