@@ -62,10 +62,15 @@ def read_title(table: TomlTable, path: Path) -> str:
     return printable(read_text(table, "title", path.name))[:_LONGEST_TITLE]
 
 
-def _league(path: Path, table: TomlTable, options: Mapping[str, object] | None) -> League:
+def refuse_misplaced_game(table: TomlTable) -> None:
+    """Raise `BadSettings` if `game` was written below a heading, where TOML makes it an entry."""
     for heading in ("bots", "options"):
         if "game" not in table and _entry(table, heading, "game"):
             raise misplaced("game", heading)
+
+
+def _league(path: Path, table: TomlTable, options: Mapping[str, object] | None) -> League:
+    refuse_misplaced_game(table)
     settings = read_game_settings(table, path.parent, options)
     entrants = read_entrants(table, settings, _KEYS)
     names = [entrant.name for entrant in entrants]

@@ -68,6 +68,11 @@ def mark_of(outcome: Outcome) -> LeagueGame:
     )
 
 
+def result_only(mark: LeagueGame) -> LeagueGame:
+    """Without what tells of its moves, so that games with the same result are equal."""
+    return msgspec.structs.replace(mark, fingerprint=None, move_count=0)
+
+
 def result_of(mark: LeagueGame) -> Result:
     """The game's result, with every forfeit in `forfeited`."""
     forfeited = mark.forfeited

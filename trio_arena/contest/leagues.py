@@ -8,11 +8,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 import attrs
-import msgspec
 import trio
 
 from trio_arena.contest.entrants import Entrant, series_of
-from trio_arena.contest.league_results import LeagueResults, result_of
+from trio_arena.contest.league_results import LeagueResults, result_of, result_only
 from trio_arena.contest.orders import Progress, Series
 from trio_arena.contest.pool import Pool
 from trio_arena.contest.referee import Forfeit
@@ -65,9 +64,10 @@ async def try_out(
 
     async def take(series: Series, progress: Progress) -> None:
         for forfeit in progress.outcomes[0].forfeits:
-            for entrant in alike[series.bots[0], series.directories[0]] * (forfeit.seat == 0):
-                broken[entrant] = forfeit
-                tell(entrant, forfeit)
+            if forfeit.seat == 0:
+                for entrant in alike[series.bots[0], series.directories[0]]:
+                    broken[entrant] = forfeit
+                    tell(entrant, forfeit)
 
     trials = [series_of((same[0], _SPARRING_PARTNER), TRIAL_SEED, [0]) for same in alike.values()]
     await pool.play(trials, take)
@@ -80,11 +80,8 @@ class Season:
     def __init__(self, results: LeagueResults, dropped: Sequence[Dropped] = ()) -> None:
         league, game = results.league, results.league.settings.rules()
         self._results, self._league, self._dropped = results, league, tuple(dropped)
-        self._game, self._seats, self._by_score = (
-            game.name,
-            game.seats or 2,
-            traits.ranks_by_score(game),
-        )
+        self._game, self._seats = game.name, game.seats or 2
+        self._by_score = traits.ranks_by_score(game)
         gone = {each.name for each in dropped}
         self._entrants = {each.name: each for each in league.entrants if each.name not in gone}
         self._by_lot = league.format == SWISS and results.seeded_ties
@@ -142,7 +139,8 @@ class Season:
             marks = {number: mark for number, mark in stored.items() if number < self._games}
             if marks:
                 self._add(field, [entrant.name for entrant in pairing.entrants], marks)
-                repeated.extend([tuple(dict.fromkeys(names))] * self._repeats(marks))
+                if self._repeats(marks):
+                    repeated.append(tuple(dict.fromkeys(names)))
             if len(marks) < self._games:
                 numbers = range(self._games)
                 due.append((pairing, [n for n in numbers if n not in marks] if marks else numbers))
@@ -205,8 +203,7 @@ class Season:
         seatings = [names[-first:] + names[:-first] for first in range(seats)]
         rotations = defaultdict[int, list[tuple[int, LeagueGame]]](list)
         for number, mark in sorted(marks.items()):
-            plain = msgspec.structs.replace(mark, fingerprint=None, move_count=0)
-            rotations[number // seats].append((number % seats, plain))
+            rotations[number // seats].append((number % seats, result_only(mark)))
         for rotation, count in Counter(map(tuple, rotations.values())).items():
             games: list[tuple[Sequence[str], Result]] = [
                 (seatings[first], result_of(mark)) for first, mark in rotation

@@ -34,6 +34,7 @@ class Move(NamedTuple):
 
 # A named tuple's own constructor is Python code, and this runs at every move.
 _new_move = tuple.__new__
+# What `due` gives when one seat is to move, as a plain int whatever number `turn` holds.
 _ALONE: dict[object, tuple[int, ...]] = {seat: (seat,) for seat in range(MOST_SEATS)}
 
 

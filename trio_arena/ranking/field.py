@@ -38,6 +38,9 @@ class Field:
         self.board = Scoreboard(names, _POINTS)
         self.seats = seats
         self.by_score = by_score
+        #: What one pair's result counts for. A player's results against the others at one table are
+        #: not independent: their sum varies (seats + 1) / 3 times as much as if they were.
+        self.weight = 3 / (seats + 1)
         self._tables = defaultdict[tuple[str, ...], dict[str, Mean]](lambda: defaultdict(Mean))
 
     def add(self, rotation: Iterable[tuple[Sequence[str], Result]], count: int = 1) -> None:
@@ -61,9 +64,7 @@ class Field:
 
         if self.by_score:
             return ratings.fit_mean_scores(self._tables)
-        # A player's results against the others at one table are not independent. Their sum varies
-        # (seats + 1) / 3 times as much as it would if they were.
-        return ratings.fit_elo(self.board.pair_points(), weight=3 / (self.seats + 1))
+        return ratings.fit_elo(self.board.pair_points(), weight=self.weight)
 
     def merits(self) -> Mapping[str, float]:
         """What a Swiss round is paired by."""

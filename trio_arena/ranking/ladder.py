@@ -58,7 +58,7 @@ def next_tables(
     else:
         ratings = np.array([estimates[n][0] if n in estimates else AVERAGE for n in names])
         levels = (ratings - AVERAGE) / ELO_PER_UNIT
-        pairs = _most_telling(levels, met, count, games, field.seats)
+        pairs = _most_telling(levels, met, count, games, field)
     return [tuple(names[n] for n in _filled(pair, levels, field.seats, rng)) for pair in pairs]
 
 
@@ -73,9 +73,9 @@ def _least_met(met: Array, count: int, games: int) -> list[tuple[int, int]]:
 
 
 def _most_telling(
-    strengths: Array, met: Array, count: int, games: int, seats: int
+    strengths: Array, met: Array, count: int, games: int, field: Field
 ) -> list[tuple[int, int]]:
-    size, weight = len(met), 3 / (seats + 1)
+    size, seats, weight = len(met), field.seats, field.weight
     gaps = strengths[:, None] - strengths
     chances = (1 + np.tanh(gaps / 2)) / 2
     centring = np.eye(size) - 1 / size

@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 import msgspec
 
-from trio_arena.contest.entrants import Entrant, misplaced, read_entrants
-from trio_arena.contest.league_file import read_title
+from trio_arena.contest.entrants import Entrant, read_entrants
+from trio_arena.contest.league_file import read_title, refuse_misplaced_game
 from trio_arena.contest.settings import (
     GAME_KEYS,
     BadSettings,
@@ -87,10 +87,7 @@ def read_contest(path: Path) -> ContestFile:
     """Read and check the file, or raise `BadSettings`. Paths in it are from its own folder."""
     with reading(path, _KEYS) as table:
         path = path.resolve()
-        for heading in ("bots", "options"):
-            under = table.get(heading)
-            if "game" not in table and isinstance(under, dict) and "game" in under:
-                raise misplaced("game", heading)
+        refuse_misplaced_game(table)
         if "sandbox" in table and not read_flag(table, "sandbox"):
             raise BadSettings("a contest always runs in the sandbox; take out sandbox = false")
         settings = read_game_settings(table | {"sandbox": True}, path.parent)

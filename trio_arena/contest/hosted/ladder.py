@@ -12,12 +12,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
-import msgspec
 import trio
 
 from trio_arena.contest.entrants import Entrant, series_of
 from trio_arena.contest.hosted.contest import HostedContest
-from trio_arena.contest.league_results import mark_of, result_of
+from trio_arena.contest.league_results import mark_of, result_of, result_only
 from trio_arena.contest.orders import Outcome, Progress, Series
 from trio_arena.contest.pool import Pool
 from trio_arena.contest.stored_games import to_store
@@ -25,7 +24,6 @@ from trio_arena.engine import traits
 from trio_arena.ranking.field import Field
 from trio_arena.ranking.report import Estimate, Report, Tally
 from trio_arena.store.ladders import KIND, RatingPoint, Rotations
-from trio_arena.store.structs import LeagueGame
 from trio_arena.store.submissions import Submission
 
 logger = logging.getLogger(__name__)
@@ -133,10 +131,7 @@ class Ladder:
             )
 
     async def _add(self, table: Seated, seed: str, rotations: list[list[Outcome]]) -> None:
-        def plain(outcome: Outcome) -> LeagueGame:
-            return msgspec.structs.replace(mark_of(outcome), fingerprint=None, move_count=0)
-
-        alike = Counter(tuple(map(plain, rotation)) for rotation in rotations)
+        alike = Counter(tuple(map(result_only, map(mark_of, each))) for each in rotations)
         results = [Rotations(_keys(table), games, times) for games, times in alike.items()]
         outcomes = [outcome for rotation in rotations for outcome in rotation]
         games = to_store(self._contest.file.settings, table, seed, outcomes, KIND)
