@@ -115,6 +115,7 @@ def test_games_that_reach_the_move_limit_are_counted_apart():
 
 class Slow:
     name, warm = "slow", True
+    decide_now = None
 
     def __init__(self, fault=None):
         self.fault = fault
