@@ -69,9 +69,9 @@ def load_settings(
     # Stored leagues know a game by this, so a default adds nothing to it.
     usual = options_for(rules)
     changed = {k: v for k, v in options_of(new).items() if rules.options[k] != usual[k].default}
-    terms = [msgspec.json.encode([changed, opening_moves], order="sorted")]
+    terms = msgspec.json.encode([changed, opening_moves], order="sorted")
     contents = hash_files([folder / source_file(game.rpartition(":")[0])])
-    fingerprint = digest(new.name, contents, *terms * bool(changed or opening_moves))
+    fingerprint = digest(new.name, contents, *([terms] if changed or opening_moves else []))
     return GameSettings(folder=folder, config=config, rules=rules, fingerprint=fingerprint)
 
 

@@ -41,7 +41,9 @@ class Table:
         self._places = [min(place, len(series.bots) - 1) for place in range(self._seats)]
         #: The bots in the order of seats, for each seat that the first of them has had.
         self._seatings: dict[int, list[RunningBot]] = {}
+        #: Each copy of a bot, by its index in the series, its place, and its seat or else 0.
         self._running: dict[tuple[int, ...], RunningBot] = {}
+        #: Whether each copy keeps to one seat.
         self._by_seat = False
         self._has_programs = False
 
@@ -60,11 +62,11 @@ class Table:
         config, seats, last = self._config, self._seats, series.numbers[-1]
         progress, timings = self._no_progress()
         reported = ended = time.time()
-        rotation = dice_seed = -1
+        seeded_rotation = dice_seed = -1
         for number in series.numbers:
-            first = 0 if config.solo else number % seats
-            if rotation != (rotation := number if config.solo else number // seats):
-                dice_seed = dice_seed_for(series.seed, rotation)
+            rotation, first = (number, 0) if config.solo else divmod(number, seats)
+            if rotation != seeded_rotation:
+                dice_seed, seeded_rotation = dice_seed_for(series.seed, rotation), rotation
             bots = self._seatings.get(first) or await self._seat(first)
             session = Session(self._new_game(dice_seed), self._most_moves)
             if self._has_programs:
@@ -106,7 +108,7 @@ class Table:
         return tuple({n for (n, *_), bot in running if isinstance(bot, PipedBot) and bot.ponders})
 
     def _no_progress(self) -> tuple[Progress, list[list[Timing]]]:
-        """Also its timings in the order of seats, for each seat of the first bot."""
+        """An empty `Progress`, and its timings by seat, for each seat of the first bot."""
         timings = [Timing() for _ in self._series.bots]
         by_place = [timings[bot] for bot in self._places]
         seated = [by_place[-first:] + by_place[:-first] for first in range(self._seats)]

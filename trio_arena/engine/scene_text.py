@@ -22,7 +22,7 @@ from trio_arena.engine.scenes import (
     Scene,
     Square,
     Text,
-    has_picture,
+    has_own_str,
     own_scene,
     scene_for,
 )
@@ -60,7 +60,7 @@ def draw_game(game: AnyGame, names: Sequence[str]) -> str:
     """Draw any game for an onlooker: what all may see, or else what each seat sees."""
     rules = rules_behind(game)()
     views = [game.view(seat) for seat in range(game.seats or 1)]
-    if has_picture(game) and own_scene(rules, views[0]) is None:
+    if has_own_str(game) and own_scene(rules, views[0]) is None:
         return "\n".join(map(printable, str(game).splitlines()))
     scenes = [scene_for(rules, view) for view in views]
     if len({_boards_and_cards(scene) for scene in scenes}) == 1:

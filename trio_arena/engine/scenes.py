@@ -155,18 +155,18 @@ def actions_in(scene: Scene) -> Iterator[Any]:
 
 def spell(action: object) -> str:
     """An action in words: its own `__str__` if it has one, or else its fields."""
-    if has_picture(action):
+    if has_own_str(action):
         return str(action)
     return ", ".join(_fields(action, msgspec.to_builtins(action))) or type(action).__name__
 
 
 def _plain_scene(view: object, plain: object) -> Scene:
-    if has_picture(view):
+    if has_own_str(view):
         return [Text(str(view), fixed_width=True)]
     return [Text(line) for line in _fields(view, plain)]
 
 
-def has_picture(value: object) -> bool:
+def has_own_str(value: object) -> bool:
     """Whether its class has a `__str__` of its own."""
     return type(value).__str__ is not object.__str__
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from trio_arena.engine.game import MOST_MOVES, AnyGame, Game, has_used_dice
 
+# What an author may have named or annotated an argument that takes a `Random`.
 _DICE_NAME = re.compile(r"rng|rnd|rand|dice|chance|gen|args|^[r_] ", re.IGNORECASE)
 
 
@@ -84,7 +85,7 @@ def _takes(kind: type, name: str, arguments: int) -> bool:
 
 @cache
 def _takes_dice(kind: type) -> bool:
-    """False for such as `from_view(view, seat)`."""
+    """False for a `from_view` with another meaning, such as `from_view(view, seat)`."""
     method = kind.from_view  # type: ignore[attr-defined]
     parameters = list(inspect.signature(method).parameters.values())
     return any(_DICE_NAME.search(f"{each.name} {each.annotation}") for each in parameters[1:])

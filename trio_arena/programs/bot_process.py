@@ -27,9 +27,9 @@ LOG_BYTES_A_GAME = 16 * MIB
 
 # An answer comes "at once" within this time, and is not worth reading the figures for a clock.
 _QUICK_SECONDS = 0.01
-# A bot is paused when its questions take longer than this to come, and than the second figure once
-# it has made some moves. A busy machine alone delays a question by more than the first, and then
-# pausing one bot would make the other's question late, and have that paused too.
+# A bot is paused if its next question takes over `_WATCH_SECONDS` to come, or `_TRUSTED_SECONDS`
+# once it has made `_MOVES_TO_TRUST` moves. A busy machine alone causes the shorter delay, and then
+# pausing one bot would make the other's question late, and have that one paused too.
 _WATCH_SECONDS, _TRUSTED_SECONDS = 0.025, 0.25
 _MOVES_TO_TRUST = 20
 _LOOK_SECONDS = 0.1

@@ -189,6 +189,7 @@ def _rename(name: str) -> None:
 
 
 def _alias(name: str) -> str:
+    """A free name for a module, such as "game@2", which no import can ask for."""
     number = 2
     while f"{name}@{number}" in sys.modules:
         number += 1

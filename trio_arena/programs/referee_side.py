@@ -66,6 +66,7 @@ class PipedBot:
         self._pondered = False
         self._seed = 0
         self._is_first_move = True
+        #: How many games in a row it has begun promptly. One overrun makes it -inf, for good.
         self._prompt_games = 0.0
         self._start_seconds_taken = 0.0
 
@@ -190,7 +191,7 @@ class PipedBot:
             return await process.answer(seconds)
         began = perf_counter()
         if self._prompt_games >= _PROMPT_GAMES or process.program.unread_input() is None:
-            # Nothing tells its work on `end` and `start` from its thinking, so it is believed.
+            # Its work on `end` and `start` cannot be told from thinking, so it gets time for both.
             line = await process.answer(seconds + extra)
             if perf_counter() - began > seconds:
                 self._prompt_games = -math.inf
