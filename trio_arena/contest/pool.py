@@ -14,8 +14,8 @@ from trio_arena.contest.orders import Progress, Series, WorkerConfig
 from trio_arena.net.framing import Lines
 from trio_arena.net.limits import MIB
 from trio_arena.net.tasks import background
+from trio_arena.programs.commands import python_module
 from trio_arena.programs.process import Program, open_program
-from trio_arena.programs.specs import python_module
 
 # Long enough to make the round trip cheap, and short enough that the workers finish together.
 _BATCH_SECONDS = 0.1
@@ -86,6 +86,9 @@ class _Worker:
             await self.send(msgspec.structs.replace(series, numbers=batch))
             while left:
                 progress = await self._receive()
+                if progress.failure is not None:
+                    between = " and ".join(sorted(set(series.names or series.bots)))
+                    raise GameFailed(f"the game failed: {progress.failure}, between {between}")
                 left -= len(progress.outcomes)
                 await take(series, progress)
             quick = trio.current_time() - began < _BATCH_SECONDS
@@ -102,10 +105,7 @@ class _Worker:
                 how = ": ".join([self._program.describe_exit(), *self._program.log.tail(1)])
                 raise PlayError(f"a worker process {how}")
             self._lines.feed(bytes(data))
-        progress = _PROGRESS.decode(line)
-        if progress.failure is not None:
-            raise GameFailed(f"the game failed: {progress.failure}")
-        return progress
+        return _PROGRESS.decode(line)
 
 
 class _LocalPool:

@@ -15,8 +15,8 @@ from trio_arena.engine import traits
 from trio_arena.engine.rules import Rules, options_for, options_of
 from trio_arena.net.limits import MIB
 from trio_arena.programs.game_loading import load_game
+from trio_arena.programs.limits import BotLimits
 from trio_arena.programs.loading import LoadError
-from trio_arena.programs.referee_side import BotLimits
 from trio_arena.programs.specs import source_file
 from trio_arena.text import BadText, printable, whole_number
 from trio_arena.toml_files import check_keys, plain_word, read_toml
@@ -69,9 +69,9 @@ def load_settings(
     # Stored leagues know a game by this, so a default adds nothing to it.
     usual = options_for(rules)
     changed = {k: v for k, v in options_of(new).items() if rules.options[k] != usual[k].default}
-    terms = [msgspec.json.encode([changed, opening_moves], order="sorted")]
+    terms = msgspec.json.encode([changed, opening_moves], order="sorted")
     contents = hash_files([folder / source_file(game.rpartition(":")[0])])
-    fingerprint = digest(new.name, contents, *terms * bool(changed or opening_moves))
+    fingerprint = digest(new.name, contents, *([terms] if changed or opening_moves else []))
     return GameSettings(folder=folder, config=config, rules=rules, fingerprint=fingerprint)
 
 

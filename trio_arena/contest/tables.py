@@ -11,10 +11,12 @@ from trio_arena.contest.orders import Outcome, Progress, Series, WorkerConfig
 from trio_arena.contest.referee import Timing, dice_seed_for, play_game, seeds_for
 from trio_arena.engine import traits
 from trio_arena.engine.bot import RunningBot
-from trio_arena.engine.game import has_used_dice
+from trio_arena.engine.game import Result, has_used_dice
 from trio_arena.engine.rules import Rules, with_options
 from trio_arena.engine.session import Session
+from trio_arena.failures import describe_failure
 from trio_arena.games.catalog import entry_of
+from trio_arena.net.tasks import leaves
 from trio_arena.programs.opening import open_spec
 from trio_arena.programs.referee_side import PipedBot
 from trio_arena.programs.specs import read_spec
@@ -39,7 +41,9 @@ class Table:
         self._places = [min(place, len(series.bots) - 1) for place in range(self._seats)]
         #: The bots in the order of seats, for each seat that the first of them has had.
         self._seatings: dict[int, list[RunningBot]] = {}
+        #: Each copy of a bot, by its index in the series, its place, and its seat or else 0.
         self._running: dict[tuple[int, ...], RunningBot] = {}
+        #: Whether each copy keeps to one seat.
         self._by_seat = False
         self._has_programs = False
 
@@ -58,18 +62,26 @@ class Table:
         config, seats, last = self._config, self._seats, series.numbers[-1]
         progress, timings = self._no_progress()
         reported = ended = time.time()
-        rotation = dice_seed = -1
+        seeded_rotation = dice_seed = -1
         for number in series.numbers:
-            first = 0 if config.solo else number % seats
-            if rotation != (rotation := number if config.solo else number // seats):
-                dice_seed = dice_seed_for(series.seed, rotation)
+            rotation, first = (number, 0) if config.solo else divmod(number, seats)
+            if rotation != seeded_rotation:
+                dice_seed, seeded_rotation = dice_seed_for(series.seed, rotation), rotation
             bots = self._seatings.get(first) or await self._seat(first)
             session = Session(self._new_game(dice_seed), self._most_moves)
             if self._has_programs:
                 for program in _programs(bots):
                     program.log.begin(number + 1, session.moves, program.name)
             seeds = seeds_for(series.seed, number, seats)
-            forfeits = await play_game(session, bots, seeds, timings[first], config.opening_moves)
+            try:
+                playing = play_game(session, bots, seeds, timings[first], config.opening_moves)
+                forfeits, failure = await playing, None
+            except Exception as error:
+                # A game does no I/O, so an `OSError` is the machine's.
+                if not config.outlast_failures or isinstance(error, OSError):
+                    raise
+                forfeits, failure = [], describe_failure(leaves(error)[0])
+                await _abort(session, bots)
             result, moves = session.result, session.moves
             assert result is not None
             if (used_dice := has_used_dice(session.game)) and not self._by_seat:
@@ -79,7 +91,7 @@ class Table:
             outcome = Outcome(
                 number, first, seats,
                 result.winner, result.reason, result.aborted, result.scores, result.forfeited,
-                len(moves), fingerprint, started, ended, forfeits, used_dice,
+                len(moves), fingerprint, started, ended, forfeits, used_dice, failure=failure,
             )  # fmt: skip
             if self._has_programs:
                 outcome.unheard = _unheard(bots)
@@ -96,7 +108,7 @@ class Table:
         return tuple({n for (n, *_), bot in running if isinstance(bot, PipedBot) and bot.ponders})
 
     def _no_progress(self) -> tuple[Progress, list[list[Timing]]]:
-        """Also its timings in the order of seats, for each seat of the first bot."""
+        """An empty `Progress`, and its timings by seat, for each seat of the first bot."""
         timings = [Timing() for _ in self._series.bots]
         by_place = [timings[bot] for bot in self._places]
         seated = [by_place[-first:] + by_place[:-first] for first in range(self._seats)]
@@ -135,6 +147,12 @@ class Table:
         return bot
 
 
+async def _abort(session: Session, bots: Sequence[RunningBot]) -> None:
+    session.end(Result(None, "the game failed", aborted=True))
+    for bot in bots:  # they are in the middle of a game that has no verdict to tell them
+        await bot.dismiss()
+
+
 def _programs(bots: Sequence[RunningBot]) -> list[PipedBot]:
     return [bot for bot in bots if isinstance(bot, PipedBot)]
 
@@ -152,7 +170,8 @@ def _log_of(bot: RunningBot) -> list[tuple[int, str]]:
 async def open_table(config: WorkerConfig, rules: Rules, series: Series) -> AsyncIterator[Table]:
     """A table for `series`, whose bots start when first needed and do not outlive the block.
 
-    `rules` is the game that `config` names. A bot's fault is a forfeit, and the game's is raised.
+    `rules` is the game that `config` names. A bot's fault is a forfeit. The game's is raised,
+    unless `config.outlast_failures` is set.
     """
     async with AsyncExitStack() as stack:
         yield Table(config, rules, series, stack)

@@ -4,7 +4,7 @@ import codecs
 import logging
 import math
 import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from random import Random
@@ -54,6 +54,7 @@ class PipedBot:
         self.warm = False
         #: Whether any of its processes has ever given an answer.
         self.answered = False
+        self.decide_now: Callable[[Any], Any] | None = None
         self.log = GameLog(spec.name)
         self._spec = spec
         self._game = game
@@ -65,6 +66,7 @@ class PipedBot:
         self._pondered = False
         self._seed = 0
         self._is_first_move = True
+        #: How many games in a row it has begun promptly. One overrun makes it -inf, for good.
         self._prompt_games = 0.0
         self._start_seconds_taken = 0.0
 
@@ -79,7 +81,8 @@ class PipedBot:
             return
         try:
             if self._folder is None:
-                self._folder = (await prepare(self._spec, self._limits)).folder
+                built = await prepare(self._spec, self._limits, seconds=self._limits.build_seconds)
+                self._folder = built.folder
             process = self._process = await self._nursery.start(self._keep, self._folder)
         except BuildFailed as error:
             reason, *said = str(error).splitlines()
@@ -188,7 +191,7 @@ class PipedBot:
             return await process.answer(seconds)
         began = perf_counter()
         if self._prompt_games >= _PROMPT_GAMES or process.program.unread_input() is None:
-            # Nothing tells its work on `end` and `start` from its thinking, so it is believed.
+            # Its work on `end` and `start` cannot be told from thinking, so it gets time for both.
             line = await process.answer(seconds + extra)
             if perf_counter() - began > seconds:
                 self._prompt_games = -math.inf

@@ -6,9 +6,10 @@ from datetime import date, datetime
 from pathlib import Path
 
 import attrs
+import msgspec
 
-from trio_arena.contest.entrants import Entrant, misplaced, read_entrants
-from trio_arena.contest.league_file import read_title
+from trio_arena.contest.entrants import Entrant, read_entrants
+from trio_arena.contest.league_file import read_title, refuse_misplaced_game
 from trio_arena.contest.settings import (
     GAME_KEYS,
     BadSettings,
@@ -86,23 +87,23 @@ def read_contest(path: Path) -> ContestFile:
     """Read and check the file, or raise `BadSettings`. Paths in it are from its own folder."""
     with reading(path, _KEYS) as table:
         path = path.resolve()
-        for heading in ("bots", "options"):
-            under = table.get(heading)
-            if "game" not in table and isinstance(under, dict) and "game" in under:
-                raise misplaced("game", heading)
+        refuse_misplaced_game(table)
         if "sandbox" in table and not read_flag(table, "sandbox"):
             raise BadSettings("a contest always runs in the sandbox; take out sandbox = false")
         settings = read_game_settings(table | {"sandbox": True}, path.parent)
         if not settings.config.bot_limits.move_seconds:
             raise BadSettings("move-seconds must be above 0, or one bot could stop the ladder")
+        limits = _read_limits(table)
+        bot_limits = attrs.evolve(settings.config.bot_limits, build_seconds=limits.build_seconds)
+        config = msgspec.structs.replace(settings.config, bot_limits=bot_limits)
         return ContestFile(
             path=path,
             title=read_title(table, path),
             description=read_text(table, "description") if table.get("description") else "",
-            settings=attrs.evolve(settings, confidential=True),
+            settings=attrs.evolve(settings, config=config, confidential=True),
             baselines=read_entrants(table, settings, _KEYS),
             closes=_read_closes(table["closes"]) if "closes" in table else None,
-            limits=_read_limits(table),
+            limits=limits,
         )
 
 

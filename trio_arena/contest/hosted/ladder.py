@@ -4,6 +4,7 @@ It keeps no place of its own. Each batch is chosen from the versions in play and
 results, so a start, a restart after a crash and a new version are all the same thing.
 """
 
+import logging
 import math
 import secrets
 import time
@@ -11,12 +12,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
-import msgspec
 import trio
 
 from trio_arena.contest.entrants import Entrant, series_of
 from trio_arena.contest.hosted.contest import HostedContest
-from trio_arena.contest.league_results import mark_of, result_of
+from trio_arena.contest.league_results import mark_of, result_of, result_only
 from trio_arena.contest.orders import Outcome, Progress, Series
 from trio_arena.contest.pool import Pool
 from trio_arena.contest.stored_games import to_store
@@ -24,8 +24,9 @@ from trio_arena.engine import traits
 from trio_arena.ranking.field import Field
 from trio_arena.ranking.report import Estimate, Report, Tally
 from trio_arena.store.ladders import KIND, RatingPoint, Rotations
-from trio_arena.store.structs import LeagueGame
 from trio_arena.store.submissions import Submission
+
+logger = logging.getLogger(__name__)
 
 Seated = tuple[Entrant, ...]
 
@@ -50,6 +51,7 @@ class Ladder:
         #: Each name's version and estimate, as last published.
         self._shown: dict[str, tuple[str, Estimate]] | None = None
         self._rng = Random()
+        self._failed_tables: set[frozenset[Entrant]] = set()
 
     def forget(self) -> None:
         """After a batch was cut short, only the store knows which of its games count."""
@@ -93,6 +95,8 @@ class Ladder:
         async def take(series: Series, progress: Progress) -> None:
             whole = []
             for outcome in progress.outcomes:
+                if outcome.failure is not None:
+                    self._tell_failure(by_seed[series.seed], outcome.failure)
                 rotation = begun[series.seed, outcome.number // seats]
                 rotation[outcome.number] = outcome
                 if len(rotation) == seats:
@@ -115,11 +119,19 @@ class Ladder:
         await trio.to_thread.run_sync(_add_to, field, results)
         return {other: field.board.tally(name, other) for other in names if other != name}
 
-    async def _add(self, table: Seated, seed: str, rotations: list[list[Outcome]]) -> None:
-        def plain(outcome: Outcome) -> LeagueGame:
-            return msgspec.structs.replace(mark_of(outcome), fingerprint=None, move_count=0)
+    def _tell_failure(self, table: Seated, failure: str) -> None:
+        """Tell the host, once for each set of versions."""
+        if (versions := frozenset(table)) not in self._failed_tables:
+            self._failed_tables.add(versions)
+            logger.error(
+                "%s: the game failed between %s: %s; such games count for nobody",
+                self._contest.file.title,
+                " and ".join(sorted(each.name for each in versions)),
+                failure,
+            )
 
-        alike = Counter(tuple(map(plain, rotation)) for rotation in rotations)
+    async def _add(self, table: Seated, seed: str, rotations: list[list[Outcome]]) -> None:
+        alike = Counter(tuple(map(result_only, map(mark_of, each))) for each in rotations)
         results = [Rotations(_keys(table), games, times) for games, times in alike.items()]
         outcomes = [outcome for rotation in rotations for outcome in rotation]
         games = to_store(self._contest.file.settings, table, seed, outcomes, KIND)
