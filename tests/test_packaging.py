@@ -37,7 +37,7 @@ def test_the_wheel_holds_every_file_and_the_command(site):
     with zipfile.ZipFile(next(site.parent.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info" not in name}
     files = (path for path in ROOT.glob("trio_arena/**/*") if path.is_file())
-    assert packed == {f.relative_to(ROOT).as_posix() for f in files if f.suffix != ".pyc"}
+    assert packed == {f.relative_to(ROOT).as_posix() for f in files if "__pycache__" not in f.parts}
 
     env = {**os.environ, "PYTHONPATH": str(site), "PYTHONVERBOSE": "1"}
     command = [site / "bin" / "trio-arena", "--version"]

@@ -7,6 +7,8 @@ from tests.processes import PATIENCE, require
 from tests.web.proxy import PROXY_HOST
 from tests.web.visitors import Arena, Visitors
 
+# The first has no window around its pages, and so takes much less CPU.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -24,7 +26,7 @@ _FLAGS = [
 @pytest.fixture(scope="module")
 def browser():
     """One for each module, because Playwright's event loop must be gone before a trio test."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    path = next(filter(None, map(shutil.which, _BROWSERS)), None)
     require(path, "there is no browser: chromium is not on PATH")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
