@@ -8,8 +8,8 @@ from trio_arena.games.catalog import (
     bots_for,
     create_bot,
     create_typed_bot,
+    default_bot,
     learns,
-    strongest,
 )
 
 PAIRINGS = [
@@ -27,7 +27,7 @@ def play(game_name, bots, seed):
 
 @pytest.mark.parametrize("game", [name for name in GAMES if name.startswith(("tic", "battle"))])
 def test_best_is_the_default(game):
-    assert strongest(GAMES[game]()) == "best"
+    assert default_bot(GAMES[game]()) == "best"
     assert type(create_bot(game)) is type(create_bot(game, "best"))
 
 

@@ -9,7 +9,7 @@ from tests.games.series import series, wins
 from trio_arena import new_game
 from trio_arena.engine import scenes
 from trio_arena.engine.session import Session
-from trio_arena.games.catalog import CATALOG, GAMES, entry_of, strongest
+from trio_arena.games.catalog import CATALOG, GAMES, default_bot, entry_of
 from trio_arena.games.leduc_poker import CALL, DECK, FOLD, RAISE
 from trio_arena.programs.game_loading import load_game
 from trio_arena.testing import check_game
@@ -82,4 +82,4 @@ def test_a_users_game_is_told_by_its_docstring_and_its_default_bot_is_random():
 
         More."""
 
-    assert (entry_of(Mine()).blurb, strongest(Mine())) == ("Four in a line win.", "random")
+    assert (entry_of(Mine()).blurb, default_bot(Mine())) == ("Four in a line win.", "random")

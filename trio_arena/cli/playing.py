@@ -23,7 +23,7 @@ from trio_arena.engine import traits
 from trio_arena.engine.checks import warning_about
 from trio_arena.engine.game import AnyGame
 from trio_arena.engine.rules import Rules
-from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.limits import BotLimits
 from trio_arena.text import printable
 
 GAME_COUNT = click.IntRange(1, 10**9)

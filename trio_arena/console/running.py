@@ -1,5 +1,7 @@
 """Running a command: signals, logging, exit codes, and errors as one line each."""
 
+import atexit
+import gc
 import io
 import itertools
 import logging
@@ -108,6 +110,7 @@ class Command(click.Command):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
         allow_escape_codes()
+        atexit.register(gc.freeze)  # so that the exit does not scan every object for garbage
         kwargs.setdefault("help_option_names", ["-h", "--help"])
         # On Windows click would expand the `lib/*` of `java -cp "lib/*"`, even inside quotes.
         kwargs.setdefault("windows_expand_args", False)

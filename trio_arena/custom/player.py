@@ -18,7 +18,7 @@ from trio_arena.engine.game import AnyGame, NotYourTurn, Result, RuleError
 from trio_arena.engine.records import JournalError
 from trio_arena.engine.rules import BadOption, rules_behind
 from trio_arena.failures import report_failure
-from trio_arena.games.catalog import UnknownBot, strongest
+from trio_arena.games.catalog import UnknownBot, default_bot
 from trio_arena.hall import events
 from trio_arena.hall.clock import ABANDONED, CANCELLED, FAILED
 from trio_arena.hall.rematch import Answer
@@ -189,7 +189,7 @@ class HostedPlayer:
                 raise NoSeat("only the player in the first seat can add bots")
             case wire.Fill(bot):
                 new_game = rules_behind(seat.room.game)
-                self._hall.add_bots(seat.room, new_game, bot or strongest(new_game()))
+                self._hall.add_bots(seat.room, new_game, bot or default_bot(new_game()))
             case wire.Rematch():
                 self._lobby.rematches.ask(seat, self, rules_behind(seat.room.game))
 

@@ -102,7 +102,7 @@ def bots_for(game: AnyGame) -> dict[str, Callable[[], Bot]]:
     return {"random": partial(RandomBot, game), **entry_of(game).bots}
 
 
-def strongest(game: AnyGame) -> str:
+def default_bot(game: AnyGame) -> str:
     """The name of the bot that plays when none is named."""
     return entry_of(game).default_bot
 
@@ -130,7 +130,7 @@ def create_bot(game: AnyGame | str, name: str | None = None, *, playouts: int | 
         game = GAMES[game]() if game in GAMES else openspiel_entry(game).new()
     bots = bots_for(game)
     if name is None:
-        name = strongest(game)
+        name = default_bot(game)
     if name not in bots:
         why = " (mcts needs a game with `from_view`)" if name == "mcts" else ""
         raise UnknownBot(

@@ -15,7 +15,6 @@ from functools import partial
 from pathlib import Path
 
 import attrs
-import filelock
 import platformdirs
 import trio
 
@@ -25,13 +24,11 @@ from trio_arena.programs.commands import find_program, join_command, shell_comma
 from trio_arena.programs.faults import BuildFailed, MissingRuntime
 from trio_arena.programs.folders import BadFolder, copy_files, list_files, version_of
 from trio_arena.programs.hints import RUNTIMES, hint_for_exit, with_hint
-from trio_arena.programs.limits import BotLimits
+from trio_arena.programs.limits import BUILD_SECONDS, BotLimits
 from trio_arena.programs.logs import GameLog
 from trio_arena.programs.process import CannotStart, Program, java_options, open_program
 from trio_arena.programs.specs import Spec
 from trio_arena.text import printable
-
-BUILD_SECONDS = 120
 
 _MEMORY_MB = 2048
 _DISK_MB = 2048
@@ -68,9 +65,7 @@ def hidden_by(limits: BotLimits) -> tuple[Path, ...]:
     return (*map(Path, (*limits.hidden, *data)), cache_folder())
 
 
-async def prepare(
-    spec: Spec, limits: BotLimits, *, seconds: float = BUILD_SECONDS, cache: Path | None = None
-) -> Prepared:
+async def prepare(spec: Spec, limits: BotLimits, *, cache: Path | None = None) -> Prepared:
     """Have a bot of any form ready to start, by building it if that has not been done.
 
     Raises:
@@ -81,7 +76,7 @@ async def prepare(
     prepared = Prepared(spec.cwd)
     if (bot := spec.bot_folder) is not None and (bot.recipe.build or limits.sandbox):
         job = _Build(bot.path, bot.files, bot.version, bot.recipe.build, limits)
-        prepared = await job.once(seconds, cache)
+        prepared = await job.once(limits.build_seconds, cache)
     if spec.command:
         require_runtime(spec.command[0], prepared.folder, sandbox=limits.sandbox)
     return prepared
@@ -251,6 +246,8 @@ class _Build:
 
 @asynccontextmanager
 async def _locked(copy: Path) -> AsyncIterator[None]:
+    import filelock  # here, since it imports asyncio, and most commands build nothing
+
     copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = filelock.FileLock(copy.with_suffix(".lock"))
     while not lock.is_locked:

@@ -2,6 +2,8 @@
 
 import attrs
 
+BUILD_SECONDS = 120
+
 
 @attrs.frozen(kw_only=True)
 class BotLimits:
@@ -12,7 +14,7 @@ class BotLimits:
     start_seconds: float = 10
     memory_mb: int = 1024
     #: For the build of a folder that has none in the cache.
-    build_seconds: float = 120
+    build_seconds: float = BUILD_SECONDS
     #: Whether the bot and its build run in the sandbox.
     sandbox: bool = False
     #: Files and folders that a sandboxed bot must not see, even if they lie inside its own.

@@ -8,7 +8,7 @@ import trio
 
 from trio_arena.engine.bot import LocalBot, RunningBot, Think
 from trio_arena.engine.game import AnyGame
-from trio_arena.games.catalog import create_typed_bot, strongest
+from trio_arena.games.catalog import create_typed_bot, default_bot
 from trio_arena.programs.builds import prepare
 from trio_arena.programs.faults import BadBot, BotFault
 from trio_arena.programs.limits import BotLimits
@@ -35,11 +35,11 @@ async def open_spec(
 
 @asynccontextmanager
 async def open_bot(text: str | None, game: AnyGame) -> AsyncIterator[RunningBot]:
-    """Start the bot that a client's user typed, or the strongest. Raises `BadBot`.
+    """Start the bot that a client's user typed, or the default one. Raises `BadBot`.
 
     Never pass text from the network.
     """
-    spec = read_spec(strongest(game) if text is None else text, game)
+    spec = read_spec(default_bot(game) if text is None else text, game)
     await prepare(spec, _IN_A_CLIENT)
     in_thread = partial(trio.to_thread.run_sync, abandon_on_cancel=True)
     async with open_spec(spec, game, _IN_A_CLIENT, in_thread) as bot:

@@ -21,7 +21,7 @@ from trio_arena.programs.bot_process import BotProcess, Exited, OutOfTime
 from trio_arena.programs.bubblewrap import Sandbox
 from trio_arena.programs.builds import hidden_by, prepare
 from trio_arena.programs.faults import BadBot, BotFault, BuildFailed, Cause
-from trio_arena.programs.limits import BotLimits as BotLimits
+from trio_arena.programs.limits import BotLimits
 from trio_arena.programs.logs import GameLog
 from trio_arena.programs.process import CannotStart, java_options, open_program
 from trio_arena.programs.specs import Spec
@@ -81,7 +81,7 @@ class PipedBot:
             return
         try:
             if self._folder is None:
-                built = await prepare(self._spec, self._limits, seconds=self._limits.build_seconds)
+                built = await prepare(self._spec, self._limits)
                 self._folder = built.folder
             process = self._process = await self._nursery.start(self._keep, self._folder)
         except BuildFailed as error:

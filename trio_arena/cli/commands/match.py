@@ -20,7 +20,7 @@ from trio_arena.contest.settings import MOST_OPENING_MOVES, GameSettings, load_s
 from trio_arena.engine import traits
 from trio_arena.engine.game import AnyGame
 from trio_arena.engine.rules import options_of
-from trio_arena.programs.referee_side import BotLimits
+from trio_arena.programs.limits import BotLimits
 from trio_arena.ranking.scores import Sprt
 from trio_arena.server.logs import set_up_logging
 from trio_arena.store.store import open_store

@@ -27,7 +27,7 @@ from trio_arena.text import printable
 def command(bot: str | None, game: str | None) -> None:
     """Run a bot over the bot pipe: JSON lines on stdin and stdout.
 
-    BOT is a built-in bot or FILE.py:CLASS, and is each game's strongest if none is given.
+    BOT is a built-in bot or FILE.py:CLASS, and is each game's default if none is given.
     """
     if bot is not None and bot.startswith("cmd:"):
         raise click.UsageError("a cmd: bot speaks the pipe already, so run its command itself")

@@ -16,8 +16,8 @@ from trio_arena.contest.matches import Totals, play_match
 from trio_arena.contest.orders import Outcome
 from trio_arena.contest.settings import load_settings
 from trio_arena.games.battleships.solo import FLEETS
-from trio_arena.games.catalog import CATALOG, strongest
-from trio_arena.programs.referee_side import BotLimits
+from trio_arena.games.catalog import CATALOG, default_bot
+from trio_arena.programs.limits import BotLimits
 from trio_arena.server.logs import set_up_logging
 from trio_arena.text import printable
 
@@ -83,7 +83,7 @@ def command(
     set_up_logging(verbose)
     settings = load_settings(game, game_options, 0, bot_limits, Path())
     rules = settings.rules()
-    bots = (strongest(rules) if bot is None else bot, fleets)
+    bots = (default_bot(rules) if bot is None else bot, fleets)
     entrants = [make_entrant(settings, each) for each in bots]
     seed = playing.draw_seed(rules) if seed is None else seed
     series, totals = series_of(entrants, str(seed), range(games)), SoloTotals()

@@ -23,8 +23,8 @@ from trio_arena.contest.settings import (
     reading,
 )
 from trio_arena.net.limits import MIB
-from trio_arena.programs.builds import BUILD_SECONDS
 from trio_arena.programs.folders import FolderLimits
+from trio_arena.programs.limits import BUILD_SECONDS
 
 _LARGEST_LIMIT = 10**7
 # An upload is held in memory, and stored as one value.

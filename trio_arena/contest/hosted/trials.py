@@ -38,8 +38,7 @@ async def try_version(
     entrant = await contest.unpack(submission)
     spec = await trio.to_thread.run_sync(read_spec, entrant.spec, settings.rules())
     try:
-        seconds = contest.file.limits.build_seconds
-        said.append((await prepare(spec, config.bot_limits, seconds=seconds)).log)
+        said.append((await prepare(spec, config.bot_limits)).log)
         tell_step(TRIAL)
         async with open_pool(config, 1, settings.folder) as pool:
             forfeit = (await try_out(pool, [entrant], lambda entrant, forfeit: None)).get(entrant)
