@@ -1,11 +1,11 @@
 """A ladder with real games in the sandbox, its logs, and visitors who play its bots."""
 
 import json
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 import trio
-from trio_websocket import open_websocket
+from trio_websocket import ConnectionClosed, open_websocket
 
 from tests.hosted_contest.hosting import needs_sandbox, open_host, python_bot, write_contest
 from tests.processes import PATIENCE
@@ -56,7 +56,8 @@ async def greeting(host, headers=(), **hello):
         async def receive():
             return json.loads(await socket.get_message())
 
-        await socket.send_message(json.dumps({"type": "hello", **hello}))
+        with suppress(ConnectionClosed):  # a refusal need not wait for the hello
+            await socket.send_message(json.dumps({"type": "hello", **hello}))
         yield socket, receive
 
 
