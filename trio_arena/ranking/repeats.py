@@ -1,7 +1,7 @@
 """Noticing that many games are really a few, played over and over."""
 
 #: Counting stops here, so that a match's memory does not grow without bound.
-MOST_DISTINCT = 100_000
+MOST_DISTINCT = 50_000
 
 _MOVES_PER_VARIANT = 3
 _MOST_VARIANTS = 16
