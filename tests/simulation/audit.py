@@ -170,8 +170,9 @@ class Audit:
         self._require(right, f"{player.name} was told {dict(told)}, but had {dict(true)}")
 
     def _verdicts_of(self, system, name):
+        # Whoever forfeits among three is told so at once, even if the game is aborted later.
         return Counter(
-            result.verdict(seat)
+            "loss" if _left_early(story.room, result, seat) else result.verdict(seat)
             for story in self.stories.values()
             if story.room.options.system == system
             for result in self._disk.results.get(story.room.id, story.results)[-1:]
@@ -197,3 +198,7 @@ def _objects_in(value):
     if isinstance(value, list):
         for item in value:
             yield from _objects_in(item)
+
+
+def _left_early(room, result, seat):
+    return result.aborted and len(room.seats) > 2 and seat in room.session.forfeits
