@@ -104,7 +104,8 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
         tune_for_serving()
         shared = {name: given.pop(name) for name in attrs.fields_dict(Settings) if name in given}
         data = None if no_store else data or default_folder()
-        command(settings=Settings(data=data, log=log_directly, **shared), **given)
+        settings = Settings(data=data, log=log_directly, collect_garbage=True, **shared)
+        command(settings=settings, **given)
 
     result: Callable[..., None] = with_settings
     return result

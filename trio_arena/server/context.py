@@ -18,6 +18,7 @@ from trio_arena.net.tasks import background
 from trio_arena.server.members import signed_in
 from trio_arena.server.occupancy import Occupancy
 from trio_arena.server.settings import Settings
+from trio_arena.server.tuning import collect_after_closings
 from trio_arena.store.database import StoreError
 from trio_arena.store.members import MemberLookup, open_member_lookup
 from trio_arena.store.store import Store, open_store
@@ -99,4 +100,6 @@ async def open_context(settings: Settings) -> AsyncIterator[ServerContext]:
         context = ServerContext(settings, hall, supervisor, store, members)
         nursery = await stack.enter_async_context(background())
         nursery.start_soon(report_stalls, context.postpone)
+        if settings.collect_garbage:
+            nursery.start_soon(collect_after_closings, supervisor)
         yield context

@@ -25,6 +25,8 @@ class Settings:
     limits: Limits = attrs.Factory(Limits)
     #: Takes a line for each game's start and end, in place of `logging`.
     log: Callable[[str], None] | None = None
+    #: Whether the server may run the garbage collector, as when the process is its own.
+    collect_garbage: bool = False
 
     @property
     def origins(self) -> Origins:
