@@ -81,8 +81,7 @@ class PipedBot:
             return
         try:
             if self._folder is None:
-                built = await prepare(self._spec, self._limits)
-                self._folder = built.folder
+                self._folder = (await prepare(self._spec, self._limits)).folder
             process = self._process = await self._nursery.start(self._keep, self._folder)
         except BuildFailed as error:
             reason, *said = str(error).splitlines()
