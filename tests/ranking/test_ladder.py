@@ -16,15 +16,26 @@ def tables_for(field, count=4):
 def test_half_the_games_rank_as_well_as_a_round_robin_and_a_new_version_is_soon_known():
     gains, needed = [], []
     for seed in range(3):
-        strengths = simulation.draw_field(30, rng := Random(seed))
+        strengths = simulation.draw_field(60, rng := Random(seed))
         whole, ladder = simulation.round_robin(strengths, rng), Field(strengths)
         results = simulation.climb(ladder, strengths, whole.board.games_played / 2, rng)
         ours, theirs = (simulation.rank_correlation(each, strengths) for each in (ladder, whole))
         gains.append(ours - theirs)
         results += simulation.climb(ladder, strengths, float("inf"), rng)
         needed.append(simulation.games_to_narrow(strengths, results, rng) or 1000)
-    assert fmean(gains) > -0.002  # which is about the noise of three small fields
+    assert fmean(gains) >= 0
     assert sorted(needed)[1] <= 300
+
+
+def test_the_seed_settles_ties_however_the_processor_rounds():
+    def chosen(rounding):
+        estimates = {name: (1500 + rounding.gauss(0, 1e-9), None, None) for name in names}
+        return next_tables(field, estimates, count=20, games=2, rng=Random(1))
+
+    names = [f"bot{n}" for n in range(12)]
+    for seats in (2, 4):
+        field = Field(names, seats=seats)
+        assert chosen(Random(1)) == chosen(Random(2))
 
 
 def test_a_new_version_plays_first_against_those_near_it():

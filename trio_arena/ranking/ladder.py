@@ -102,12 +102,17 @@ def _most_telling(
     while len(pairs) < count and open_pairs.any():
         damping = information / (1 + information * _of_differences(covariance))
         gains = damping * _of_differences(covariance @ aim @ covariance)
-        one, other = divmod(int(np.where(open_pairs, gains, -1).argmax()), size)
+        one, other = divmod(_first_best(np.where(open_pairs, gains, -1)), size)
         pairs.append((one, other))
         # The next choice counts these games as played.
         moved = covariance[one] - covariance[other]
         covariance = covariance - damping[one, other] * np.outer(moved, moved)
     return pairs
+
+
+def _first_best(gains: Array) -> int:
+    """Of gains that differ only by rounding, which varies with the processor, the first."""
+    return int(np.isclose(gains, gains.max(), rtol=1e-7, atol=0).argmax())
 
 
 def _of_differences(covariance: Array) -> Array:
@@ -121,8 +126,9 @@ def _filled(pair: Sequence[int], levels: Array, seats: int, rng: Random) -> list
     """The pair, and for the other seats, bots near them. In a small field, some sit twice."""
     if seats == 2:
         return list(pair)
-    distances = np.abs(levels - levels[list(pair)].mean())
-    near = [n for n in distances.argsort().tolist() if n not in pair][: 2 * (seats - 2)]
+    distances = np.abs(levels - levels[list(pair)].mean()).round(7)
+    nearest = distances.argsort(kind="stable").tolist()
+    near = [n for n in nearest if n not in pair][: 2 * (seats - 2)]
     rng.shuffle(near)
     table = ([*pair, *near] * seats)[:seats]
     rng.shuffle(table)
