@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import zipfile
 import pytest
 
 from tests.check.submissions import hand_in, write
+from tests.contest import commands
+from tests.contest.commands import quick_pool  # noqa: F401
 from tests.documented import as_server, as_short_run, commands_in, needs_the_reader
 from tests.processes import ROOT, require
 from tests.promises import surface
@@ -95,34 +98,38 @@ def test_the_first_class_of_the_marking_guide_is_marked_from_the_wheel(elsewhere
     assert processes.run("trio_arena", *at_home, "--case=1", **elsewhere | {"cwd": home}).code == 0
 
 
-def test_the_contest_of_the_two_guides_is_run_from_the_wheel(elsewhere, processes):
+def test_the_contest_of_the_two_guides_is_served_from_the_wheel(elsewhere, processes, monkeypatch):
     require(shutil.which("bwrap"), "needs bubblewrap")
-    folder, page = elsewhere["cwd"], GUIDES / "running-a-contest.md"
-
-    def run(*words):
-        done = processes.run("trio_arena", *words, **elsewhere)
-        assert done.code == 0, (words, done.stderr)
-        return done.stderr
-
-    new, add_class, add_teacher, serve, close, export = (words for _, words in commands_in(page))
+    monkeypatch.chdir(folder := elsewhere["cwd"])
+    page = GUIDES / "running-a-contest.md"
+    new, add_class, add_teacher, serve, *finals = (words for _, words in commands_in(page))
     match, submit = (words for _, words in commands_in(GUIDES / "entering-a-contest.md"))
-    write(folder / "class.csv", "name\nann\nbob\n")
-    for words in (new, add_class, add_teacher, ["new", "bot", "mybot"], [*match, "--games=2"]):
-        run(*words)
-    usual = (folder / "autumn.toml").read_text("utf-8")
-    short = usual.replace('"mcts"', '"greedy"').replace("pairing = 20", "pairing = 2")
-    write(folder / "autumn.toml", short.replace("move-seconds = 1", "move-seconds = 30"))
+    during, after = (
+        list(map(shlex.split, re.findall(r"\| `trio-arena (.*)` \|", part)))
+        for part in page.read_text("utf-8").split("## 7.")
+    )
+    write(folder / "class.csv", "name,id,Group\nann,1,\nbob,2,\ncy,3,\ndi,4,\n")
+    write(folder / "grades.csv", "Full name,ID number\nbob,2\nann,1\n")
+    for words in (new, add_class, ["new", "bot", "mybot"], [*match, "--games=2", "--jobs=1"]):
+        commands.arena(*words)
+    short = re.sub(r"(games-per-\w+) = \d+", r"\1 = 2", (folder / "ai.toml").read_text("utf-8"))
+    short = short.replace("search-3", "search-1").replace("move-seconds = 1", "move-seconds = 30")
+    write(folder / "ai.toml", f"closes = 2020-01-31\n{short}")
+    (teacher,) = commands.as_json(*add_teacher)
 
     server = processes.start("trio_arena", *as_server("trio_arena", serve), **elsewhere)
-    token = re.search(r"#token=(\w+)", (folder / "links.csv").read_text("utf-8"))[1]
-    run(*submit, "--to", f"http://127.0.0.1:{server.port}", "--token", token)
+    as_teacher = ("--to", f"http://127.0.0.1:{server.port}", "--token", teacher["token"])
+    commands.arena(*submit, *as_teacher, "--for", "ann")
     assert server.stop() == 0
-    for line in re.findall(r"\| `trio-arena ((?:contest|members) .*)` \|", page.read_text("utf-8")):
-        run(*line.split(), "--data", "data", *(["--yes"] if "reopen" in line else []))
-    assert "with no accepted version: bob, cy." in run(*close)
-    run(*export)
-    assert "ann" in (folder / "final.csv").read_text("utf-8")
-    assert (folder / "final/ann/bot.py").exists()
+    for words in (each for each in during if not {"ID", "FOLDER"} & {*each}):
+        commands.arena(*words)
+    for words in finals:
+        commands.arena(*words)
+    assert (folder / "grades-marked.csv").read_text("utf-8").splitlines()[1] == "bob,2,0"
+    assert "handed in by staff" in (folder / "marks.csv").read_text("utf-8")
+    assert (folder / "sources/ann/bot.py").exists()
+    for words in after:
+        commands.arena(*words, *(["--yes"] if "reopen" in words else []))
 
 
 def test_every_command_in_the_docs_has_the_flags_that_it_is_given():

@@ -35,11 +35,12 @@ def _work(number, toml="", first=_THINK):
     return zipped(files | {"bot.toml": f'run = "{RUNTIME} bot.py"\n{toml}'})
 
 
+BROKEN = _work(20, first="1 / 0")
 HAND_INS = (
     ("ann", _work(3)),
     ("bob", _work(12, 'build = "cp bot.py copy.py"')),
     ("ann", _work(17)),
-    ("bob", _work(20, first="1 / 0")),
+    ("bob", BROKEN),
 )
 
 
@@ -55,7 +56,9 @@ class Term:
         )
         write(folder, {f"opt/bin/{RUNTIME}": '#!/bin/sh\nexec python3 "$@"\n', "clock": "0"})
         (folder / "opt/bin" / RUNTIME).chmod(0o755)
-        settings = 'seed = 7\ngames-per-pairing = 6\n[bots]\nhouse = "random"'
+        settings = "seed = 7\ngames-per-pairing = 2\ngames-per-baseline = 6\n"
+        settings += '[bots]\neasy = "random"\nhouse = "dir:house"\n[marks]\nhouse = 10'
+        write(folder, {"house/bot.py": python_bot(14)})
         self._contest = write_contest(folder, settings)
         self._acknowledged = []
 
@@ -75,6 +78,7 @@ class Term:
             if self._server.popen.poll() is not None:
                 self._serve()
             assert number or self._hand_in(name, work)
+            self._check_hand_ins()
 
         self._server.stop(signal.SIGKILL)
         closing = self._close()
@@ -87,11 +91,21 @@ class Term:
         assert closed.wait() == 0, closed.stderr
 
         self._serve()
-        for name, number, version in self._acknowledged:
-            assert self._version(name, number).get("version") == version, "a hand-in was lost"
+        self._check_hand_ins()
         self._server.stop(signal.SIGKILL)
         table = json.loads(closed.stdout)
-        return {key: table[key] for key in ("standings", "cross_table", "dropped", "games_played")}
+        marked = self._start("contest", "marks", self._contest, "--json")
+        assert marked.wait() == 0, marked.stderr
+        # An upload that was stored and never acknowledged is sent again, under the next number.
+        marks = [row | {"version": 0, "submitted": 0} for row in json.loads(marked.stdout)]
+        kept = ("standings", "cross_table", "dropped", "games_played")
+        return {"marks": marks} | {key: table[key] for key in kept}
+
+    def _check_hand_ins(self):
+        for name, number, version, work in self._acknowledged:
+            stored = self._version(name, number)
+            assert stored.get("version") == version, "a hand-in was lost"
+            assert stored["accepted"] is not False or work is BROKEN, "a sound hand-in failed"
 
     def _start(self, *words):
         paths = {"TRIO_ARENA_SANDBOX_PATHS": self._folder / "opt", "PYTHONPATH": ROOT}
@@ -115,8 +129,9 @@ class Term:
             reply = ask(self._port, "/actions/contests/term/versions", self._tokens[name], work)
             assert reply.status in (201, 503), reply.body
             if reply.status == 201:
-                self._acknowledged.append((name, reply.json["number"], reply.json["version"]))
-                return reply.json["number"]
+                number = reply.json["number"]
+                self._acknowledged.append((name, number, reply.json["version"], work))
+                return number
         return None
 
     def _version(self, name, number):
@@ -202,4 +217,4 @@ if __name__ == "__main__":
     for seed in range(first, first + count):
         print("seed", seed, flush=True)
         assert _play_in_a_new_folder(seed) == right
-    print(f"{count} terms lost no hand-in, and ended with the right table.")
+    print(f"{count} terms lost no hand-in, and ended with the right table and marks.")

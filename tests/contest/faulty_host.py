@@ -1,4 +1,4 @@
-"""`trio-arena` with a clock that a test can set, and perhaps with a bug.
+"""`trio-arena` with a clock that a test can set, and perhaps with a bug or a quirk.
 
 python -m tests.contest.faulty_host CLOCK_FILE BUG ARGUMENTS...
 """
@@ -10,6 +10,7 @@ from pathlib import Path
 from trio_arena.cli import main
 from trio_arena.contest import running
 from trio_arena.contest.hand_in import HandIns
+from trio_arena.store.members import Entry
 from trio_arena.store.submissions import Submission
 
 
@@ -20,7 +21,7 @@ def acknowledges_what_it_did_not_store():
         try:
             return await take(self, member, *upload)
         except Exception:
-            return Submission(999, "", member, 999, "lost", 0, 0, None, False)
+            return Submission(Entry(0, ""), 999, "", 999, "lost", 0, 0, None, False)
 
     HandIns.take = careless
 
@@ -35,6 +36,15 @@ def blames_the_student_for_a_failed_trial():
             await contest.submissions.decide(submission, str(error), accepted=False)
 
     running.try_version = careless
+
+
+def has_a_short_ladder():
+    from trio_arena.ranking.field import Field
+
+    Field("").estimates()  # which sets numpy up
+    from trio_arena.ranking import ladder
+
+    ladder.PAIR_GAMES = 2
 
 
 if __name__ == "__main__":

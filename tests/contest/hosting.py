@@ -6,13 +6,15 @@ import json
 import shutil
 import sys
 import zipfile
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, chdir
 from pathlib import Path
 
+import attrs
 import pytest
 import trio
 
 from tests.processes import PATIENCE
+from tests.programs.samples import write
 from trio_arena.cli.contest_running import start_contests
 from trio_arena.contest.contest_file import read_contest
 from trio_arena.contest.running import Cores
@@ -21,10 +23,14 @@ from trio_arena.failures import HostFault
 from trio_arena.hall.ids import hash_token
 from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
+from trio_arena.referee.game_loading import load_game
+from trio_arena.referee.orders import Failure
+from trio_arena.referee.pool import Pool
+from trio_arena.referee.seating import CannotRun, open_table
 from trio_arena.server.context import open_context
 from trio_arena.server.protocol import serve
 from trio_arena.server.settings import Settings
-from trio_arena.store.members import Members
+from trio_arena.store.members import Credentials, Members, add_member
 from trio_arena.web.server import WebServer
 
 needs_sandbox = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
@@ -46,6 +52,13 @@ def python_bot(number, first="pass"):
         f"        print('I pick {number}', file=sys.stderr, flush=True)\n"
         f"        print('{{\"number\": {number}}}', flush=True)\n"
     )
+
+
+def marked_contest(folder, more="", game="Highest"):
+    """Beating `easy`, which picks 5, gives 30 points. Beating `hard`, which picks 15, gives 70."""
+    write(folder, {"easy/bot.py": python_bot(5), "hard/bot.py": python_bot(15)})
+    tables = '[bots]\neasy = "dir:easy"\nhard = "dir:hard"\n[marks]\neasy = 30\nhard = 70\n'
+    return write_contest(folder, f"{more}\n{tables}", game)
 
 
 def zipped(files):
@@ -79,8 +92,52 @@ async def no_pool(config, jobs):
     yield
 
 
+@asynccontextmanager
+async def pool_here(config, jobs):
+    """Real games with real bots, refereed in this process, which saves starting a worker."""
+    source = config.game_source
+    with chdir(source.cwd if source else "."):
+        maker = load_game(source.recipe.python_class if source else config.game, config.options)
+
+    orders, waiting = trio.open_memory_channel(0)
+    tell, endings = trio.open_memory_channel(0)
+
+    async def serve():
+        series, take = await waiting.receive()
+        while True:
+            try:
+                async with open_table(config, attrs.evolve(maker, source=source), series) as table:
+                    while table.suits(series):
+                        await table.play(series, take)
+                        await tell.send(None)
+                        series, take = await waiting.receive()
+            except CannotRun as error:
+                await tell.send(Failure("host", str(error), error.bot))
+                series, take = await waiting.receive()
+
+    async def referee(*order):
+        await orders.send(order)
+        return await endings.receive()
+
+    async with background() as nursery:
+        nursery.start_soon(serve)
+        yield Pool(lambda number: referee, lambda: 1)
+
+
+async def add_members(store, names):
+    """Add those who are missing. A token is the name, and one that begins with "ta" is staff's."""
+
+    def job(db):
+        for name in (each for each in names if each not in known):
+            hashes = Credentials(hash_token(name), hash_token(f"link of {name}"))
+            add_member(db, name, name, hashes, staff=name.startswith("ta"))
+
+    known = {each.name for each in await Members(store).all()}
+    await store.write(job)
+
+
 class Host:
-    """Each member's token is their name."""
+    """A server whose members were added by `add_members`."""
 
     def __init__(self, context, port, contests):
         self.context, self.port, self.contests = context, port, contests
@@ -101,7 +158,7 @@ class Host:
     async def until(self, path, holds, token=None):
         with trio.fail_after(2 * PATIENCE):
             while not holds(found := await self.get(path, token)):  # noqa: ASYNC110
-                await trio.sleep(0.2)
+                await trio.sleep(0.05)
         return found
 
     async def hand_in(self, name, source):
@@ -116,8 +173,7 @@ async def open_host(*paths, open_pool=no_pool, names=("ann", "bob"), **limits):
     files = list(map(read_contest, paths))
     settings = Settings(data=paths[0].parent / "data", limits=Limits(**limits))
     async with open_context(settings) as context, background() as nursery:
-        if not await (members := Members(context.store)).all():
-            await members.add({name: hash_token(name) for name in names})
+        await add_members(context.store, names)
         contests = await start_contests(context, files, Cores(open_pool, 1), nursery)
         hosted = CustomServer(context, files[0].settings.new_game)
         web = WebServer(context, {hosted.name: hosted}, contests)

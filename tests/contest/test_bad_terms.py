@@ -1,4 +1,4 @@
-"""Whatever befalls the host, a term keeps its hand-ins and ends with the same table."""
+"""Whatever befalls the host, a term keeps its hand-ins and ends with the same table and marks."""
 
 import pytest
 
@@ -16,21 +16,31 @@ def play(processes, tmp_path_factory):
     return play
 
 
-def ranking(table):
-    return [each["name"] for each in table["standings"]]
-
-
 def test_the_hosts_faults_change_nothing(play):
-    right = play(NO_FAULTS)
-    assert (ranking(right)[0], right["games_played"]) == ("ann", 18)
-    assert play(seed=1) == right
+    term = play(seed=1)
+    assert [
+        (row["name"], row["mark"], row["vs house"], row["note"].count("forfeit"))
+        for row in term["marks"]
+    ] == [
+        ("ann", 10, 1, 0),
+        ("bob", 0, 0, 0),
+    ]
+    names = [each["name"] for each in term["standings"]]
+    ann, bob, house = map(names.index, ("ann", "bob", "house"))
+    assert [
+        term["cross_table"][one][other]["wins"] for one, other in ((ann, house), (house, bob))
+    ] == [2, 2]
+    assert not any(each["forfeits"] for each in term["standings"])
+    assert (term["games_played"], term["dropped"]) == (12, [])
 
 
-def test_a_lost_hand_in_is_noticed(play):
-    with pytest.raises(AssertionError, match="a hand-in was lost"):
-        play([None, None, None, "full_disk", None], bug="acknowledges_what_it_did_not_store")
-
-
-def test_a_student_who_is_blamed_for_the_host_is_noticed(play):
-    faults = [None, None, "missing_runtime", None, None]
-    assert ranking(play(faults, bug="blames_the_student_for_a_failed_trial"))[-1] == "ann"
+@pytest.mark.parametrize(
+    ("fault", "bug", "noticed"),
+    [
+        ("full_disk", "acknowledges_what_it_did_not_store", "a hand-in was lost"),
+        ("missing_runtime", "blames_the_student_for_a_failed_trial", "a sound hand-in failed"),
+    ],
+)
+def test_a_host_with_a_bug_is_noticed(play, fault, bug, noticed):
+    with pytest.raises(AssertionError, match=noticed):
+        play([fault, *NO_FAULTS[1:]], bug=bug)

@@ -20,19 +20,19 @@ NAMES = [f"student {letter}" for letter in "abcdefgh"]
 
 async def test_all_that_arrived_in_time_is_stored_and_closing_waits_for_it(tmp_path, monkeypatch):
     now, arrived, go_on = [1000.0], trio.Semaphore(0), trio.Event()
-    read, check = hand_in.read_upload, HandIns._check_deadline
+    read, locked = hand_in.read_upload, HandIns._locked
 
     def read_slowly(*arguments):
         trio.from_thread.run(go_on.wait)
         return read(*arguments)
 
-    def check_and_tell(self, when):
-        check(self, when)
+    def tell_and_lock(self):
         arrived.release()
+        return locked(self)
 
     monkeypatch.setattr(hand_in, "time", attrs.make_class("Clock", ["time"])(lambda: now[0]))
     monkeypatch.setattr(hand_in, "read_upload", read_slowly)
-    monkeypatch.setattr(HandIns, "_check_deadline", check_and_tell)
+    monkeypatch.setattr(HandIns, "_locked", tell_and_lock)
     path, statuses = write_contest(tmp_path, "closes = 1970-01-01T00:20:00Z"), []
 
     async def upload(name):

@@ -1,63 +1,18 @@
 """Closing a contest: whose fault a failure is, and that published finals stand."""
 
-import json
 import time
 
 import pytest
-import trio
-from click.testing import CliRunner
 
+from tests.contest.commands import arena, close, games, hand_in, quick_pool  # noqa: F401
 from tests.contest.hosting import needs_sandbox, python_bot, write_contest, zipped
 from tests.programs.samples import write
-from trio_arena.cli import main
-from trio_arena.contest.contest import open_to_serve
 from trio_arena.contest.contest_file import read_contest
-from trio_arena.contest.hand_in import HandIns
-from trio_arena.contest.trials import try_version
 from trio_arena.leagues.settings import BadSettings
-from trio_arena.referee.pool import open_pool
-from trio_arena.store.members import Members
-from trio_arena.store.store import open_store
 
 pytestmark = needs_sandbox
 
 SETTINGS = 'games-per-pairing = 2\n[bots]\nhouse = "random"'
-
-
-def arena(*words, code=0):
-    done = CliRunner().invoke(main, list(map(str, words)))
-    assert done.exit_code == code, done.output
-    return done
-
-
-def close(path, *flags, code=0):
-    done = arena("contest", "close", path, "--jobs", 1, "--json", *flags, code=code)
-    return done if code else json.loads(done.stdout)
-
-
-def games():
-    return {each["id"]: each for each in json.loads(arena("games", "--json", "--limit", 0).stdout)}
-
-
-def hand_in(path, **works):
-    """Each work is a bot's source or a zip. Returns whether each was accepted, and its log."""
-
-    async def run():
-        async with open_store(path.parent / "data") as store:
-            (contest,) = await open_to_serve([read_contest(path)], store, new=False)
-            known = {each.name for each in await Members(store).all()}
-            await Members(store).add({name: name for name in works.keys() - known})
-            verdicts = {}
-            for name, work in works.items():
-                member = await Members(store).named(name)
-                data = work.encode() if isinstance(work, str) else work
-                new = await HandIns(contest).take(member, data, "bot.py")
-                await try_version(contest, new, await contest.worker_config(), open_pool)
-                tried = await contest.submissions.find(member, new.number)
-                verdicts[name] = tried.accepted, await contest.submissions.log(new)
-            return verdicts
-
-    return trio.run(run)
 
 
 def test_published_finals_stand_until_the_host_changes_them(tmp_path):
@@ -136,7 +91,7 @@ def test_a_member_cannot_take_the_name_of_a_baseline(tmp_path):
 
 def test_a_trial_plays_every_seat(tmp_path):
     second_seat_fails = python_bot(9, "assert '\"view\":0' in line")
-    accepted, log = hand_in(write_contest(tmp_path), ann=second_seat_fails)["ann"]
+    accepted, log = hand_in(write_contest(tmp_path), tried=True, ann=second_seat_fails)["ann"]
     assert (accepted, "AssertionError" in log) == (False, True)
 
 
@@ -159,7 +114,7 @@ def test_an_entry_gets_the_rules_and_random_but_no_other_built_in_bot(tmp_path, 
         name: zipped({"mine.py": CALLING.format(name), "bot.toml": 'class = "mine.py:Mine"'})
         for name in ("random", "best")
     }
-    verdicts = hand_in(path, **works)
+    verdicts = hand_in(path, tried=True, **works)
     assert (verdicts["random"][0], verdicts["best"][0]) == (True, allowed)
     assert allowed or "keeps the built-in bots from its entries" in verdicts["best"][1]
 

@@ -7,7 +7,14 @@ import pytest
 import trio
 from trio_websocket import ConnectionClosed, open_websocket
 
-from tests.contest.hosting import needs_sandbox, open_host, python_bot, write_contest
+from tests.contest.hosting import (
+    marked_contest,
+    needs_sandbox,
+    open_host,
+    pool_here,
+    python_bot,
+    write_contest,
+)
 from tests.processes import PATIENCE
 from trio_arena.cli.league_running import run_on
 from trio_arena.cli.machines import Machines
@@ -15,7 +22,6 @@ from trio_arena.contest import running
 from trio_arena.contest.closing import close_contest
 from trio_arena.failures import GameFault, HostFault
 from trio_arena.ranking import ladder
-from trio_arena.referee import pool
 from trio_arena.web import members
 
 pytestmark = needs_sandbox
@@ -71,7 +77,7 @@ async def first_answer(host, headers=(), **hello):
 
 async def test_versions_climb_and_each_member_reads_their_own_log(tmp_path):
     path = write_contest(tmp_path, "visitor-bots = 1")
-    async with open_host(path, open_pool=pool.open_pool, names=("ann", "bob", "cy")) as host:
+    async with open_host(path, open_pool=pool_here, names=("ann", "bob", "cy", "ta")) as host:
         contest = host.running.contest.id
         strong = await host.hand_in("ann", python_bot(9))
         bobs = await host.hand_in("bob", python_bot(5))
@@ -84,8 +90,13 @@ async def test_versions_climb_and_each_member_reads_their_own_log(tmp_path):
         report = await table_at_rest(host, {"ann": weak["version"]})
         assert order(report) == ["bob", "ann"]
         member = await host.get("/api/contests/term/member?name=ann")
-        lost = {"name": "bob", "wins": 0, "draws": 0, "losses": report["games_played"]}
-        assert member["opponents"] == [lost]
+        games = report["games_played"] - before["games_played"]
+        assert member["opponents"] == [{"name": "bob", "wins": 0, "draws": 0, "losses": games}]
+        # Bob keeps his losses to Ann's first version, which is rated on the scale of her second.
+        assert (report["standings"][0]["losses"], report["standings"][0]["wins"]) == (4, games)
+        second, first = member["rated"]
+        assert (first["version"], first["games"], second["games"]) == (strong["version"], 4, games)
+        assert first["rating"] > report["standings"][0]["rating"] > second["rating"]
         assert {each["version"] for each in member["ratings"]} == {
             weak["version"],
             strong["version"],
@@ -98,11 +109,14 @@ async def test_versions_climb_and_each_member_reads_their_own_log(tmp_path):
         assert own["seat"] == game["players"].index("ann") == own["parts"][-1]["move"] - 1
         assert "my secret" in own["parts"][-1]["text"]
         assert "secret" not in json.dumps(other)
+        assert [each["move"] for each in own["charged"]] == [own["seat"] + 1]
+        assert (await host.get(log, "ta"))["logs"] == sorted([own, other], key=lambda e: e["seat"])
         assert [(await host.ask(log, token)).status for token in ("cy", None)] == [403, 401]
 
         back = await host.ask("/actions/contests/term/versions/1/play", "ann", b"")
         assert back.json["in_play"]
-        assert await table_at_rest(host, {"ann": strong["version"]}) == before
+        again = await table_at_rest(host, {"ann": strong["version"]})
+        assert (order(again), again["games_played"]) == (["ann", "bob"], report["games_played"])
 
         hello = {"name": "eve", "contest": contest, "opponent": "ann"}
         async with greeting(host, **hello) as (socket, receive):
@@ -118,7 +132,7 @@ async def test_a_game_that_fails_for_one_pair_spares_the_ladder_and_stops_the_fi
     tmp_path, caplog
 ):
     path = write_contest(tmp_path, game="FailingOnATie")
-    async with open_host(path, open_pool=pool.open_pool, names=("ann", "bob", "cy")) as host:
+    async with open_host(path, open_pool=pool_here, names=("ann", "bob", "cy")) as host:
         for name, number in (("ann", 5), ("bob", 5), ("cy", 9)):
             last = await host.hand_in(name, python_bot(number))
         report = await table_at_rest(host, {"cy": last["version"]})
@@ -132,6 +146,35 @@ async def test_a_game_that_fails_for_one_pair_spares_the_ladder_and_stops_the_fi
 
         with pytest.raises(GameFault, match=r"KeyError: 'a tie' .*between ann and bob"):
             await close_contest(host.running.contest, run_on(Machines()))
+
+
+async def test_a_new_version_plays_the_marked_baselines_first_and_only_its_owner_hears(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(ladder, "PAIR_GAMES", 0)  # so that the ladder itself chooses no game
+    path, page = marked_contest(tmp_path, "games-per-baseline = 11"), "/api/contests/term/member"
+    async with open_host(path, open_pool=pool_here, names=("ann", "bob", "ta")) as host:
+        first = await host.hand_in("ann", python_bot(9))
+        assert (await table_at_rest(host, {"ann": first["version"]}))["games_played"] == 24
+        second = await host.hand_in("ann", python_bot(15))
+        report = await table_at_rest(host, {"ann": second["version"]})
+        assert report["standings"][-1] | {"name": "easy", "rating": 1500} == report["standings"][-1]
+
+        async def verdicts(query, token="ann"):
+            lines = (await host.get(f"{page}?name=ann{query}", token)).get("baselines", ())
+            return [(each["name"], each["games"], each["score"], each["verdict"]) for each in lines]
+
+        assert await verdicts("") == [
+            ("easy", 12, 1, "beaten"),
+            ("hard", 12, 0.5, "too close to tell"),
+        ]
+        assert (await verdicts(f"&version={first['version']}"))[1] == ("hard", 12, 0, "not beaten")
+        assert (await verdicts("", "bob"), await verdicts("", "ta")) == ([], await verdicts(""))
+
+        staff = "/api/contests/term/staff"
+        ann, bob, _ = (await host.get(staff, "ta"))["entries"]
+        assert (ann["mark"], ann["final"], ann["games"], bob["versions"]) == (30, False, 24, 0)
+        assert [(await host.ask(staff, token)).status for token in ("ann", None)] == [403, 401]
 
 
 async def test_names_are_kept_for_members_and_bot_seats_are_capped(tmp_path):
@@ -173,7 +216,7 @@ async def test_it_outlasts_a_failing_pool_and_prunes_games_but_not_results(tmp_p
     def failing_at_first(*arguments):
         if failures:
             raise failures.pop()
-        return pool.open_pool(*arguments)
+        return pool_here(*arguments)
 
     more = 'kept-games = 2\n[bots]\none = "random"\ntwo = "random"'
     path = write_contest(tmp_path, f'title = "Term"\n{more}', game)

@@ -1,93 +1,172 @@
-"""The `members` commands, class lists as they are saved, and a contest's file."""
+"""The `members` commands, the export of sources, and a contest's file."""
 
-import json
+import csv
 from datetime import UTC, datetime
 
 import pytest
-import trio
-from click.testing import CliRunner
 
-from trio_arena.cli import main
-from trio_arena.contest.class_lists import read_names
+from tests.contest.commands import arena, as_json, hand_in
+from tests.contest.hosting import write_contest
+from trio_arena.contest import enrolment
 from trio_arena.contest.contest_file import read_contest
 from trio_arena.leagues.settings import BadSettings
 from trio_arena.server.context import open_context
 from trio_arena.server.settings import Settings
+from trio_arena.store.store import open_store
 from trio_arena.text import BadText
 
-
-def members(*arguments):
-    return CliRunner().invoke(main, ["members", *map(str, arguments)])
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "Zoë Lee\nbob\n".encode(),
-        "name\r\n Zoë  Lee \r\n\r\nbob".encode("utf-8-sig"),
-        "Id\tName\r\n1\tZoë Lee\r\n2\tbob\r\n".encode("utf-16"),
-        'sep=;\n"Full name";Mail\rZoë Lee;a,b\r;\rbob;c'.encode(),
-        "Last name,First name,Group\nLee,Zoë,1\n,bob,2\n".encode(),
-        "Name;Vorname\nLee;Zoë\nbob;\n".encode(),
-        "Class 7, autumn\n\nid;name\n1;Zoë Lee\n2;bob\n".encode(),
-        "name,points\nZoë Lee,1\nbob,2\n\nTotal,3\n,\n".encode(),
-        "id,name\n1,Zoë Lee\n2,bob\nGrand Total,2\n".encode(),
-        "Zoë Lee\nbob\nTOTAL: 2 students\n".encode(),
-    ],
-)
-def test_class_lists(tmp_path, saved):
-    (path := tmp_path / "class.csv").write_bytes(saved)
-    assert read_names(path) == ["Zoë Lee", "bob"]
+LONG = "Maria del Pilar Fernández de Córdoba y Álvarez de Toledo"
+CLASS = f"""name,id,email,Group
+Ann Berg,u1,ann@example.org,Berg & Cole
+Bob Cole,u2,,berg & cole
+Ann Berg,u3,,
+Ann Berg,u3,,
+{LONG},u4,,
+=cy,u5,,
+"""
 
 
-@pytest.mark.parametrize(
-    ("saved", "cause"),
-    [
-        (b"who,mail\nann,a", "--column"),
-        ("name\nZoë".encode("cp1252"), "CSV UTF-8"),
-        (b"PK\x03\x04", "spreadsheet"),
-        (b"name,id\nann,1\n,2", "line 3"),
-        (b"name\n", "0 names"),
-    ],
-)
-def test_lists_that_cannot_be_read(tmp_path, saved, cause):
-    (path := tmp_path / "class.csv").write_bytes(saved)
-    with pytest.raises(BadText, match=cause):
-        read_names(path)
+@pytest.fixture
+def enrol(tmp_path):
+    def add(text=CLASS, *flags, code=0):
+        (path := tmp_path / "class.csv").write_text(text, "utf-8")
+        return arena("members", "add", "--from", path, "--team-column", "Group", *flags, code=code)
+
+    return add
 
 
-def test_members_come_and_go_beside_a_server(tmp_path, data_folder, processes):
-    (listed := tmp_path / "class.csv").write_text("name\nann\n=bob\n")
+def listed(fact):
+    return [each[fact] for each in as_json("members", "list")]
 
-    async def while_serving():
-        async def run(*arguments):
-            return await trio.to_thread.run_sync(processes.run, "trio_arena", "members", *arguments)
 
-        async with open_context(Settings(data=data_folder)) as context:
-            assert context.admit_name("Cy") == "Cy"
-            await run("add", "cy")
-            with pytest.raises(BadText, match="member"):
-                context.admit_name("Cy")
+def rows_in(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
-    (ann,) = json.loads(members("add", "ann", "--json", "--url", "arena.example:81/").stdout)
-    assert ann["link"] == f"http://arena.example:81/contests#token={ann['token']}"
-    assert ann["token"].encode() not in (data_folder / "arena.sqlite3").read_bytes()
-    for name in ("ann", "Ann", "x (bot)", "anonymous", "\x1b[2J"):
-        assert members("add", "fine", name).exit_code == 2
-    assert members("add", "--from", listed, "--csv", tmp_path / "links.csv").exit_code == 0
-    assert (tmp_path / "links.csv").read_text("utf-8-sig").splitlines()[1].startswith("'=bob,")
-    assert json.loads(members("reset", "ANN", "--json").stdout)[0]["token"] != ann["token"]
-    assert members("remove", "ann", "nobody").exit_code == 2
-    assert members("remove", "=bob").exit_code == 0
-    assert [each["name"] for each in json.loads(members("list", "--json").stdout)] == ["ann"]
-    trio.run(while_serving)
+
+def test_a_list_gives_namesakes_long_names_teams_and_drawn_nicknames(enrol, tmp_path, data_folder):
+    enrol(CLASS, "--csv", tmp_path / "links.csv", "--url", "arena.example:81/contests/k3v9")
+    rows = rows_in(tmp_path / "links.csv")
+    assert [row["name"] for row in rows] == ["Ann Berg", "Bob Cole", "Ann Berg", LONG, "'=cy"]
+    assert [row["team"] for row in rows] == ["Berg & Cole"] * 2 + [""] * 3
+    assert (rows[0]["id"], rows[0]["email"]) == ("u1", "ann@example.org")
+    assert len({*listed("nickname"), *listed("name")}) == 5 + 4
+    assert rows[0]["link"].startswith("http://arena.example:81/contests#link=")
+    assert rows[0]["token"] not in rows[0]["link"]
+    assert rows[0]["token"].encode() not in (data_folder / "arena.sqlite3").read_bytes()
+
+    assert "'#1' for Ann Berg (u1)" in arena("members", "reset", "berg, ann", code=2).stderr
+    for name in ("ANN@example.org", rows[0]["nickname"], "#1", "u1"):
+        (new,) = as_json("members", "reset", name, "--csv", tmp_path / "links.csv")
+        assert new["id"] == "u1"
+    first, *others = rows_in(tmp_path / "links.csv")
+    assert (first["token"], others) == (new["token"], rows[1:])
+
+
+def test_a_nickname_cannot_stand_in_for_another_members_id(enrol):
+    enrol()
+    arena("members", "change", "u2", "--nickname", "u1")
+    assert "fits 2" in arena("members", "remove", "u1", code=2).stderr
+
+
+def test_a_list_can_be_imported_again(enrol, tmp_path):
+    enrol()
+    hand_in(write_contest(tmp_path), u4="pass")
+    arena("members", "team", "--alone", "u2")
+    later = (
+        CLASS.replace("=cy,u5,,", "Di Eve,u6,,New")
+        .replace("u3,,", "u3,,New")
+        .replace("u4,,", "u4,,New")
+    )
+    said = enrol(later).stderr
+    assert "4 of the list were members already" in said
+    assert "Not on the list: =cy (u5)." in said
+    assert f"{LONG} (u4) in New. Their entry has handed in" in said
+    assert listed("team") == ["Berg & Cole", "", "New", "", "", "New"]
+
+    assert (
+        "--id-column"
+        in enrol(CLASS.replace(",u", ",x").replace("ann@example.org", ""), code=2).stderr
+    )
+    assert "gives Eve Fox the id" in enrol("name,id,Group\nEve Fox,u1,", code=2).stderr
+    assert "two teams" in enrol("name,id,Group\nEve,u9,A\nEve,u9,B", code=2).stderr
+    assert len(listed("name")) == 6
+
+
+def test_namesakes_with_no_id_are_added_once_each(enrol):
+    for count in (2, 2, 3):
+        enrol("name,Group\n" + "Ann Berg,\n" * count)
+        assert len(listed("name")) == count
+
+
+def test_what_cannot_be_added_changes_nothing(tmp_path):
+    (ann,) = as_json("members", "add", "ann", "--staff")
+    assert (ann["nickname"], ann["staff"]) == ("ann", True)
+    for name in ("ann", "Ann", "fine", "x (bot)", "anonymous", "\x1b[2J"):
+        arena("members", "add", "fine", name, code=2)
+    (other := tmp_path / "class.csv").write_text("name\nbob\n")
+    for flag, value, cause in (
+        ("--url", "https://example.org/arena", "give https://example.org"),
+        ("--url", "ftp://example.org", "not an address"),
+        ("--csv", other, "not a file of links"),
+        ("--csv", tmp_path / "missing/links.csv", "cannot write"),
+    ):
+        assert cause in arena("members", "add", "fine", flag, value, code=2).stderr
+    assert "is staff" in arena("members", "team", "Pair", "ann", code=2).stderr
+    arena("members", "remove", "ann", "nobody", code=2)
+    assert listed("name") == ["ann"]
+
+
+def test_a_file_of_links_from_version_0_2_keeps_its_columns(tmp_path):
+    arena("members", "add", "ann", "bob")
+    (path := tmp_path / "links.csv").write_text("name;token;link;sent\nann;a;b;yes\nbob;c;d;no\n")
+    (new,) = as_json("members", "reset", "ann", "--csv", path)
+    lines = [line.split(";")[:4] for line in path.read_text("utf-8-sig").splitlines()[1:]]
+    assert lines == [["ann", new["token"], new["link"], "yes"], ["bob", "c", "d", "no"]]
+
+
+def test_versions_follow_the_last_to_leave_and_the_export_lists_them_all(enrol, tmp_path):
+    def versions():
+        shown = as_json("contest", "show", path)["members"].items()
+        return {name: [v["in_play"] for v in own] for name, own in shown if own}
+
+    enrol()
+    hand_in(path := write_contest(tmp_path), u1="# the team's", u3="# alone", u5="# cy's")
+    assert "--yes" in arena("members", "team", "Berg & Cole", "u5", code=2).stderr
+    arena("members", "team", "Berg & Cole", "u5", "--yes")
+    arena("members", "team", "--alone", "u2", "--yes")
+    assert versions() == {"Ann Berg #1": [True, False], "=cy": [True, False], "Ann Berg #3": [True]}
+    arena("members", "team", "--alone", "u1", "u5", "--yes")
+    assert versions() == {"Ann Berg #1": [True], "=cy": [True], "Ann Berg #3": [True]}
+
+    hand_in(path, u3="# again")
+    arena("contest", "export", path, out := tmp_path / "out")
+    rows = rows_in(out / "versions.csv")
+    assert [(row["id"], row["version"], row["state"]) for row in rows] == [
+        ("u1", "1", "in play"),
+        ("u3", "1", "accepted"),
+        ("u5", "1", "in play"),
+        ("u3", "2", "in play"),
+    ]
+    assert (out / rows[3]["folder"] / "bot.py").read_text() == "# again"
+    assert (len({row["hash"] for row in rows}), len(list(out.iterdir()))) == (4, 4)
+    assert datetime.fromisoformat(rows[0]["submitted"]) <= datetime.now(UTC)
+
+
+async def test_a_server_keeps_the_name_of_a_member_who_is_added_beside_it(data_folder):
+    async with open_context(Settings(data=data_folder)) as context:
+        assert context.admit_name("Cy") == "Cy"
+        async with open_store(data_folder) as other:
+            await enrolment.enrol(other, ["cy"])
+        with pytest.raises(BadText, match="member"):
+            context.admit_name("Cy")
 
 
 def test_a_new_contest_reads_as_it_is_and_with_its_closing_time(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert CliRunner().invoke(main, ["new", "contest", "autumn-term"]).exit_code == 0
+    arena("new", "contest", "autumn-term")
     contest = read_contest(path := tmp_path / "autumn-term.toml")
-    assert (contest.title, contest.closes) == ("Autumn term", None)
+    assert (contest.title, contest.closes, contest.marks.out_of) == ("Autumn term", None, 100)
     assert contest.settings.config.bot_limits.build.sandbox
     path.write_text(path.read_text().replace("# closes", "closes"))
     assert read_contest(path).closes > datetime.now(UTC).timestamp()
@@ -107,9 +186,29 @@ def test_closing_times(tmp_path, line, closes):
 
 
 @pytest.mark.parametrize(
-    "line", ["sandbox = false", 'closes = "31/01/2027"', "upload-mb = 0", "move-seconds = 0"]
+    ("lines", "cause"),
+    [
+        ("sandbox = false", "sandbox"),
+        ('closes = "31/01/2027"', "closes"),
+        ("upload-mb = 0", "upload-mb"),
+        ("move-seconds = 0", "move-seconds"),
+        ("pass-score = 60", "pass-score must be a share"),
+        ('finals = "mark"', "did you mean marks"),
+        ('finals = "marks"', r"needs a table \[marks\]"),
+        ('[bots]\neasy = "random"\n[marks]\neazy = 1', "'eazy', which is not among .*: easy"),
+        ('[bots]\neasy = "random"\n[marks]\neasy = "half"', "give easy a number"),
+        ('[bots]\neasy = "random"\n[marks]\npass-score = 0.5', r"before the line \[marks\]"),
+    ],
 )
-def test_bad_settings_are_named(tmp_path, line):
-    (path := tmp_path / "c.toml").write_text(f'game = "tictactoe"\n{line}')
+def test_bad_settings_are_named(tmp_path, lines, cause):
+    (path := tmp_path / "c.toml").write_text(f'game = "tictactoe"\n{lines}')
+    with pytest.raises(BadSettings, match=cause):
+        read_contest(path)
+
+
+@pytest.mark.parametrize("line", ["pass-score = 0.6", "games-per-baseline = 8"])
+def test_a_game_of_scores_refuses_what_could_give_no_mark(tmp_path, line):
+    tables = '[bots]\neasy = "random"\n[marks]\neasy = 1'
+    (path := tmp_path / "c.toml").write_text(f'game = "leduc-poker"\n{line}\n{tables}')
     with pytest.raises(BadSettings, match=line.split()[0]):
         read_contest(path)

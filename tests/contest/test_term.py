@@ -1,192 +1,248 @@
-"""A term in small, with real processes: twelve members, three crashes of the server, and finals."""
+"""A whole term, with real processes and a real browser: from a Canvas export to its gradebook."""
 
 import csv
 import json
+import re
 import signal
 import socket
-import time
-from collections import Counter
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.contest.hosting import ask, needs_sandbox, python_bot, write_contest, zipped
-from tests.processes import PATIENCE
-from tests.programs.samples import need, write
+from tests.contest.hosting import ask, marked_contest, needs_sandbox, python_bot
+from tests.programs.samples import write
+from tests.web.conftest import browser  # noqa: F401
+from tests.web.visitors import MARKUP, PHONE, Arena, Visitors, fits_the_screen, follow, press, says
 from trio_arena.store.history import open_archive
 
 pytestmark = needs_sandbox
 
-JAVA = """class Bot { public static void main(String[] none) throws Exception {
-    var input = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
-    for (String line; (line = input.readLine()) != null; )
-        if (line.contains("turn")) System.out.println("{\\"number\\": 11}");
-} }"""
-CPP = """#include <cstdio>
-#include <cstring>
-int main() {
-    for (char line[9999]; fgets(line, sizeof line, stdin); fflush(stdout))
-        if (strstr(line, "turn")) puts("{\\"number\\": 13}");
-}"""
-JS = """require("readline").createInterface({input: process.stdin}).on("line",
-    (line) => line.includes("turn") && console.log('{"number": 7}'));"""
-CLASS = """from trio_arena import Bot
-class Mine(Bot):
-    def turn(self, view):
-        return self.rules.legal_actions(view)[5]
+GROUPS = """\
+name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id
+"Berg, Ann",501,U1,ann@example.org,AI 101,Berg & Cole,7,
+"Cole, Bob",502,U2,bob@example.org,AI 101,Berg & Cole,7,
+"Dunn, Cy",503,U3,cy@example.org,AI 101,,,
+"Gone, Di",504,U4,di@example.org,AI 101,,,
+"Berg, Ann",505,U5,ann2@example.org,AI 101,,,
 """
+GRADEBOOK = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Lab 1 (101),Current Score
+    Points Possible,,,,,10.00,(read only)
+"Berg, Ann",505,U5,ann2@example.org,AI 101,5,50
+"Berg, Ann",501,U1,ann@example.org,AI 101,9,90
+"Cole, Bob",502,U2,bob@example.org,AI 101,8,80
+"Dunn, Cy",503,U3,cy@example.org,AI 101,7,70
+"Student, Test",999,,f00,AI 101,,
+"""
+# The baselines pick 5 and 15, and are worth 30 and 70 points.
+MARKS = {"": "100", "505": "0", "501": "100", "502": "100", "503": "30", "999": ""}
+REAL_NAMES = re.compile("Berg|Cole|Dunn|Gone|example.org")
+SETTINGS = f'title = "AI {MARKUP}"\ngames-per-baseline = 12\ngames-per-pairing = 2\nupload-mb = 1'
 
 
-def python(number, first="pass"):
-    return {"bot.py": python_bot(number, first)}
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
 
 
-FIRST = {
-    "ann": python(1),
-    "bob": python(3),
-    "cy": {"bot.toml": 'class = "mine.py:Mine"', "mine.py": CLASS},
-    "di": {"bot.js": JS},
-    "ed": python(9),
-    "flo": {"Bot.java": JAVA},
-    "gus": {"bot.cpp": CPP},
-    "hal": python(15),
-    "ivy": python(17),
-    "unbuilt": {"bot.cpp": "int main() { oops }"},
-    "crasher": python(20, "1 / 0"),
-    "hanger": {"bot.toml": 'run = "sleep 600"'},
-}
-FAILURES = {"unbuilt": "oops", "crasher": "ZeroDivisionError", "hanger": "gave no first answer"}
-FINAL_ORDER = ["ann", "ivy", "hal", "gus", "flo", "ed", "di", "cy", "bob", "crasher"]
+def hand_in(page, content, name="bot.py"):
+    data = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.get_by_label("or a zip").set_input_files(file)
+    press(page, "Hand in")
 
 
-def until(look):
-    deadline = time.monotonic() + 2 * PATIENCE
-    while not (found := look()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return found
+def rows_in(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 class Term:
-    def __init__(self, processes, contest):
-        self.processes, self.contest = processes, contest
-        added = processes.run("trio_arena", "members", "add", *FIRST, "--json")
-        self.tokens = {each["name"]: each["token"] for each in json.loads(added.stdout)}
-        self.servers, self.acknowledged, self.port = [], Counter(), None
+    """The host's side, and each student's row of the file of links, by their id."""
 
-    def restart(self):
-        if self.servers:
-            self.servers[-1].stop(signal.SIGKILL)
-        flags = ("--contest", self.contest, "--only", "web", "--web-port", 0, "--jobs", 1, "-v")
-        self.servers.append(self.processes.start("trio_arena", "serve", *flags))
-        self.port = self.servers[-1].port
+    def __init__(self, processes, folder):
+        self._processes, self.folder = processes, folder
+        self.file = marked_contest(folder, SETTINGS)
+        self.site, self.servers = Arena(processes), []
+        write(folder, {"groups.csv": GROUPS, "grades.csv": GRADEBOOK, "clock": "0"})
 
-    def get(self, path, name=None):
-        return ask(self.port, path, self.tokens.get(name)).json
+    def run(self, *words, code=0):
+        done = self._processes.run("trio_arena", *words, cwd=self.folder)
+        assert done.code == code, done.stderr
+        return done
 
-    def upload(self, name, files):
-        reply = ask(self.port, "/actions/contests/term/versions", self.tokens[name], zipped(files))
-        assert reply.status == 201
-        self.acknowledged[name] += 1
+    def serve(self):
+        flags = ("--contest", self.file, "--only", "web", "--web-port", self.site.port, "--jobs", 1)
+        host = ("tests.contest.faulty_host", self.folder / "clock", "has_a_short_ladder")
+        self.site.process = self._processes.start(*host, "serve", *flags, "-v")
+        self.site.port = self.site.process.port
+        self.servers.append(self.site.process)
 
-    def latest(self, name):
-        return self.get(f"/api/contests/term/versions/{self.acknowledged[name]}", name)
+    def enrol(self):
+        links = ("--csv", "links.csv", "--url", f"{self.site.url}/contests/term")
+        self.run("members", "add", "--from", "groups.csv", "--team-column", "group_name", *links)
+        self.run("members", "add", "teacher", "--staff", *links)
+        self.people = {row["id"]: row for row in rows_in(self.folder / "links.csv")}
 
-    def verdict(self, name):
-        return until(lambda: (version := self.latest(name))["accepted"] is not None and version)
-
-    def submit(self, name, files):
-        folder = write(self.contest.parent / f"{name}-{self.acknowledged[name]}", files)
-        flags = ("--to", f"127.0.0.1:{self.port}", "--token", self.tokens[name], "--json")
-        done = self.processes.run("trio_arena", "submit", folder, *flags)
-        self.acknowledged[name] += 1
-        return done.code, json.loads(done.stdout)
-
-    def ladder(self):
-        return next(
-            each for each in self.get("/api/leagues")["leagues"] if each["kind"] == "ladder"
+    def upload(self, student, source):
+        path, token = (
+            "/actions/contests/term/versions?filename=bot.py",
+            self.people[student]["token"],
         )
+        assert ask(self.site.port, path, token, source.encode()).status == 201
+
+
+@pytest.fixture
+def term(processes, tmp_path):
+    return Term(processes, tmp_path)
+
+
+@pytest.fixture
+def visit(browser, term):  # noqa: F811
+    visitors = Visitors(browser, term.site)
+    visitors.expecting_failed_requests = True
+    yield visitors
+    visitors.close()
+    assert visitors.errors == []
+
+
+def by_link(visit, person, **options):
+    page = visit(person["link"], **options)
+    press(page, f"Sign in as {person['nickname']}")
+    says(page, f"AI {MARKUP}")
+    return page
+
+
+def a_team_improves_its_bot(page):
+    follow(page, "Hand in, and see your bot")
+    hand_in(page, python_bot(1, f"raise ValueError('{MARKUP}')"))
+    expect(page.get_by_text("Version 1 was not accepted")).to_be_visible()
+    expect(page.get_by_label("Build log")).to_contain_text(f"ValueError: {MARKUP}")
+    hand_in(page, python_bot(9), "bot (1).py")
+    baselines = card(page, "Against the baselines").locator("tbody tr")
+    expect(baselines).to_have_text(
+        [re.compile("100%.*12 gamesBeaten"), re.compile("12 gamesNot beaten")]
+    )
+    hand_in(page, python_bot(20))
+    expect(baselines).to_have_text([re.compile("100%.*12 gamesBeaten")] * 2)
+    versions = card(page, "Versions").locator("tbody tr")
+    expect(versions.nth(1)).to_contain_text(re.compile(r"Weaker than the one in play.* \d+ games"))
+
+    # Each count against an opponent opens the games of the version that is on show.
+    page.get_by_label("Results of").select_option(label="Results of version 2")
+    page.get_by_role("link", name="Lost against hard: 12").click()
+    expect(page.locator(".entry")).to_have_count(12)
+    page.locator(".entry").first.click()
+    expect(page.locator(".moves")).to_contain_text(re.compile(r"Charged \d\.\d{3} sI pick 9"))
+    lost = page.url
+    follow(page, "Your page")
+    page.get_by_label("Your team’s nickname").first.fill(f"{MARKUP}&/?")
+    press(page, "Change your team’s nickname")
+    says(page, f"{MARKUP}&/?")
+    return lost
+
+
+def history_signs_nobody_in(page, person):
+    other_tab = page.context.new_page()
+    other_tab.goto("/contests/term/versions/3")
+    expect(other_tab.locator(".source")).to_contain_text("I pick 20")
+    press(page, "Sign out")
+    expect(other_tab.get_by_text("Only its owner can see it")).to_be_visible()
+    for address, said in (
+        (person["link"], "has been used"),
+        (f"/contests#token={person['token']}", "paste it"),
+    ):
+        page.goto(address)
+        expect(page.get_by_text(said)).to_be_visible()
+        expect(page.get_by_label("Your token")).to_have_value("")
+    assert page.context.cookies() == []
 
 
 @pytest.mark.timeout(600)
-def test_a_term_in_small(processes, tmp_path, data_folder):
-    for program in ("javac", "node", "g++"):
-        need(program)
-    contest = write_contest(tmp_path, "games-per-pairing = 2")
-    contest.write_text(contest.read_text().replace("= 60", "= 8").replace("= 30", "= 4"))
-    term = Term(processes, contest)
+def test_from_a_class_list_to_a_gradebook(term, visit, data_folder):
+    term.serve()
+    term.enrol()
+    ann, bob, cy, di = (term.people[each] for each in ("501", "502", "503", "504"))
+    page = by_link(visit, ann)
+    lost = a_team_improves_its_bot(page)
+    history_signs_nobody_in(page, ann)
 
-    # Killed during an upload and a build.
-    term.restart()
-    slow = {**FIRST["hanger"], "bot.toml": 'build = "sleep 2"\nrun = "sleep 600"'}
-    term.upload("hanger", slow)
-    with socket.create_connection(("127.0.0.1", term.port)) as half:
-        half.sendall(
-            "POST /actions/contests/term/versions?filename=bot.py HTTP/1.1\r\nHost: localhost\r\n"
-            f"Authorization: Bearer {term.tokens['ann']}\r\n"
-            "Content-Length: 9999\r\n\r\npass".encode()
-        )
-        until(lambda: term.latest("hanger")["status"] != "waiting")
-        term.restart()
-    for name in FIRST.keys() - {"hanger"}:
-        term.upload(name, FIRST[name])
-    term.restart()  # with versions waiting their turn
-    for name in FIRST:
-        tried = term.verdict(name)
-        assert tried["accepted"] == (name not in FAILURES), tried["log"]
-        assert FAILURES.get(name, "Accepted") in tried["log"]
-        assert str(data_folder) not in tried["log"]
+    # The server is killed during an upload, with versions that wait to be tried or to be rated.
+    term.upload("504", python_bot(7, "pass  # by Di"))
+    term.upload("503", python_bot(2))
+    with socket.create_connection(("127.0.0.1", term.site.port)) as half:
+        head = "POST /actions/contests/term/versions?filename=bot.py HTTP/1.1\r\nHost: localhost"
+        head += f"\r\nAuthorization: Bearer {bob['token']}\r\nContent-Length: 99"
+        half.sendall(f"{head}\r\n\r\npass".encode())
+        term.site.process.stop(signal.SIGKILL)
+    term.serve()
 
-    # Updates, and killed while the ladder plays.
-    code, printed = term.submit("ann", python(19))
-    assert (code, printed["accepted"], set(printed)) == (0, True, {"version", "accepted", "log"})
-    code, printed = term.submit("ivy", python(20, "raise SystemExit(3)"))
-    assert (code, printed["accepted"]) == (1, False)
-    term.upload("crasher", python(0))
-    assert term.verdict("crasher")["accepted"]
-    until(
-        lambda: (
-            term.ladder()["report"]["games_played"]
-            and term.get("/api/contests/term")["ladder"] == "playing"
-        )
-    )
-    term.restart()
-    for name, count in term.acknowledged.items():
-        assert len(term.get("/api/me", name)["versions"]) == count
+    late = by_link(visit, cy, **PHONE)
+    expect(card(late, "Ladder").locator(".name")).to_have_count(5)
+    expect(card(late, "Ratings over time").locator("polyline").first).to_be_attached()
+    assert fits_the_screen(late)
+    assert not REAL_NAMES.search(late.content())
+    late.goto(lost)
+    expect(late.locator(".moves li")).to_have_count(2)
+    expect(late.locator("pre")).to_have_count(0)
+    late.goto("/contests/term/member")
+    expect(late.get_by_text("Version 1 was accepted")).to_be_visible()
+    expect(card(late, "Against the baselines")).to_contain_text(re.compile("12 games.*12 games"))
+    assert fits_the_screen(late)
 
-    # The finals, beside the server, stopped once.
-    results = tmp_path / "final.csv"
-    close = ("trio_arena", "contest", "close", contest, "--jobs", 2, "--results", results)
-    closing = processes.start(*close)
-    finals = until(lambda: term.get("/api/contests/term")["finals"])
-    until(lambda: term.get(f"/api/games?league={finals}")["games"])
-    closing.stop(signal.SIGKILL)
+    # Cy's upload is under way as the contest closes.
+    held = []
+    late.route("**/actions/**", held.append)
+    hand_in(late, python_bot(10))
     assert (
-        ask(term.port, "/actions/contests/term/versions", term.tokens["ann"], b"pass").status == 403
+        "with no accepted version: Berg, Ann (505)."
+        in term.run("contest", "close", term.file, "--jobs", 1).stderr
     )
-    closed = processes.run(*close)
-    assert (closed.code, "played earlier" in closed.stderr) == (0, True), closed.stderr
-    with results.open(encoding="utf-8-sig") as file:
-        assert [row["name"] for row in csv.DictReader(file)] == FINAL_ORDER
-    assert (term.get("/api/contests/term")["status"], term.ladder()["status"]) == (
-        "finished",
-        "finished",
-    )
+    expect(late.locator(".final")).to_have_text("Final place: 5th of 5 · Mark: 0 of 100")
+    held[0].continue_()
+    late.unroute("**/actions/**")
+    expect(late.get_by_text("Not handed in. The contest is closed.")).to_be_visible()
+    expect(late.get_by_text("was accepted.")).to_be_hidden()
 
-    term.restart()  # so that the table is worked out from the store alone
-    report = term.get(f"/api/leagues/{term.ladder()['id']}")["report"]
-    present = {(each["name"], each["version"]) for each in report["standings"]}
+    term.run("contest", "extend", term.file, "cy@example.org", "--until", "2999-02-07")
+    folder = write(term.folder / "cy", {"bot.py": python_bot(10)})
+    term.run("submit", folder, "--to", term.site.url, "--token", cy["token"])
+    expect(card(late, "Against the baselines")).to_contain_text(re.compile("Version 2.*Beaten"))
+    term.run("members", "remove", "Di Gone", "--yes")
+    assert (
+        "Playing only the games of Dunn, Cy."
+        in term.run("contest", "close", term.file, "--jobs", 1).stderr
+    )
+    expect(late.locator(".final")).to_contain_text("Mark: 30 of 100")
+
+    page.get_by_label("Your token").fill(f" <{term.people['']['token']}>. ")
+    press(page, "Sign in")
+    follow(page, "Staff")
+    entries = card(page, "Entries").locator("tbody tr")
+    expect(entries).to_have_text(
+        [
+            re.compile(each)
+            for each in ("Berg & Cole.*100$", "Dunn.*Extension.*30$", "505Nothing", "staff")
+        ]
+    )
+    follow(page, "Berg & Cole")
+    follow(page, "Version 2")
+    expect(page.locator(".source")).to_contain_text("I pick 9")
+
+    term.run("contest", "marks", term.file, "--gradebook", "grades.csv")
+    assert {row["ID"]: row["term"] for row in rows_in(term.folder / "grades-marked.csv")} == MARKS
+
+    ladder = term.site.api("/api/contests/term")["id"]
+    assert len(json.loads(ask(term.site.port, "/api/me", bob["token"]).body)["versions"]) == 3
+    stored = b"".join(each.read_bytes() for each in data_folder.rglob("*") if each.is_file())
+    assert not [
+        each for each in ("Gone", "by Di", di["nickname"], di["email"]) if each.encode() in stored
+    ]
     with open_archive(data_folder / "arena.sqlite3") as archive:
-        climbed = archive.latest(limit=-1, system="ladder")
-        assert len(archive.latest(limit=-1, league=finals)) == 10 * 9
+        climbed = archive.latest(limit=-1, league=ladder)
     assert len({game.bot_seeds for game in climbed}) == len(climbed)
-    counted = [g for g in climbed if set(zip(g.players, g.versions, strict=True)) <= present]
-    assert report["games_played"] == len(counted) > 0
+    term.site.process.stop()
+    said = "".join(each.stdout + each.stderr for each in term.servers)
+    assert not REAL_NAMES.search(said)
     assert not any(
-        token in each.stdout + each.stderr
-        for each in term.servers
-        for token in term.tokens.values()
+        row["token"] in said or row["link"][-32:] in said for row in term.people.values()
     )
-
-    assert processes.run("trio_arena", "contest", "export", contest, tmp_path / "out").code == 0
-    assert (tmp_path / "out/ivy/bot.py").read_text() == FIRST["ivy"]["bot.py"]
-    assert {each.name for each in (tmp_path / "out").iterdir()} == set(FINAL_ORDER)

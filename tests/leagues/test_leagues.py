@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
+from tests.contest.commands import quick_pool  # noqa: F401
 from tests.processes import ROOT
 from trio_arena.cli import main
 from trio_arena.engine.session import replay

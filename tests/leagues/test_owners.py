@@ -3,9 +3,9 @@
 import json
 import shutil
 
-import pytest
 from click.testing import CliRunner
 
+from tests.contest.commands import quick_pool  # noqa: F401
 from tests.contest.hosting import needs_sandbox
 from tests.programs.samples import python_bot, write
 from trio_arena.cli import main
@@ -80,8 +80,7 @@ def test_with_no_sandbox_only_built_in_bots_play_and_both_ways_on_are_named(tmp_
     assert "--no-sandbox" in refused.stderr
 
 
-@pytest.mark.parametrize("changed", ["of_the_game.py", "of_the_bot.py", "board.txt"])
-def test_a_change_to_any_of_a_programs_files_plays_its_games_again(tmp_path, arena, changed):
+def test_a_change_to_any_of_a_programs_files_plays_its_games_again(tmp_path):
     game = "import of_the_game\nfrom trio_arena.games.tictactoe.rules import TicTacToe\n"
     head = HEAD.replace("tictactoe", "game.py:Mine") + 'sandbox = false\ngame-files = "*.txt"\n'
     files = {
@@ -90,10 +89,7 @@ def test_a_change_to_any_of_a_programs_files_plays_its_games_again(tmp_path, are
         "l.toml": f'{head}[bots]\na = "cmd:python3 bot.py"\nb = "random"',
         **dict.fromkeys(("of_the_game.py", "of_the_bot.py", "board.txt", "unrelated.py"), ""),
     }
-    run = lambda: arena("league", tmp_path / "l.toml", "--jobs", 1).stderr  # noqa: E731
-    write(tmp_path, files)
-    run()
-    write(tmp_path, {"unrelated.py": "# changed"})
-    assert "All 4 games were played earlier" in run()
-    write(tmp_path, {changed: "# changed"})
-    assert "Playing 4 of 4 games." in run()
+    league(write(tmp_path, files))
+    assert "All 4 games were played" in league(write(tmp_path, {"unrelated.py": "# new"})).stderr
+    for changed in ("of_the_game.py", "of_the_bot.py", "board.txt"):
+        assert "Playing 4 of 4 games." in league(write(tmp_path, {changed: "# new"})).stderr

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.contest.commands import arena, quick_pool  # noqa: F401
 from tests.contest.hosting import needs_sandbox
 
 FORMAT_2 = Path(__file__).with_name("format-2")
@@ -34,13 +35,13 @@ def table(report, like):
     return [{key: line[key] for key in like[0]} for line in report["standings"]]
 
 
-def test_a_half_played_league_plays_no_game_again(arena, folder):
+def test_a_half_played_league_plays_no_game_again(folder):
     done = arena("league", folder / "league.toml", "--json")
     assert "Playing 27 of 60 games; 33 were played earlier." in done.stderr
     assert table(json.loads(done.stdout), EXPECTED["league"]) == EXPECTED["league"]
 
 
-def test_published_finals_stand_and_one_entry_can_play_again(arena, folder):
+def test_published_finals_stand_and_one_entry_can_play_again(folder):
     close = ("contest", "close", folder / "spring.toml", "--json", "--jobs", 1)
     expected = EXPECTED["spring"]["finals"]
     assert table(json.loads(arena(*close).stdout), expected) == expected
@@ -49,12 +50,28 @@ def test_published_finals_stand_and_one_entry_can_play_again(arena, folder):
     )
 
 
-def test_half_played_finals_play_only_what_is_missing(arena, folder):
+def test_published_finals_can_be_given_marks_and_a_member_erased(folder):
+    file, places = folder / "spring.toml", EXPECTED["spring"]["finals"]
+    file.write_text(f"games-per-baseline = 2\n{file.read_text()}\n[marks]\nhouse = 5")
+    arena("members", "remove", "Zoë", "--yes")
+    assert table(json.loads(arena("contest", "close", file, "--json").stdout), places) == places
+    rows = json.loads(arena("contest", "marks", file, "--json").stdout)
+    assert [(row["name"], row["rank"], row["vs house"] is None) for row in rows] == [
+        ("ann", 2, False),
+        ("bob", 2, False),
+        ("idle", None, True),
+    ]
+    assert "Zoë".encode() not in (folder / "arena.sqlite3").read_bytes()
+    (new,) = json.loads(arena("members", "add", "new", "--json").stdout)
+    assert new["number"] == len(EXPECTED["tokens"]) + 1
+
+
+def test_half_played_finals_play_only_what_is_missing(folder):
     done = arena("contest", "close", folder / "summer.toml", "--jobs", 1)
-    assert (done.code, "Playing 5 of 12 games; 7 were played earlier." in done.stderr) == (0, True)
+    assert "Playing 5 of 12 games; 7 were played earlier." in done.stderr
 
 
-def test_an_open_contest_keeps_its_hand_ins_ratings_tokens_and_logs(arena, processes, folder):
+def test_an_open_contest_keeps_its_hand_ins_ratings_tokens_and_logs(processes, folder):
     file, expected = folder / "autumn.toml", EXPECTED["autumn"]
     shown = json.loads(arena("contest", "show", file, "--json").stdout)
     assert shown["members"] == expected["members"]
@@ -77,14 +94,14 @@ def test_an_open_contest_keeps_its_hand_ins_ratings_tokens_and_logs(arena, proce
     assert "thinking" in json.dumps(get(f"/api/games/{game['id']}/log"))
 
 
-def test_a_forfeit_between_two_names_its_seat(arena, folder):
+def test_a_forfeit_between_two_names_its_seat(folder):
     games = json.loads(arena("games", "--system", "match", "--result", "forfeit", "--json").stdout)
     assert games
     for game in games:
         assert game["result"]["forfeited"] == [game["players"].index("quitter")]
 
 
-def test_a_contest_may_have_been_called_finals(arena, folder):
+def test_a_contest_may_have_been_called_finals(folder):
     with closing(sqlite3.connect(folder / "arena.sqlite3", isolation_level=None)) as db:
         db.execute("UPDATE contests SET key = '/srv/finals-26.toml' WHERE key LIKE '%autumn.toml'")
     file = (folder / "autumn.toml").rename(folder / "finals-26.toml")
@@ -92,7 +109,7 @@ def test_a_contest_may_have_been_called_finals(arena, folder):
     assert shown["members"] == EXPECTED["autumn"]["members"]
 
 
-def test_modules_that_a_league_did_not_know_of_count_from_its_next_run(arena, folder):
+def test_modules_that_a_league_did_not_know_of_count_from_its_next_run(folder):
     """`last_free.py` imports `json`, so a file of that name beside it is now one of its files."""
     helper = folder / "json.py"
     helper.write_text("import os, sys\nsys.path.pop(0)\ndel sys.modules['json']\nimport json\n")

@@ -1,120 +1,209 @@
-"""Reading a class's names from a CSV file, as a spreadsheet or a school's system saves it."""
+"""Reading a class list: a teacher's own CSV file, or an export of Moodle or Canvas as it is."""
 
 import csv
 import io
 import re
-import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
-from trio_arena.net.limits import MIB
-from trio_arena.text import ANONYMOUS, BadText, check_player_name, decode_file, name_key, printable
+import attrs
 
-_MOST_MEMBERS = 5000
+from trio_arena.contest.nicknames import tidy
+from trio_arena.contest.sheets import Rows, plain, reading_sheet, rows_of, usual_delimiter
+from trio_arena.text import BadText, check_name
+
+_MOST_STUDENTS = 5000
 _MOST_ABOVE_HEADING = 10
-_DELIMITERS = ",;\t"
-# Headings, without case, spaces or punctuation. Of those for a whole name, the first found is used.
+_MOST_HEADINGS_TOLD = 20
+_LONGEST_FACT = 300
+# Headings, written as `plain` gives them. Of each kind, the first that a list has is used.
 _WHOLE = (
     "name", "names", "fullname", "displayname", "studentname", "student", "students", "member",
-    "members",
+    "members", "nomcomplet", "vollständigername", "nombrecompleto",
 )  # fmt: skip
-_FIRST = ("firstname", "givenname", "forename", "first", "vorname", "prénom")
-_LAST = ("lastname", "surname", "familyname", "last", "nachname", "nom")
+_FIRST = (
+    "firstname", "givenname", "forename", "first", "vorname", "prénom", "prenom", "nombre", "nome",
+    "voornaam", "imię",
+)  # fmt: skip
+_LAST = (
+    "lastname", "surname", "familyname", "last", "nachname", "nomdefamille", "nom", "apellidos",
+    "apellido", "cognome", "sobrenome", "achternaam", "nazwisko",
+)  # fmt: skip
 _ACCOUNT = ("username", "login", "nickname")
-# How a spreadsheet's row of sums begins, written as the headings are.
-_TOTAL = re.compile(r"((grand)?totals?|gesamt|summe)\d*(students|members)?\d*")
-
-#: Each row that is not blank, with its line.
-_Rows = list[tuple[int, list[str]]]
-
-
-def member_name(text: str) -> str:
-    """The name with its spacing tidied, or `BadText`."""
-    if not (words := text.replace("\N{ZERO WIDTH SPACE}", "").split()):
-        raise BadText("the name is missing")
-    name = check_player_name(unicodedata.normalize("NFC", " ".join(words)))
-    if name_key(name) == name_key(ANONYMOUS):
-        raise BadText("that name is kept for players who give none")
-    return name
-
-
-def read_names(path: Path, column: str | None = None) -> list[str]:
-    """The names under the heading `column`, or under a usual one, or else in the only column."""
-    try:
-        with path.open("rb") as file:
-            return _names(file.read(MIB + 1), column)
-    except OSError as error:
-        cause = (error.strerror or "it cannot be read").lower()
-    except UnicodeError:
-        cause = 'it is not UTF-8; in a spreadsheet, save it as "CSV UTF-8"'
-    except (BadText, csv.Error) as error:
-        cause = str(error)
-    raise BadText(printable(f"{path}: {cause}"))
+# Canvas gives its own id as "ID" in a gradebook, and as "canvas_user_id" in a list of groups.
+_ID = (
+    "idnumber", "studentid", "studentnumber", "canvasuserid", "id", "matrikelnummer", "idnummer",
+    "numérodidentification", "númerodeid", "sisuserid", "userid",
+)  # fmt: skip
+_EMAIL = (
+    "email", "emailaddress", "mail", "emailadresse", "emailadres", "adressedecourriel", "courriel",
+    "direccióndecorreo", "sisloginid", "loginid",
+)  # fmt: skip
+_TEAM = ("team", "teamname")
+# These may as well be tutorial groups, so they are teams only if the host says so.
+_GROUP = ("group", "groups", "groupname", "gruppe", "gruppen", "groupe", "groupes", "grupos")
+_NO_TEAM = ("", "nogroup", "nogroups", "none")
+# How a row of sums begins, below the students.
+_TOTAL = re.compile(
+    r"((grand)?totals?|gesamt|summe|(overall|group)average)\d*(students|members)?\d*"
+)
+# Canvas makes this student for a teacher who tries the course out.
+_TEST_STUDENT = ("studenttest", "teststudent")
 
 
-def _names(data: bytes, column: str | None) -> list[str]:
-    if len(data) > MIB:
-        raise BadText("it is over 1 MiB, which is too large for a list of names")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BadText('it is a spreadsheet\'s own file; save it as "CSV UTF-8"')
-    text = decode_file(data)
-    headed, rows = _under_heading(text, column) or (None, _rows(text, _usual_delimiter(text)))
-    if headed is None:
-        heads = ", ".join(map(repr, rows[0][1][:20] if rows else ()))
-        if column is not None:
-            raise BadText(f"it has no column {column!r}, only {heads}")
-        used = {place for _, row in rows for place, cell in enumerate(row) if cell.strip()}
-        if len(used) > 1:
-            raise BadText(f"head the column of names `name`, or choose with --column from {heads}")
-    if rows and _TOTAL.fullmatch(_plain(next(filter(str.strip, rows[-1][1])))):
-        rows.pop()
-    names = []
-    for line, row in rows:
-        cells = [row[place] for place in headed if place < len(row)] if headed else row
-        try:
-            names.append(member_name(" ".join(cells)))
-        except BadText as error:
-            raise BadText(f"line {line}: {error}") from None
-    if not 0 < len(names) <= _MOST_MEMBERS:
-        raise BadText(f"it has {len(names):,} names, and must have 1 to {_MOST_MEMBERS:,}")
-    return names
+@attrs.frozen
+class Columns:
+    """The headings that the host has chosen. Any other is looked for among the usual ones."""
+
+    #: Several make up one name, in this order.
+    name: Sequence[str] = ()
+    id: str | None = None
+    team: str | None = None
 
 
-def _under_heading(text: str, column: str | None) -> tuple[list[int], _Rows] | None:
-    """The columns of names and the rows below their heading, which may follow a title."""
+@attrs.frozen
+class Student:
+    """One row of a list. What it does not give is empty."""
+
+    line: int
+    name: str
+    id: str = ""
+    email: str = ""
+    team: str = ""
+    cells: Sequence[str] = attrs.field(default=(), eq=False)
+
+
+@attrs.frozen
+class ClassList:
+    students: list[Student]
+    headings: list[str]
+    #: All rows under the headings, also those that are no student's.
+    rows: Rows
+    delimiter: str
+    has_teams: bool = False
+
+    @property
+    def group_heading(self) -> str | None:
+        """A column that may hold teams, if none was taken for that."""
+        place = None if self.has_teams else _usual(self.headings, _GROUP)
+        return None if place is None else self.headings[place]
+
+
+def check_fact(text: str) -> str:
+    """A name, an id, an address or a team, with its spacing tidied. Raises `BadText`."""
+    return check_name(fact, _LONGEST_FACT) if any(map(str.isalnum, fact := tidy(text))) else ""
+
+
+def is_canvas_gradebook(headings: Sequence[str]) -> bool:
+    first = plain(headings[0]) if headings else ""
+    return first in ("student", "lastname") and {"ID", "Section"} <= {*map(str.strip, headings)}
+
+
+def read_class_list(path: Path, columns: Columns) -> ClassList:
+    """Raises `BadText`, with the headings and the flag to choose by if the columns are in doubt."""
+    with reading_sheet(path) as text:
+        headings, rows, delimiter = _under_heading(text, columns)
+        names = _name_columns(headings, columns) if headings else None
+        team = _chosen(headings, columns.team) if columns.team else _usual(headings, _TEAM)
+        id_ = _chosen(headings, columns.id) if columns.id else _usual(headings, _ID)
+        places = (id_, _usual(headings, _EMAIL), team)
+        students = [_student(*row, names, places) for row in _of_students(headings, rows)]
+        if not 0 < len(students) <= _MOST_STUDENTS:
+            raise BadText(f"it has {len(students):,} names, and must have 1 to {_MOST_STUDENTS:,}")
+        delimiter = delimiter if len(headings) > 1 else ","
+        return ClassList(students, headings, rows, delimiter, has_teams=team is not None)
+
+
+def _under_heading(text: str, columns: Columns) -> tuple[list[str], Rows, str]:
+    """The headings, which may follow a title, and the rows below. One column may have none."""
     lines = list(io.StringIO(text, newline=None))
-    for number, line in enumerate(lines[:_MOST_ABOVE_HEADING], 1):
-        delimiter = _usual_delimiter(line)
-        if headed := _columns(next(csv.reader([line], delimiter=delimiter), []), column):
-            # With one column, a comma is part of a name.
-            delimiter = delimiter if delimiter in line else "\t"
-            return headed, _rows("\n" * number + "".join(lines[number:]), delimiter)
-    return None
+    top = [
+        next(csv.reader([line], delimiter=usual_delimiter(line), skipinitialspace=True), [])
+        for line in lines[:_MOST_ABOVE_HEADING]
+    ]
+    known = {*_WHOLE, *_FIRST, *_LAST, *_ACCOUNT, *_ID, *_EMAIL, *map(plain, columns.name)}
+    counts = [sum(plain(cell) in known for cell in cells) for cells in top]
+    if any(counts):
+        at = counts.index(max(counts))
+        # With one column, a comma is part of a name.
+        delimiter = usual_delimiter(lines[at]) if len(top[at]) > 1 else "\t"
+        return top[at], rows_of("\n" * (at + 1) + "".join(lines[at + 1 :]), delimiter), delimiter
+    rows = rows_of(text, delimiter := usual_delimiter(text))
+    used = {place for _, row in rows for place, cell in enumerate(row) if cell.strip()}
+    if rows and (len(used) > 1 or columns.name):
+        return rows[0][1], rows[1:], delimiter
+    return [], rows, delimiter
 
 
-def _usual_delimiter(text: str) -> str:
-    return max(_DELIMITERS, key=re.sub(r'"[^"]*"', "", text).count)
+def _name_columns(headings: list[str], columns: Columns) -> list[int]:
+    if columns.name:
+        return [_chosen(headings, each) for each in columns.name]
+    whole, first, last = (_usual(headings, kind) for kind in (_WHOLE, _FIRST, _LAST))
+    halves = [each for each in (first, last) if each is not None]
+    if whole is not None and len(halves) == 1:  # beside one half of a name, "Name" is the other
+        found = [each for each in (first, whole, last) if each is not None]
+    elif whole is not None:
+        found = [whole]
+    elif halves:
+        found = halves if len(halves) == 2 or sum(map(bool, map(plain, headings))) == 1 else []
+    else:
+        found = [each for each in [_usual(headings, _ACCOUNT)] if each is not None]
+    if not found:
+        raise BadText(
+            f"it is not clear which of {_listed(headings)} hold the whole name; choose with "
+            "--column, and give that twice for a first and a last name"
+        )
+    return found
 
 
-def _rows(text: str, delimiter: str) -> _Rows:
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    return [(reader.line_num, row) for row in reader if "".join(row).strip()]
+def _usual(headings: Sequence[str], kind: Sequence[str]) -> int | None:
+    known = list(map(plain, headings))
+    return next((_chosen(headings, each) for each in kind if each in known), None)
 
 
-def _columns(heads: list[str], column: str | None) -> list[int] | None:
-    """Which columns make up a name, or None if this row holds no heading that is known."""
-    plain = list(map(_plain, heads))
-
-    def find(wanted: tuple[str, ...]) -> list[int]:
-        return [plain.index(each) for each in wanted if each in plain][:1]
-
-    if column is not None:
-        return find((_plain(column),)) or None
-    whole, first, last = find(_WHOLE), find(_FIRST), find(_LAST)
-    if whole and bool(first) != bool(last):  # beside one half of a name, "Name" is the other
-        return first + whole + last
-    return whole or first + last or find(_ACCOUNT) or None
+def _chosen(headings: Sequence[str], wanted: str) -> int:
+    places = [place for place, each in enumerate(headings) if plain(each) == plain(wanted)]
+    if not places:
+        raise BadText(f"it has no column {wanted!r}, only {_listed(headings) or 'one of names'}")
+    if len(places) > 1:
+        raise BadText(f"two of {_listed(headings)} are alike; rename one, and choose with --column")
+    return places[0]
 
 
-def _plain(heading: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading).casefold()))
+def _listed(headings: Sequence[str]) -> str:
+    return ", ".join(repr(each[:50]) for each in headings[:_MOST_HEADINGS_TOLD])
+
+
+def _of_students(headings: Sequence[str], rows: Rows) -> Rows:
+    """The rows without those that a course site or a spreadsheet adds."""
+    rows = [row for row in rows if plain(row[1][0]) != "pointspossible"]
+    if is_canvas_gradebook(headings):
+        # Above its students are rows on the assignments, which say nothing of a person.
+        about_person = slice(1, [*map(str.strip, headings)].index("Section") + 1)
+        rows = [
+            (line, row)
+            for line, row in rows
+            if "".join(row[about_person]).strip()
+            and plain(row[0]) not in _TEST_STUDENT
+            and plain("".join(row[:2])) not in _TEST_STUDENT
+        ]
+    while rows and _TOTAL.fullmatch(plain(next(filter(str.strip, rows[-1][1])))):
+        rows.pop()
+    return rows
+
+
+def _student(
+    line: int, row: list[str], names: Sequence[int] | None, places: Sequence[int | None]
+) -> Student:
+    def cell(place: int | None) -> str:
+        return row[place] if place is not None and place < len(row) else ""
+
+    try:
+        if not (name := check_fact(" ".join(row if names is None else map(cell, names)))):
+            raise BadText("the name is missing")
+        id_, email, team = map(check_fact, map(cell, places))
+    except BadText as error:
+        raise BadText(f"line {line}: {error}") from None
+    # Canvas has a login in the place of an address, which at many schools is one.
+    email, team = email if "@" in email else "", "" if plain(team) in _NO_TEAM else team
+    return Student(line, name, id_, email, team, row)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from http import HTTPStatus
 from http.client import HTTPException
 from pathlib import Path
@@ -36,22 +36,34 @@ class _Unreachable(_Stopped):
 
 
 def submit(
-    path: Path, url: str, token: str | None, contest: str | None, say: Callable[[str], None]
+    path: Path,
+    url: str,
+    token: str | None,
+    contest: str | None,
+    say: Callable[[str], None],
+    on_behalf_of: str | None = None,
 ) -> dict[str, Any]:
     """Hand in a folder or a file, and return a dict of `version`, `accepted` and `log`.
 
     If it was not stored, `version` is None and `log` says why. `say` is told of each step.
+    Staff may hand in `on_behalf_of` a student.
     """
     verdict: dict[str, Any] = {"version": None, "accepted": False, "log": ""}
     try:
         server = _Server(url, token)
-        chosen = _choose(server.get("/api/contests")["contests"], contest or server.contest)
+        contests, wanted = server.get("/api/contests")["contests"], contest or server.contest
+        # An extension opens a contest to one entry, so only the server knows which are open.
+        is_in_doubt = wanted is None and len(contests) > 1 and on_behalf_of is None
+        chosen = _choose(contests, wanted, server.get("/api/me")["open"] if is_in_doubt else ())
         data, filename = _read(path, chosen["limits"])
         versions = f"/contests/{quote(chosen['id'])}/versions"
-        new = server.post(f"/actions{versions}?{urlencode({'filename': filename})}", data)
+        query = urlencode({"filename": filename, **({"for": on_behalf_of} if on_behalf_of else {})})
+        new = server.post(f"/actions{versions}?{query}", data)
         verdict["version"] = new["version"]
-        say(f"Handed in to {chosen['title']} as version {new['number']}.")
-        tried = _follow(server, f"/api{versions}/{new['number']}", say)
+        whose = f" of {new['entry']}" if on_behalf_of else ""
+        say(f"Handed in to {chosen['title']} as version {new['number']}{whose}.")
+        query = f"?{urlencode({'for': on_behalf_of})}" if on_behalf_of else ""
+        tried = _follow(server, f"/api{versions}/{new['number']}{query}", say)
         verdict.update(accepted=tried["accepted"], log=tried["log"])
     except (_Stopped, BadFolder) as error:
         verdict["log"] = str(error)
@@ -72,8 +84,11 @@ class _Server:
         self._token = (token or parts.fragment).rpartition("token=")[2].strip().strip("\"'<>")
         if not self._token:
             raise _Stopped("give your token with --token, or in the variable TRIO_ARENA_TOKEN")
+        if "link=" in self._token:
+            cure = "give the token that came with it, or draw a new one on your page"
+            raise _Stopped(f"that is your personal link, which is only for a browser; {cure}")
         if not (self._token.isascii() and self._token.isprintable()):
-            raise _Stopped("that token is wrong; it is the letters and digits that end your link")
+            raise _Stopped("that token is wrong; it is one run of letters and digits")
 
     def get(self, path: str) -> Any:
         return self._ask(Request(self._base + path))
@@ -109,9 +124,9 @@ def _cause_in(error: HTTPError) -> str:
         return f"the server answered {error.code} {error.reason}"
 
 
-def _choose(contests: list[Any], wanted: str | None) -> Any:
+def _choose(contests: list[Any], wanted: str | None, open_ids: Collection[str]) -> Any:
     if wanted is None:
-        found = [each for each in contests if each["status"] == "open"] or contests
+        found = [each for each in contests if each["id"] in open_ids] or contests
     else:
         found = [each for each in contests if wanted in (each["id"], each["name"], each["title"])]
     if len(found) == 1:

@@ -3,62 +3,84 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-import msgspec
-
 from trio_arena.contest.contest import Contest
-from trio_arena.contest.finals import open_finals, open_replay
+from trio_arena.contest.finals import changed_since, open_finals, open_replay
 from trio_arena.contest.hand_in import HandIns
+from trio_arena.contest.people import find_entry, label_of, owner_of
+from trio_arena.contest.stages import Stage, stages_of
 from trio_arena.contest.trials import try_version
-from trio_arena.failures import GameFault
+from trio_arena.failures import GameFault, HostFault
 from trio_arena.leagues.running import Run, play_season
 from trio_arena.leagues.settings import BadSettings
 from trio_arena.programs.faults import MissingRuntime
 from trio_arena.ranking.report import Report
-from trio_arena.store.members import Members
+from trio_arena.store.contest_states import StoredStage
 from trio_arena.text import printable
 
 
 async def close_contest(contest: Contest, run: Run, replay: Sequence[str] = ()) -> Report:
-    """Do what is left of closing, and return the published result.
+    """Do what is left of closing, and return the published table of the last stage.
 
     `replay` has the names of those whose games are to be played again.
     """
-    keys = [await _key_of(contest, name) for name in replay]
-    if (stored := await contest.state.finals()) is not None and stored.finished:
-        if keys:
-            return await _play_again(contest, run, keys)
-        run.say("The finals were published earlier, and stand as they are.")
-        return msgspec.convert(stored.report, Report)
-    submissions = contest.submissions
+    if not await contest.store.claim(contest.state.finals_key):
+        raise HostFault(f"another process is playing the finals of {contest.file.name}")
+    keys = {await _key_of(contest, name) for name in replay}
     if not await contest.state.is_closed():
-        await contest.worker_config()  # so that a machine with no sandbox closes nothing
-        members = {
-            each.member for each in await submissions.in_play() + await submissions.waiting()
-        }
-        if len(members) + len(contest.file.baselines) < 2:
-            raise BadSettings("finals need two bots or more, so the contest is left as it is")
-        await HandIns(contest).close()
-        run.say("Hand-ins are closed.")
+        await _stop_hand_ins(contest, run)
     await _try_waiting(contest, run)
-    finals = await open_finals(contest, keys)
-    if len(finals.results.league.entrants) < 2:
+    if not keys <= {each.key for each in contest.field_of(await contest.finalists())}:
+        raise BadSettings("only a student who has an accepted version can play again")
+    for stage in (stages := stages_of(contest)):
+        if len(stages) > 1:
+            run.say(f"{stage.name.capitalize()}:")
+        if (published := await contest.state.published(stage.key, whole=True)) is None:
+            report = await _play(contest, stage, run, keys)
+        else:
+            report = await _play_again(contest, stage, published, run, keys)
+    return report
+
+
+async def _stop_hand_ins(contest: Contest, run: Run) -> None:
+    await contest.worker_config()  # so that a machine with no sandbox closes nothing
+    versions = await contest.submissions.in_play() + await contest.submissions.waiting()
+    entries = {each.entry for each in versions if not each.entry.staff}
+    if len(entries) + len(contest.file.baselines) < 2:
+        raise BadSettings("finals need two bots or more, so the contest is left as it is")
+    await HandIns(contest).close()
+    run.say("Hand-ins are closed.")
+
+
+async def _play(contest: Contest, stage: Stage, run: Run, keys: Collection[str]) -> Report:
+    playing = {each.entry for each in await contest.finalists()}
+    if len(playing) + len(contest.file.baselines) < 2:
         raise BadSettings("finals need two bots or more, and too few were accepted")
-    playing = {each.member for each in await submissions.in_play()}
-    if absent := [each.name for each in await Members(contest.store).all() if each not in playing]:
-        run.say(printable(f"Not in the finals, with no accepted version: {', '.join(absent)}."))
+    roll = await contest.submissions.roll()
+    absent = [m for entry, own in roll.items() if entry not in playing for m in own if not m.staff]
+    if absent and stage == stages_of(contest)[0]:
+        names = "; ".join(map(label_of, absent))
+        run.say(printable(f"Not in the finals, with no accepted version: {names}."))
+    finals = await open_finals(contest, stage, keys)
     config = partial(contest.worker_config, verbose=run.verbose)
     await finals.publish(report := await play_season(finals.results, config, run))
     return report
 
 
-async def _play_again(contest: Contest, run: Run, keys: Collection[str]) -> Report:
-    await _try_waiting(contest, run, keys)
-    in_play = {each.key for each in contest.field_of(await contest.submissions.in_play())}
-    if not in_play >= {*keys}:
-        raise BadSettings("only one who has an accepted version can play again")
+async def _play_again(
+    contest: Contest, stage: Stage, published: StoredStage, run: Run, named: Collection[str]
+) -> Report:
+    """Play the games of those `named`, and of those who have another version than the published."""
+    present = {each.key: each.name for each in stage.field_of(contest, await contest.finalists())}
+    keys = (present.keys() & named) | await changed_since(contest, stage, published)
+    if not keys:
+        run.say("The finals were published earlier, and stand as they are.")
+        return published.report
+    roll = await contest.submissions.roll()
+    names = present | {entry.key: owner_of(entry, roll) for entry in roll}
+    run.say(printable(f"Playing only the games of {'; '.join(sorted(names[k] for k in keys))}."))
     config, unable = partial(contest.worker_config, verbose=run.verbose), set[str]()
     while True:
-        finals = await open_replay(contest, keys, unable)
+        finals = await open_replay(contest, stage, keys, unable)
         report = await play_season(
             finals.results, config, run, dropped=finals.dropped, publish=False
         )
@@ -76,17 +98,18 @@ async def _play_again(contest: Contest, run: Run, keys: Collection[str]) -> Repo
 
 async def _key_of(contest: Contest, name: str) -> str:
     named = [each.key for each in contest.file.baselines if each.name == name]
-    return named[0] if named else (await Members(contest.store).named(name)).key
+    return named[0] if named else find_entry(await contest.submissions.roll(), name).key
 
 
-async def _try_waiting(contest: Contest, run: Run, keys: Collection[str] | None = None) -> None:
+async def _try_waiting(contest: Contest, run: Run) -> None:
     """Newest first, since an accepted version makes its owner's older ones count for nothing."""
+    roll = await contest.submissions.roll()
     for version in reversed(await contest.submissions.waiting()):
-        own = await contest.submissions.of(version.member)
+        own = await contest.submissions.of(version.entry)
         is_outdated = version not in own or any(v.in_play and v.id > version.id for v in own)
-        if is_outdated or (keys is not None and version.member.key not in keys):
+        if is_outdated or version.entry.staff:
             continue
-        which = printable(f"version {version.number} of {version.member.name}")
+        which = printable(f"version {version.number} of {owner_of(version.entry, roll)}")
         run.say(f"Trying {which}.")
         try:
             await try_version(contest, version, await contest.worker_config(), run.open_pool)

@@ -11,12 +11,12 @@ import msgspec
 import trio
 
 from trio_arena.contest.contest_file import ContestFile
+from trio_arena.contest.erasure import UNFINISHED, delete_versions, versions_in
 from trio_arena.failures import HostFault
 from trio_arena.hall.ids import Ids
 from trio_arena.leagues.entrants import Entrant, config_for
 from trio_arena.leagues.settings import BadSettings
 from trio_arena.programs.archives import unpack
-from trio_arena.programs.builds import delete_builds
 from trio_arena.programs.sources import Source
 from trio_arena.referee.bot_folder import read_bot_folder
 from trio_arena.referee.orders import WorkerConfig
@@ -46,9 +46,14 @@ class Contest:
 
     def entrant_for(self, submission: Submission, source: Source | None = None) -> Entrant:
         """Without its `source`, it can be named and ranked, but cannot play."""
-        version, member = submission.version, submission.member
-        spec = Spec(member.name, f"dir:{version}", source, self.file.library_bots)
-        return Entrant(spec, version=version, fingerprint=version, key=member.key)
+        version, entry = submission.version, submission.entry
+        spec = Spec(entry.nickname, f"dir:{version}", source, self.file.library_bots)
+        return Entrant(spec, version=version, fingerprint=version, key=entry.key)
+
+    async def finalists(self) -> list[Submission]:
+        """The versions in play that the finals are for, which are not those of the staff."""
+        in_play = [each for each in await self.submissions.in_play() if not each.entry.staff]
+        return sorted(in_play, key=lambda each: each.entry.number)
 
     def field_of(self, in_play: Sequence[Submission]) -> list[Entrant]:
         """These versions, and the baselines."""
@@ -59,19 +64,25 @@ class Contest:
         folder = self._folder / submission.version
         if submission.version not in self._sources or not folder.exists():
             if (archive := await self.submissions.archive(submission)) is None:
-                raise HostFault(f"{submission.member.name} is a member no longer")
+                raise HostFault(f"{submission.entry.nickname} has been removed")
             source = await trio.to_thread.run_sync(_unpack_whole, archive, folder)
             self._sources[submission.version] = source
         return self.entrant_for(submission, self._sources[submission.version])
 
     async def delete_unused(self, playing: Collection[str] = ()) -> None:
-        """Delete the files and builds of each version that is not in play, waiting or `playing`."""
-        present = await trio.to_thread.run_sync(_versions_in, self._folder)
-        wanted = [*await self.submissions.waiting(), *await self.submissions.in_play()]
+        """Delete the files and builds of each version that is not in play, waiting or `playing`.
+
+        A closed contest keeps those of all its versions, since any may be playing in the finals.
+        """
+        present, submissions = (
+            await trio.to_thread.run_sync(versions_in, self._folder),
+            self.submissions,
+        )
+        wanted = [*await submissions.waiting(), *await submissions.in_play()]
+        if await self.state.is_closed():
+            wanted = await submissions.all()
         if doomed := present - {*playing, *(each.version for each in wanted)}:
-            await trio.to_thread.run_sync(delete_builds, self.builds, doomed.__contains__)
-            for version in doomed:
-                await trio.to_thread.run_sync(shutil.rmtree, self._folder / version, True)
+            await trio.to_thread.run_sync(delete_versions, self._folder, doomed.__contains__)
 
     async def worker_config(self, *, verbose: bool = False) -> WorkerConfig:
         """What its games are played by. Raises `NoSandbox`."""
@@ -92,7 +103,8 @@ async def open_contest(file: ContestFile, store: Store) -> Contest:
                 "that the server has, or the right `name` in the contest's file"
             )
         )
-    members = {name_key(each.name): each.name for each in await Members(store).all()}
+    entries = (await Members(store).entries()).values()
+    members = {name_key(each.nickname): each.nickname for each in entries}
     for baseline in file.baselines:
         if member := members.get(name_key(baseline.name)):
             cause = f"the bot {baseline.name!r} needs a name unlike the member {member!r}"
@@ -156,7 +168,7 @@ def _refuse_another_term(file: ContestFile, now: ContestSetup, closed: ContestSe
 def _unpack_whole(archive: bytes, folder: Path) -> Source:
     """Have `folder` hold the archive's files, whatever stops us and whoever else is making it."""
     folder.parent.parent.mkdir(mode=0o700, exist_ok=True)
-    unfinished = folder.with_name(f"unfinished-{secrets.token_hex(8)}")
+    unfinished = folder.with_name(UNFINISHED + secrets.token_hex(8))
     try:
         unpack(archive, unfinished)
         source = read_bot_folder(unfinished)
@@ -167,7 +179,3 @@ def _unpack_whole(archive: bytes, folder: Path) -> Source:
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
     return source.moved_to(folder)
-
-
-def _versions_in(folder: Path) -> set[str]:
-    return {each.name for each in folder.glob("[0-9a-f]" * 32)}

@@ -1,6 +1,8 @@
 """A contest's settings, and reading them from its TOML file."""
 
+import math
 import time
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
@@ -21,11 +23,20 @@ from trio_arena.leagues.settings import (
 from trio_arena.net.limits import MIB
 from trio_arena.programs.builds import BUILD_SECONDS
 from trio_arena.programs.file_lists import FolderLimits
+from trio_arena.ranking.baselines import Pass, Score
+from trio_arena.ranking.means import FEWEST_SAMPLES
 from trio_arena.referee.specs import files_named_in
 from trio_arena.text import BadText, printable
-from trio_arena.toml_files import Flag, Table, Text, whole
+from trio_arena.toml_files import Flag, Table, Text, choose, plain_word, whole
+
+#: How the key of a baseline begins.
+BASELINE = "bot "
 
 _LONGEST_NAME = 100
+_PASS_SCORE = 0.6
+
+_Points = Annotated[float, Meta(ge=0, le=1_000_000)]
+_Share = Annotated[float, Meta(gt=0, le=1, description="a share of the points, such as 0.6")]
 
 _Count = Annotated[int, whole(1, 10**7)]
 _CountOrNone = Annotated[int, whole(0, 10**7)]
@@ -42,7 +53,7 @@ class ContestLimits(Table, frozen=True, kw_only=True):
     unpacked_mb: Annotated[int, whole(1, 500)] = 20
     upload_files: _Count = 500
     uploads_per_hour: _Count = 20
-    #: All of one member's versions together, packed.
+    #: All of one entry's versions together, packed.
     member_mb: _Count = 200
     #: How many of the ladder's games are kept, and how many of those keep their bots' logs.
     kept_games: _Count = 20_000
@@ -65,12 +76,41 @@ _ContestTable: Any = msgspec.defstruct(
         ("description", Annotated[str, Meta(description='text in "quotes"')], ""),
         ("closes", Any, None),
         ("library_bots", Flag, False),
+        (
+            "marks",
+            Annotated[
+                dict[str, Any], Meta(description="a table, with one BASELINE = POINTS a line")
+            ],
+            {},
+        ),
+        ("pass_score", _Share | None, None),
+        ("games_per_baseline", Annotated[int, whole(1, 10_000)], 100),
+        ("finals", Text, "all"),
         *((each.name, each.type, each.default) for each in msgspec.structs.fields(ContestLimits)),
     ],
     bases=(GameTable,),
     frozen=True,
     kw_only=True,
 )
+
+
+@attrs.frozen
+class Marks:
+    """How an entry earns its mark."""
+
+    #: For beating each baseline, by its name. It is empty in a contest that gives no marks.
+    points: Mapping[str, float]
+    passing: Pass
+    #: How many games an entry plays against each. They are whole rotations of the seats.
+    games: int
+
+    @property
+    def out_of(self) -> float:
+        return _sum(self.points.values())
+
+    def mark_for(self, scores: Mapping[str, Score]) -> float:
+        beaten = {name for name, score in scores.items() if self.passing.is_met(score)}
+        return _sum(points for name, points in self.points.items() if name in beaten)
 
 
 @attrs.frozen(kw_only=True)
@@ -92,6 +132,13 @@ class ContestFile:
     library_bots: bool
     #: Of the finals. None draws one when they begin.
     seed: int | None
+    marks: Marks
+    #: Whether the finals have one, after the games that give the marks.
+    round_robin: bool
+
+    @property
+    def marked_baselines(self) -> list[Entrant]:
+        return [each for each in self.baselines if each.name in self.marks.points]
 
     @property
     def terms(self) -> str:
@@ -102,6 +149,11 @@ class ContestFile:
     @property
     def is_overdue(self) -> bool:
         return self.closes is not None and time.time() > self.closes
+
+    def deadline_for(self, until: float | None, *, closed: bool) -> float:
+        """When hand-ins end for an entry whose extension ends at `until`. It may be infinite."""
+        usual = -math.inf if closed else math.inf if self.closes is None else self.closes
+        return usual if until is None else max(usual, until)
 
 
 def read_contest(path: Path) -> ContestFile:
@@ -123,18 +175,55 @@ def read_contest(path: Path) -> ContestFile:
         baselines = read_entrants(table, settings, path)
         for baseline in () if table.library_bots else baselines:
             _refuse_if_visible(baseline, settings)
+        round_robin = choose(table.finals, ("all", "marks"), "kind of finals") == "all"
+        if not (round_robin or table.marks):
+            raise BadText('finals = "marks" needs a table [marks], with BASELINE = POINTS')
         return ContestFile(
             path=path,
             name=name,
             title=table.title_for(path),
             description=table.description,
             settings=attrs.evolve(settings, confidential=True),
-            baselines=tuple(attrs.evolve(each, key=f"bot {each.name}") for each in baselines),
+            baselines=tuple(attrs.evolve(each, key=BASELINE + each.name) for each in baselines),
             closes=None if table.closes is None else read_deadline(table.closes),
             limits=limits,
             library_bots=table.library_bots,
             seed=table.seed,
+            marks=_read_marks(table, baselines, settings),
+            round_robin=round_robin,
         )
+
+
+def _read_marks(table: Any, baselines: Sequence[Entrant], settings: GameSettings) -> Marks:
+    game, points = settings.new_game(), {}
+    names = {plain_word(each.name): each.name for each in baselines}
+    for given, value in table.marks.items():
+        name = given if given in names.values() else names.get(plain_word(given))
+        if name is None:
+            known = ", ".join(names.values()) or "none"
+            raise BadText(f"[marks] names {given!r}, which is not among those in [bots]: {known}")
+        if name in points:
+            raise BadText(f"[marks] names {name!r} twice")
+        try:
+            points[name] = _sum([msgspec.convert(value, _Points, strict=False)])
+        except msgspec.ValidationError:
+            raise BadText(f"[marks] must give {name} a number of points, such as 50") from None
+    seats = game.seats or 2
+    games = table.games_per_baseline + -table.games_per_baseline % seats
+    if not game.rank_by_score:
+        return Marks(points, Pass(table.pass_score or _PASS_SCORE), games)
+    if table.pass_score is not None:
+        cause = "a baseline is beaten by a lead whose interval lies above 0"
+        raise BadText(f"take out pass-score: {game.name} is ranked by score, so {cause}")
+    if points and games < (least := FEWEST_SAMPLES * seats):
+        raise BadText(f"games-per-baseline must be {least} or more, for a lead to have an interval")
+    return Marks(points, Pass(None), games)
+
+
+def _sum(points: Iterable[float]) -> float:
+    """A whole number is an `int`, so that it is written as one."""
+    total = round(math.fsum(points), 6)
+    return int(total) if total.is_integer() else total
 
 
 def _refuse_if_visible(baseline: Entrant, settings: GameSettings) -> None:
@@ -155,7 +244,7 @@ def _refuse_if_visible(baseline: Entrant, settings: GameSettings) -> None:
     )
 
 
-def read_deadline(value: object) -> float:
+def read_deadline(value: object, setting: str = "closes =") -> float:
     """Seconds since the epoch. With no offset it is local time, and a day counts to its end."""
     for kind in (date, datetime):
         if isinstance(value, str):
@@ -166,4 +255,5 @@ def read_deadline(value: object) -> float:
     if isinstance(value, datetime):
         with suppress(ValueError, OverflowError, OSError):
             return value.timestamp()
-    raise BadText("closes must be a date and a time, as in closes = 2027-01-31T23:59:00+01:00")
+    example = f"{setting} 2027-01-31T23:59:00+01:00"
+    raise BadText(f"{setting.rstrip(' =')} must be a date and a time, as in {example}")

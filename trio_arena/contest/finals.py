@@ -1,8 +1,8 @@
-"""A contest's finals: a league of everyone's last version, whose result is final once published.
+"""A stage of a contest's finals: a league of the last versions, which is final once published.
 
-Until then they follow the contest, so a change to the game or to a limit plays them anew. Once they
-are published, only the games of entries that the host names are ever played again. Those go into a
-draft, which takes the old games' place only when it is whole. All other results stand.
+Until then it follows the contest, so a change to the game or to a limit plays it anew. Once it is
+published, only the games of entries that the host names, or lets hand in again, are ever played.
+Those go into a draft, which takes the old games' place only when it is whole. All others stand.
 """
 
 import secrets
@@ -11,21 +11,25 @@ from collections.abc import Callable, Collection, Sequence
 
 import attrs
 import msgspec
+import trio
 
 from trio_arena.contest.contest import Contest
-from trio_arena.failures import HostFault
+from trio_arena.contest.contest_file import BASELINE
+from trio_arena.contest.stages import Stage
 from trio_arena.hall.ids import Ids
 from trio_arena.leagues.entrants import Entrant
 from trio_arena.leagues.league_file import League
-from trio_arena.leagues.results import KIND, LeagueResults, by_pairing
-from trio_arena.leagues.settings import BadSettings, digest
-from trio_arena.ranking.report import Dropped, Report
-from trio_arena.ranking.seating import balanced_tables
+from trio_arena.leagues.results import KIND, LeagueResults, by_pairing, seated_key
+from trio_arena.leagues.settings import BadSettings
+from trio_arena.ranking.baselines import Duel, Score
+from trio_arena.ranking.report import MOST_CROSSED, Dropped, Report
+from trio_arena.ranking.schedule import GAUNTLET
 from trio_arena.referee.specs import Spec
 from trio_arena.store.archive import StoredGame
-from trio_arena.store.contest_states import Void
+from trio_arena.store.contest_states import StoredStage, Void, draft_key
 from trio_arena.store.contests import StoredContest
 from trio_arena.store.structs import Finalist, FinalsSetup, LeagueGame, LeagueSetup
+from trio_arena.text import printable
 
 #: Each seat's key and version, in a table's first game.
 Seated = tuple[tuple[str, str], ...]
@@ -34,9 +38,10 @@ Games = defaultdict[str, dict[int, LeagueGame]]
 
 @attrs.frozen
 class Finals:
-    """The finals, ready to be played on. Made by `open_finals` or `open_replay`."""
+    """One stage, ready to be played on. Made by `open_finals` or `open_replay`."""
 
     contest: Contest
+    stage: Stage
     id: str
     setup: FinalsSetup
     #: For a replay, they are stored in its draft.
@@ -50,17 +55,37 @@ class Finals:
         league, draft = self.results.league, None if self.results.id == self.id else self.results.id
         finalists = {each.key: Finalist(each.name, each.version) for each in league.entrants}
         setup = FinalsSetup(self.setup.seed, self.setup.terms, finalists, league.games_per_pairing)
+        if self.stage.gives_marks:
+            setup.scores = await trio.to_thread.run_sync(self._scores)
         await self.contest.state.settle(
             self.id, setup, self.replaced, (report, league.title), draft
         )
 
+    def _scores(self) -> dict[str, dict[str, Score]]:
+        """Those of each table that has played all its games."""
+        league, seats = self.results.league, self.stage.seats
+        entrants, by_score = (
+            {e.key: e for e in league.entrants},
+            league.settings.new_game().rank_by_score,
+        )
+        scores = defaultdict[str, dict[str, Score]](dict)
+        for table in league.tables or ():
+            games = self.results.games.get(seated_key([entrants[key] for key in table]), {})
+            if games.keys() >= {*range(league.games_per_pairing)}:
+                duel = Duel(seats, by_score=by_score)
+                for first in range(0, league.games_per_pairing, seats):
+                    duel.add([games[first + number].result for number in range(seats)])
+                if (score := duel.score()) is not None:
+                    scores[table[0]][entrants[table[1]].name] = score
+        return dict(scores)
 
-async def open_finals(contest: Contest, replay: Collection[str] = ()) -> Finals:
-    """Begin unpublished finals, or take them up. The keys `replay` lose their results."""
+
+async def open_finals(contest: Contest, stage: Stage, replay: Collection[str] = ()) -> Finals:
+    """Begin an unpublished stage, or take it up. The keys `replay` lose their results."""
     file = contest.file
     seed = secrets.randbits(128) if file.seed is None else file.seed
-    stored, games = await _take_up(contest, contest.state.finals_key, FinalsSetup(seed, file.terms))
-    old, entrants = msgspec.convert(stored.setup, FinalsSetup), await _present(contest)
+    stored, games = await _take_up(contest, stage.key, stage.title, FinalsSetup(seed, file.terms))
+    old, entrants = msgspec.convert(stored.setup, FinalsSetup), await _present(contest, stage)
     setup, again = (
         FinalsSetup(old.seed, file.terms),
         replay if old.terms == file.terms else entrants,
@@ -68,19 +93,36 @@ async def open_finals(contest: Contest, replay: Collection[str] = ()) -> Finals:
     void = _void(games, entrants, lambda keys: any(key in again for key in keys))
     await contest.state.settle(stored.id, setup, void)
     begun = {_company(table): table for table in _tables_of(games)}
-    tables = [begun.get(_company(table), table) for table in _round_robin(contest, setup, entrants)]
-    league = _league(contest, entrants, tables, file.limits.games_per_pairing)
+    tables = [begun.get(_company(table), table) for table in stage.tables(entrants, setup.seed)]
+    league = _league(contest, stage, entrants, tables, stage.games_per_table)
     results = LeagueResults(league, contest.store, stored.id, LeagueSetup(setup.seed), games)
-    return Finals(contest, stored.id, setup, results, Void((), void.has_game))
+    return Finals(contest, stage, stored.id, setup, results, Void((), void.has_game))
 
 
-async def open_replay(contest: Contest, replay: Collection[str], unable: Collection[str]) -> Finals:
-    """Begin to play the games of the keys `replay` again, in published finals, or go on with that.
+async def changed_since(contest: Contest, stage: Stage, published: StoredStage) -> set[str]:
+    """The keys of entries whose version is not the published one, and of newly marked baselines."""
+    finalists, changed = published.setup.finalists, set()
+    # Finals from before format 3 have no finalist for a bot that was dropped.
+    dropped = {each.name for each in published.report.dropped}
+    for each in stage.field_of(contest, await contest.finalists()):
+        is_entry = not each.key.startswith(BASELINE)
+        if (old := finalists.get(each.key)) is None:
+            is_changed = (is_entry or stage.gives_marks) and each.name not in dropped
+        else:
+            is_changed = is_entry and old.version != each.version
+        changed |= {each.key} if is_changed else set()
+    return changed
+
+
+async def open_replay(
+    contest: Contest, stage: Stage, replay: Collection[str], unable: Collection[str]
+) -> Finals:
+    """Begin to play the games of the keys `replay` again, in a published stage, or go on with that.
 
     An opponent who has left or changed, or whose name is among the `unable`, keeps its games.
     """
-    state, present = contest.state, await _present(contest)
-    stored, games = await _take_up(contest, state.finals_key, None)
+    present = await _present(contest, stage)
+    stored, games = await _take_up(contest, stage.key, stage.title, None)
     setup, published = (
         msgspec.convert(stored.setup, FinalsSetup),
         msgspec.convert(stored.report, Report),
@@ -98,6 +140,8 @@ async def open_replay(contest: Contest, replay: Collection[str], unable: Collect
             "an earlier version pruned games of these finals, so one entry's cannot be played "
             "alone. To play all again, run `trio-arena contest reopen` and then `close`"
         )
+    if stage.gives_marks:
+        _refuse_changed_baselines(contest, setup, replay)
     able = {
         key: each
         for key, each in present.items()
@@ -112,57 +156,71 @@ async def open_replay(contest: Contest, replay: Collection[str], unable: Collect
     begun = {_company(table): table for table in _tables_of(games)}
     replaced = _void(games, entrants, is_replayed)
     tables = {_company(table): table for table in _tables_of(games)}
-    for table in filter(is_replayed, _round_robin(contest, setup, entrants)):
+    for table in filter(is_replayed, stage.tables(entrants, setup.seed)):
         tables.setdefault(_company(table), begun.get(_company(table), table))
 
     wanted = FinalsSetup(setup.seed, contest.file.terms, replaying=sorted(replay))
-    draft, drafted = await _take_up(contest, state.draft_key, wanted)
+    title = f"{stage.title}, being replayed"
+    draft, drafted = await _take_up(contest, draft_key(stage.key), title, wanted)
     is_another = msgspec.convert(draft.setup, FinalsSetup) != wanted
     stale = _void(drafted, entrants, lambda keys: is_another or not is_replayed(keys))
-    await state.settle(draft.id, wanted, stale)
+    await contest.state.settle(draft.id, wanted, stale)
     games.update(drafted)
-    league = _league(contest, entrants, list(tables.values()), setup.games_per_table)
+    league = _league(contest, stage, entrants, list(tables.values()), setup.games_per_table)
     results = LeagueResults(league, contest.store, draft.id, LeagueSetup(setup.seed), games)
     again = {entrants[key].name for key in replay}
     dropped = tuple(each for each in published.dropped if each.name not in again)
-    return Finals(contest, stored.id, setup, results, replaced, dropped)
+    return Finals(contest, stage, stored.id, setup, results, replaced, dropped)
+
+
+def _refuse_changed_baselines(
+    contest: Contest, setup: FinalsSetup, replay: Collection[str]
+) -> None:
+    for each in contest.file.marked_baselines:
+        old = setup.finalists.get(each.key)
+        if old is not None and old.version != each.version and each.key not in replay:
+            raise BadSettings(
+                printable(
+                    f"the baseline {each.name} has changed since the others were marked against "
+                    f"it. Put it back as it was, or pass --replay {each.name} to mark all anew"
+                )
+            )
 
 
 async def _take_up(
-    contest: Contest, key: str, first: FinalsSetup | None
+    contest: Contest, key: str, title: str, first: FinalsSetup | None
 ) -> tuple[StoredContest, Games]:
-    """The league of `key` with its results, for this process alone. A new one gets `first`."""
+    """The league of `key` with its results. A new one gets the setup `first`."""
     store = contest.store
-    if not await store.claim(key):
-        raise HostFault(f"another process is playing the finals of {contest.file.name}")
     while (found := await store.resume_contest(KIND, lambda all: all[:1], key=key)) is None:
-        title = _title(contest) + ("" if key == contest.state.finals_key else ", being replayed")
         await store.begin_contest(Ids().game_id(), kind=KIND, key=key, title=title, setup=first)
     return found[0], by_pairing(found[1])
 
 
-async def _present(contest: Contest) -> dict[str, Entrant]:
+async def _present(contest: Contest, stage: Stage) -> dict[str, Entrant]:
     """By key, everyone who can play today."""
-    in_play = sorted(await contest.submissions.in_play(), key=lambda each: each.member.number)
-    entries = [await contest.unpack(each) for each in in_play]
-    return {each.key: each for each in (*entries, *contest.file.baselines)}
-
-
-def _title(contest: Contest) -> str:
-    return f"{contest.file.title}: finals"
+    entries = [await contest.unpack(each) for each in await contest.finalists()]
+    return {each.key: each for each in (*entries, *stage.field_of(contest, ()))}
 
 
 def _league(
-    contest: Contest, entrants: dict[str, Entrant], tables: Sequence[tuple[str, ...]], games: int
+    contest: Contest,
+    stage: Stage,
+    entrants: dict[str, Entrant],
+    tables: Sequence[tuple[str, ...]],
+    games: int,
 ) -> League:
-    return League(
-        key=contest.state.finals_key,
-        title=_title(contest),
+    league = League(
+        key=stage.key,
+        title=stage.title,
         settings=contest.file.settings,
         entrants=tuple(entrants.values()),
         games_per_pairing=games,
         tables=tuple(tables),
     )
+    if stage.gives_marks:
+        return attrs.evolve(league, format=GAUNTLET, most_crossed=MOST_CROSSED)
+    return league
 
 
 def _void(
@@ -189,14 +247,6 @@ def _seated(pairing: str) -> Seated:
 
 def _tables_of(games: Games) -> list[tuple[str, ...]]:
     return [tuple(key for key, _ in _seated(pairing)) for pairing in games]
-
-
-def _round_robin(
-    contest: Contest, setup: FinalsSetup, keys: Collection[str]
-) -> list[tuple[str, ...]]:
-    drawn = sorted(keys, key=lambda key: digest(setup.seed, key))
-    seats = contest.file.settings.new_game().seats or 2
-    return balanced_tables(drawn, seats) if len(drawn) > 1 else []
 
 
 def _company(table: Sequence[str]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Taking hand-ins: the deadline, the limits on each member, and storing what was in time.
+"""Taking hand-ins: the deadline, the limits on each entry, and storing what was in time.
 
 A hand-in's time is when its last byte arrived. From then until it is stored, the server holds a
 lock that `contest close` needs, so closing waits for every hand-in that was in time.
@@ -19,7 +19,7 @@ from trio_arena.contest.uploads import read_upload
 from trio_arena.net.limits import MIB
 from trio_arena.programs.faults import BadFolder
 from trio_arena.store.database import LOCKS, Locked
-from trio_arena.store.members import Member
+from trio_arena.store.members import Entry, Member
 from trio_arena.store.submissions import Submission, Usage
 
 _HOUR = 3600
@@ -55,8 +55,12 @@ class HandIns:
         # One at a time, so that versions are numbered in the order that they arrived.
         self._turn = trio.StrictFIFOLock()
 
-    async def take(self, member: Member, data: bytes, filename: str) -> Submission:
-        """Store an upload that has just arrived as the member's next version, still to be tried.
+    async def take(
+        self, member: Member, data: bytes, filename: str, on_behalf_of: Entry | None = None
+    ) -> Submission:
+        """Store an upload that has just arrived as the next version of the member's entry.
+
+        Staff may hand in `on_behalf_of` another, whatever its deadline and however often.
 
         Raises:
             Refused: The member is at fault.
@@ -64,26 +68,42 @@ class HandIns:
         """
         arrived, submissions = time.time(), self._contest.submissions
         self.check_size(len(data))
-        self._check_deadline(arrived)
-        give_up_at = trio.current_time() + _LOCKED_SECONDS
+        give_up_at, owner = trio.current_time() + _LOCKED_SECONDS, on_behalf_of or member
         read = partial(read_upload, data, filename, self._file.limits.folder)
-        async with self._locked(), self._turn:
-            self._check_usage(await submissions.usage(member))
-            try:
-                upload = await trio.to_thread.run_sync(read)
-            except BadFolder as error:
-                raise Refused(f"the upload cannot be used: {error}") from None
-            check = partial(self._check_usage, size=len(upload.archive))
-            add = partial(submissions.add, member, upload.version, upload.archive, arrived, check)
-            while trio.current_time() < give_up_at:
-                with suppress(Locked):
-                    return await add()
-            return await add()
 
-    async def put_in_play(self, submission: Submission) -> None:
-        """Go back to an accepted version. Raises `Closed`."""
-        self._check_deadline(time.time())
-        await self._contest.submissions.put_in_play(submission, _check_open)
+        def check(usage: Usage, size: int = 0) -> None:
+            if on_behalf_of is None:
+                self._check_deadline(usage, arrived)
+                self._check_pace(usage)
+            self._check_room(usage, size)
+
+        async with self._locked():
+            if arrived > self._file.deadline_for(None, closed=False):  # it need not wait to hear
+                check(await submissions.usage(owner))
+            async with self._turn:
+                check(await submissions.usage(owner))
+                try:
+                    upload = await trio.to_thread.run_sync(read)
+                except BadFolder as error:
+                    raise Refused(f"the upload cannot be used: {error}") from None
+                files, fits = (
+                    (upload.version, upload.archive),
+                    partial(check, size=len(upload.archive)),
+                )
+                add = partial(submissions.add, member, on_behalf_of, files, arrived, fits)
+                while trio.current_time() < give_up_at:
+                    with suppress(Locked):
+                        return await add()
+                return await add()
+
+    async def put_in_play(self, submission: Submission, *, by_staff: bool = False) -> None:
+        """Go back to an accepted version. Raises `Closed`, unless it is staff who do so."""
+        check = partial(self._check_deadline, now=-math.inf if by_staff else time.time())
+        await self._contest.submissions.put_in_play(submission, check)
+
+    async def is_open_to(self, entry: Entry) -> bool:
+        usage = await self._contest.submissions.usage(entry)
+        return time.time() <= self._file.deadline_for(usage.until, closed=usage.closed)
 
     async def close(self) -> None:
         """Stop hand-ins, once a server has stored those that it has received."""
@@ -95,23 +115,27 @@ class HandIns:
         if size > (most := self._file.limits.upload_mb) * MIB:
             raise TooLarge(f"it is too large: an upload may have {most} MiB (upload-mb)")
 
-    def _check_deadline(self, now: float) -> None:
-        if (closes := self._file.closes) is not None and now > closes:
-            when = datetime.fromtimestamp(closes).astimezone()
-            raise Closed(f"the contest closed at {when:%Y-%m-%d %H:%M %Z}")
+    def _check_deadline(self, usage: Usage, now: float) -> None:
+        if now <= (deadline := self._file.deadline_for(usage.until, closed=usage.closed)):
+            return
+        if deadline == -math.inf:
+            raise Closed("the contest is closed")
+        ended = "your extension ended" if deadline == usage.until else "the contest closed"
+        when = datetime.fromtimestamp(deadline).astimezone()
+        raise Closed(f"{ended} at {when:%Y-%m-%d %H:%M %Z}")
 
-    def _check_usage(self, usage: Usage, size: int = 0) -> None:
-        _check_open(usage)
-        limits = self._file.limits
-        if len(usage.recent) >= (most := limits.uploads_per_hour):
+    def _check_pace(self, usage: Usage) -> None:
+        if len(usage.recent) >= (most := self._file.limits.uploads_per_hour):
             minutes = math.ceil((usage.recent[-most] + _HOUR - time.time()) / 60)
             raise TooOften(
                 f"too many uploads: the most is {most} in an hour (uploads-per-hour); "
                 f"try again in {minutes} min"
             )
-        if usage.stored_bytes + size > limits.member_mb * MIB:
+
+    def _check_room(self, usage: Usage, size: int) -> None:
+        if usage.stored_bytes + size > (most := self._file.limits.member_mb) * MIB:
             raise TooLarge(
-                f"your versions would hold more than {limits.member_mb} MiB in all (member-mb); "
+                f"your versions would hold more than {most} MiB in all (member-mb); "
                 "ask the host to raise that"
             )
 
@@ -127,8 +151,3 @@ class HandIns:
             yield
         finally:
             self._lock.release()
-
-
-def _check_open(usage: Usage) -> None:
-    if usage.closed:
-        raise Closed("the contest is closed")

@@ -3,8 +3,8 @@
     run
     ├── _follow_store     notices what other processes change, such as `contest close`
     ├── _clear_folders    deletes the files and builds of versions that are out of use
-    ├── _try_waiting      one `_try_versions_of` for each member who has a version waiting
-    └── _climb            the ladder, whenever the contest is open
+    ├── _try_waiting      one `_try_versions_of` for each entry that has a version waiting
+    └── _climb            the ladder. Once the contest is closed, only entries with extensions play
 
 None of them fails. What goes wrong is told to the host once, and tried again.
 """
@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
-from itertools import chain
 from typing import TypeVar
 
 import attrs
@@ -33,11 +32,12 @@ from trio_arena.hall.room import NoSeat
 from trio_arena.leagues.entrants import Entrant
 from trio_arena.net.tasks import leaves
 from trio_arena.programs.faults import MissingRuntime
+from trio_arena.ranking.report import Report
 from trio_arena.referee.opening import open_spec
 from trio_arena.referee.orders import WorkerConfig
 from trio_arena.referee.pool import OpenPool
 from trio_arena.store.database import StoreError
-from trio_arena.store.members import Member
+from trio_arena.store.members import Entry, Member
 from trio_arena.store.submissions import Submission
 from trio_arena.text import canonical_name
 
@@ -102,7 +102,7 @@ class RunningContest:
         self.hand_ins = HandIns(contest)
         self.new_game = contest.file.settings.new_game
         self.ladder = Ladder(contest, cores.width)
-        self.ladder_state = RESTING
+        self._ladder_state = RESTING
         #: By its id, how far each version is that is being tried.
         self.steps: dict[int, str] = {}
         #: Likewise, what its author is told of a version that waits for the host to mend something.
@@ -112,9 +112,9 @@ class RunningContest:
         self._visitor_bots = 0
         #: The versions that the ladder or a visitor is playing just now.
         self._playing = Counter[str]()
-        self._closed = False
+        self.is_closed = False
         self._unused = trio.Event()
-        self._being_tried: set[Member] = set()
+        self._being_tried: set[int] = set()
         self._handed_in, self._field_changed = trio.Event(), trio.Event()
         self._climbing = trio.CancelScope()
         self._store_trouble = _Trouble(f"{contest.file.title}: trial games")
@@ -125,6 +125,16 @@ class RunningContest:
     def entrants(self) -> list[Entrant]:
         return self.contest.field_of(self._in_play)
 
+    @property
+    def ladder_state(self) -> str:
+        return STOPPED if self.is_closed else self._ladder_state
+
+    async def table(self) -> Report | None:
+        """The ladder's standings, with no cross table: the latest, or those at the closing."""
+        if self.is_closed:
+            return await self.contest.state.table(await self.contest.state.ladder())
+        return self.ladder.table({each.key: each.name for each in self.entrants})
+
     def entrant_named(self, name: str) -> Entrant | None:
         wanted = canonical_name(name)
         return next((e for e in self.entrants if canonical_name(e.name) == wanted), None)
@@ -132,8 +142,7 @@ class RunningContest:
     async def run(self, *, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Run until cancelled. It has started once there is a table to show."""
         await self.refresh()
-        if not self._closed:
-            await self.ladder.plan(last=True)
+        await self.ladder.plan(last=True, closed=self.is_closed)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._follow_store)
             nursery.start_soon(self._clear_folders)
@@ -141,15 +150,17 @@ class RunningContest:
             nursery.start_soon(self._climb)
             task_status.started()
 
-    async def hand_in(self, member: Member, data: bytes, filename: str) -> Submission:
+    async def hand_in(
+        self, member: Member, data: bytes, filename: str, on_behalf_of: Entry | None = None
+    ) -> Submission:
         """As `HandIns.take`, and the version is tried at once."""
         try:
             with trio.move_on_after(_STORING_SECONDS, shield=True):  # also if the member hangs up
-                return await self.hand_ins.take(member, data, filename)
+                return await self.hand_ins.take(member, data, filename, on_behalf_of)
             raise HostFault("it could not be stored in time")
         except Exception as error:
             if is_hosts(error):
-                logger.error("a hand-in of %s was not stored: %s", member.name, explain(error))
+                logger.error("a hand-in of %s was not stored: %s", member.nickname, explain(error))
             raise
         finally:
             self._handed_in.set()
@@ -157,10 +168,12 @@ class RunningContest:
     async def refresh(self) -> None:
         """Take note of who is in play, and of whether the contest is closed."""
         if (in_play := await self.contest.submissions.in_play()) != self._in_play:
+            if {each.entry.key for each in self._in_play} - {each.entry.key for each in in_play}:
+                self._climbing.cancel()  # the files of someone who is erased may be gone already
             self._in_play = in_play
             self._field_changed.set()
-        if self._closed != (closed := await self.contest.state.is_closed()):
-            self._closed = closed
+        if self.is_closed != (closed := await self.contest.state.is_closed()):
+            self.is_closed = closed
             self._climbing.cancel()
 
     def hire(self, name: str, copies: int, think: Think) -> tuple[str, BotOpener]:
@@ -173,7 +186,7 @@ class RunningContest:
         if self._visitor_bots + copies > self.contest.file.limits.visitor_bots:
             raise NoSeat("this contest's bots are all playing other visitors; try again later")
         self._visitor_bots += copies
-        submission = next((s for s in self._in_play if s.member.name == entrant.name), None)
+        submission = next((s for s in self._in_play if s.entry.key == entrant.key), None)
         return entrant.name, partial(self._open_bot, entrant, submission, think)
 
     @asynccontextmanager
@@ -220,25 +233,25 @@ class RunningContest:
             self._handed_in = trio.Event()
             waiting = await _persist(self.contest.submissions.waiting, self._store_trouble)
             self._store_trouble.clear()
-            for member in dict.fromkeys(each.member for each in waiting):
-                if member not in self._being_tried:
-                    self._being_tried.add(member)
-                    nursery.start_soon(self._try_versions_of, member)
+            for entry in (each.entry for each in waiting):
+                if entry.number not in self._being_tried:
+                    self._being_tried.add(entry.number)
+                    nursery.start_soon(self._try_versions_of, entry)
             await self._handed_in.wait()
 
-    async def _try_versions_of(self, member: Member) -> None:
-        """One at a time, so that a member who sends many keeps nobody else waiting."""
+    async def _try_versions_of(self, entry: Entry) -> None:
+        """One at a time, so that an entry that sends many keeps nobody else waiting."""
         troubles: dict[int, _Trouble] = {}
-        own = partial(self.contest.submissions.of, member)
+        own = partial(self.contest.submissions.of, entry)
         while waiting := [
             v for v in await _persist(own, self._store_trouble) if v.accepted is None
         ]:
             for version in waiting:
-                what = f"{self.contest.file.title}: version {version.number} of {member.name}"
+                what = f"{self.contest.file.title}: version {version.number} of {entry.nickname}"
                 await self._try(version, troubles.setdefault(version.id, _Trouble(what)))
             if stuck := [troubles[version.id] for version in waiting if troubles[version.id]]:
                 await stuck[-1].wait()
-        self._being_tried.remove(member)
+        self._being_tried.remove(entry.number)
         self._handed_in.set()
 
     async def _try(self, submission: Submission, trouble: _Trouble) -> None:
@@ -263,41 +276,38 @@ class RunningContest:
 
     async def _climb(self) -> None:
         while True:
+            closed = self.is_closed
             with trio.CancelScope() as self._climbing:
-                if self._closed:
-                    self.ladder_state = STOPPED
-                    await trio.sleep_forever()
                 self._field_changed = trio.Event()
-                await _persist(self._play_until_rest, self._ladder_trouble)
+                await _persist(partial(self._play_until_rest, closed=closed), self._ladder_trouble)
                 aside = self.ladder.set_aside()
-                self.ladder_state = WAITING if aside else RESTING
+                self._ladder_state = WAITING if aside else RESTING
                 with trio.move_on_after(ASIDE_SECONDS if aside else math.inf):
                     await self._field_changed.wait()
-            if self._climbing.cancelled_caught:
-                self.ladder.forget()
+            if self.is_closed and not closed:
                 await _persist(partial(self.ladder.plan, last=True), self._ladder_trouble)
 
-    async def _play_until_rest(self) -> None:
+    async def _play_until_rest(self, *, closed: bool) -> None:
         ladder, cores = self.ladder, self._cores
         config = msgspec.structs.replace(self._config, low_priority=True, outlast_failures=True)
         try:
-            if tables := await ladder.plan():
-                self.ladder_state = WAITING if self._ladder_trouble else PLAYING
+            if sittings := await ladder.plan(closed=closed):
+                self._ladder_state = WAITING if self._ladder_trouble else PLAYING
                 async with cores.open_pool(config, cores.jobs) as pool:
-                    while tables:
-                        with self._in_use(chain(*tables)):
+                    while sittings:
+                        with self._in_use(bot for each in sittings for bot in each.seated):
                             async with cores.ladder_turn:
-                                await ladder.play(pool, tables)
-                        self.ladder_state = PLAYING
+                                await ladder.play(pool, sittings)
+                        self._ladder_state = PLAYING
                         self._ladder_trouble.clear()
                         if trio.current_time() > self._pruned_at + _PRUNE_SECONDS:
                             await self._prune()
-                        tables = await ladder.plan()
-            await self._prune()
+                        sittings = await ladder.plan(closed=closed)
+            if not closed:
+                await self._prune()
             self._ladder_trouble.clear()
         except Exception:
-            self.ladder_state = WAITING
-            ladder.forget()
+            self._ladder_state = WAITING
             raise
 
     async def _prune(self) -> None:

@@ -50,6 +50,8 @@ class League:
     seed: int | None = None
     #: In place of a format's schedule, the keys of those at each table, in their first seats.
     tables: tuple[tuple[str, ...], ...] | None = None
+    #: With more entrants than this, its report has no cross table.
+    most_crossed: int = MOST_ENTRANTS
 
 
 def read_league(

@@ -94,6 +94,8 @@ def _drop(league: League, broken: dict[str, str], gone: int, run: Run) -> list[D
                 "--skip-broken to leave out what is broken"
             )
         run.say(f"Going on without {names}.")
+    if league.settings.confidential:  # a reason may quote the bot, and the report is public
+        return [Dropped(name, "it failed its trial, or could not be run") for name in broken]
     return [Dropped(name, reason) for name, reason in broken.items()]
 
 

@@ -168,6 +168,7 @@ class Season:
             even=even,
             versions={name: entrant.version for name, entrant in self._entrants.items()},
             settle_ties=self._by_lot and not due,
+            most_crossed=league.most_crossed,
         )
         return LeagueTable(
             attrs.evolve(report, repeated=tuple(repeated), dropped=self._dropped), due, counted
@@ -194,13 +195,15 @@ class Season:
         is_drawn = league.tables is None and len(set(table)) == len(table)
         names = self._drawn(table, sorted(table)) if is_drawn else table
         entrants = tuple(self._entrants[name] for name in names)
-        seed = digest(self._results.setup.seed, [each.key for each in entrants])
         if league.tables is None:
+            seed = digest(self._results.setup.seed, [each.key for each in entrants])
             aliases = self._results.setup.aliases or {}
             hashes = [league.settings.fingerprint, *(each.fingerprint for each in entrants)]
             key = digest(seed, *(aliases.get(each, each) for each in hashes))
         else:
+            # Stored games show their dice, so a new version must not meet the same ones.
             key = seated_key(entrants)
+            seed = digest(self._results.setup.seed, key)
         pairing = self._pairings[table] = _Pairing(entrants, seed, key)
         return pairing
 

@@ -140,13 +140,19 @@ def reading(path: Path, kind: type[GameTableT]) -> Iterator[GameTableT]:
 def _refuse_misplaced(table: dict[str, Any], kind: type[GameTable]) -> None:
     """In TOML, a setting that is written below a heading becomes one of that heading's entries."""
     absent = {field.encode_name for field in msgspec.structs.fields(kind)} - table.keys()
-    for heading in ("bots", "options"):
+    for heading in ("bots", "options", "marks"):
         under = table.get(heading)
         for key, value in under.items() if isinstance(under, dict) else ():
             # A bot or an option may be called as a setting is. A bot's value names a bot.
-            is_entry = heading == "options" or _may_name_a_bot(value)
+            is_entry = heading == "options" or (
+                _may_name_a_bot(value) if heading == "bots" else _is_among(key, table.get("bots"))
+            )
             if plain_word(key) in absent and (plain_word(key) == "game" or not is_entry):
                 raise BadText(f"{key} is a setting, so it must come before the line [{heading}]")
+
+
+def _is_among(name: str, bots: object) -> bool:
+    return isinstance(bots, dict) and name in bots
 
 
 def _may_name_a_bot(value: object) -> bool:

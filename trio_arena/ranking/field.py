@@ -1,8 +1,9 @@
 """Rating a field of bots from their results, in any game: by places, or by mean score."""
 
+import math
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from statistics import fmean
 
@@ -32,9 +33,19 @@ def _one_thread() -> Iterator[None]:
 
 
 class Field:
-    """The results among `names`, who may have met unevenly and in any order."""
+    """The results among `names`, who may have met unevenly and in any order.
 
-    def __init__(self, names: Iterable[str], *, seats: int = 2, by_score: bool = False) -> None:
+    The scale of its estimates is fixed by the `anchors`, or with none, by the whole field.
+    """
+
+    def __init__(
+        self,
+        names: Iterable[str],
+        *,
+        seats: int = 2,
+        by_score: bool = False,
+        anchors: Collection[str] = (),
+    ) -> None:
         self.board = Scoreboard(names, _POINTS)
         self.seats = seats
         self.by_score = by_score
@@ -42,6 +53,9 @@ class Field:
         #: not independent: their sum varies (seats + 1) / 3 times as much as if they were.
         self.weight = 3 / (seats + 1)
         self._tables = defaultdict[tuple[str, ...], dict[str, Mean]](lambda: defaultdict(Mean))
+        self._anchors = anchors
+        #: The last fit, and how many games there were then.
+        self._fitted: tuple[dict[str, Estimate], int] = {}, -1
 
     def add(self, rotation: Iterable[tuple[Sequence[str], Result]], count: int = 1) -> None:
         """Add games of one table that shared their dice, each as its seats' names and its result.
@@ -62,9 +76,16 @@ class Field:
         with _one_thread():  # imported late, since numpy would slow the start of every command
             from trio_arena.ranking import ratings
 
+        (fitted, games), anchors = self._fitted, self._anchors
+        if games == self.board.games_played:
+            return fitted
         if self.by_score:
-            return ratings.fit_mean_scores(self._tables)
-        return ratings.fit_elo(self.board.pair_points(), weight=self.weight)
+            fitted = ratings.fit_mean_scores(self._tables, anchors)
+        else:
+            points = self.board.pair_points()
+            fitted = ratings.fit_elo(points, self.weight, anchors=anchors, earlier=fitted)
+        self._fitted = fitted, self.board.games_played
+        return fitted
 
     def merits(self) -> Mapping[str, float]:
         """What a Swiss round is paired by."""
@@ -82,6 +103,8 @@ class Field:
         even: bool,
         versions: Mapping[str, str] | None = None,
         settle_ties: bool = False,
+        shown: Mapping[str, str] | None = None,
+        most_crossed: float = math.inf,
     ) -> Report:
         """The table. Points rank it only if the schedule is `even`, so that they are comparable."""
         fitted = self.estimates()
@@ -94,4 +117,6 @@ class Field:
             versions=versions,
             ranked_by=BY_MEAN_SCORE if self.by_score else BY_POINTS if even else BY_RATING,
             settle_ties=settle_ties,
+            shown=shown,
+            most_crossed=most_crossed,
         )

@@ -12,7 +12,8 @@ from random import Random
 import numpy as np
 
 from trio_arena.ranking.field import Field
-from trio_arena.ranking.ratings import AVERAGE, ELO_PER_UNIT, Array, curvature_at
+from trio_arena.ranking.matrices import Array
+from trio_arena.ranking.ratings import AVERAGE, ELO_PER_UNIT, curvature_at
 from trio_arena.ranking.report import Estimate
 
 #: A version is new until its interval is this narrow, in Elo either way, or it has had its games.
@@ -36,16 +37,18 @@ def next_tables(
     games: int,
     rng: Random,
     without: Collection[str] = (),
+    marked: Collection[str] = (),
 ) -> list[tuple[str, ...]]:
     """Up to `count` tables, each for `games` games, the most telling first. None means rest.
 
     Args:
-        field: The results among the present versions.
+        field: The results so far.
         estimates: What `field.estimates` gave.
         count: The most tables to choose.
         games: How many games each will play.
         rng: Settles ties.
-        without: Those who cannot play just now.
+        without: Those who cannot play just now, such as old versions.
+        marked: Baselines that all must play anyway, so that those games use up nobody's share.
     """
     names = [name for name in field.board.points if name not in without]
     if len(names) < 2:
@@ -67,7 +70,8 @@ def next_tables(
     else:
         ratings = np.array([estimates[n][0] if n in estimates else AVERAGE for n in names])
         levels = (ratings - AVERAGE) / ELO_PER_UNIT
-        pairs = _most_telling(levels, met, count, games, field)
+        chosen = met[:, [name not in marked for name in names]].sum(axis=1) / (field.seats - 1)
+        pairs = _most_telling(levels, met, chosen, count, games, field)
     return [tuple(names[n] for n in _filled(pair, levels, field.seats, rng)) for pair in pairs]
 
 
@@ -82,8 +86,9 @@ def _least_met(met: Array, count: int, games: int) -> list[tuple[int, int]]:
 
 
 def _most_telling(
-    strengths: Array, met: Array, count: int, games: int, field: Field
+    strengths: Array, met: Array, chosen: Array, count: int, games: int, field: Field
 ) -> list[tuple[int, int]]:
+    """`met` has the games of each pair, and `chosen` how many the ladder chose for each bot."""
     size, seats, weight = len(met), field.seats, field.weight
     gaps = strengths[:, None] - strengths
     chances = (1 + np.tanh(gaps / 2)) / 2
@@ -95,8 +100,8 @@ def _most_telling(
     tried = played >= _FEW_GAMES
     foregone = (np.maximum(chances, 1 - chances) > _FOREGONE) & tried & tried[:, None]
     open_pairs = ~foregone & (met < PAIR_GAMES) & ~np.eye(size, dtype=bool)
-    unsettled = (margins > SETTLED_MARGIN) & (played < SETTLED_GAMES)
-    new = (margins > NEW_MARGIN) & (played < NEW_GAMES) & open_pairs.any(axis=1)
+    unsettled = (margins > SETTLED_MARGIN) & (chosen < SETTLED_GAMES)
+    new = (margins > NEW_MARGIN) & (chosen < NEW_GAMES) & open_pairs.any(axis=1)
     wanted = new if new.any() else unsettled
     open_pairs &= wanted | wanted[:, None]
 

@@ -5,11 +5,12 @@ The order of games plays no part. Importing this module imports numpy, so do it 
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 
+from trio_arena.ranking.matrices import Array, Matrix, sums
 from trio_arena.ranking.means import Mean, margin
 from trio_arena.ranking.report import Estimate
 
@@ -17,45 +18,58 @@ AVERAGE = 1500
 
 ELO_PER_UNIT = 400 / math.log(10)
 _MOST_STEPS = 100
-_CLOSE_ENOUGH = 1e-7
+_CLOSE_ENOUGH = 1e-6
+# The next step mends what one step leaves.
+_STEP_TOLERANCE = 1e-3
 # Settles what the games leave open, and is too small to move anything else.
 _RIDGE = 1e-7
 
-Array = NDArray[np.float64]
 
-
-def fit_elo(points: Mapping[tuple[str, str], float], weight: float = 1) -> dict[str, Estimate]:
+def fit_elo(
+    points: Mapping[tuple[str, str], float],
+    weight: float = 1,
+    *,
+    anchors: Collection[str] = (),
+    earlier: Mapping[str, Estimate] | None = None,
+) -> dict[str, Estimate]:
     """Fit the Bradley-Terry model. An interval is for the distance from the field's average.
 
     Args:
         points: What one player has scored against another, with 1 for a win and ½ for a draw.
         weight: How much of an independent game each of those results is worth.
+        anchors: The weakest of these has the rating `AVERAGE`, in place of the field's average.
+            A stronger one may be unbeaten, and then its rating is no firm ground.
+        earlier: A fit of nearly the same games, to start from.
     """
     players = sorted({name for pair in points for name in pair})
     if not players:
         return {}
-    place = {name: number for number, name in enumerate(players)}
-    scored = np.zeros((len(players), len(players)))
-    scored[[place[a] for a, _ in points], [place[b] for _, b in points]] = list(points.values())
-    scored *= weight
-    games, earned = scored + scored.T, scored.sum(axis=1)
+    place, size = {name: number for number, name in enumerate(players)}, len(players)
+    scorers, others = (np.array([place[pair[side]] for pair in points]) for side in (0, 1))
+    scored = weight * np.array(list(points.values()), dtype=float)
+    rows, columns = np.concatenate([scorers, others]), np.concatenate([others, scorers])
 
-    strengths = np.zeros(len(players))
+    known = earlier or {}
+    usual = fmean(each[0] for each in known.values()) if known else 0
+    guesses = [known[name][0] - usual if name in known else 0 for name in players]
+    strengths = np.array(guesses) / ELO_PER_UNIT
     for _ in range(_MOST_STEPS):  # Newton's method
         # One imagined draw each against a player of strength 0 keeps an unbeaten rating finite.
-        imagined, chances = _expected(strengths), _expected(strengths[:, None] - strengths)
-        slope = earned - (games * chances).sum(axis=1) + 0.5 - imagined
-        curvature = curvature_at(strengths, games)
-        step = np.linalg.solve(curvature, slope)
+        imagined, chances = _expected(strengths), _expected(strengths[scorers] - strengths[others])
+        surprises = scored * (1 - chances)
+        slope = sums(scorers, surprises, size) - sums(others, surprises, size) + 0.5 - imagined
+        information = np.tile(surprises * chances, 2)
+        diagonal = sums(rows, information, size) + imagined * (1 - imagined)
+        curvature = Matrix(diagonal, rows, columns, -information)
+        step = curvature.solve(slope, _STEP_TOLERANCE)
         longest = np.abs(step).max()
         strengths = strengths + step / max(longest, 1)  # a full step can overshoot from far away
         if longest < _CLOSE_ENOUGH:
             break
 
-    covariance = np.linalg.inv(curvature)
-    variances = covariance.diagonal() - 2 * covariance.mean(axis=1) + covariance.mean()
-    ratings = AVERAGE + (strengths - strengths.mean()) * ELO_PER_UNIT
-    margins = 1.96 * np.sqrt(variances) * ELO_PER_UNIT
+    fixed = [strengths[place[name]] for name in anchors if name in place]
+    ratings = AVERAGE + (strengths - min(fixed, default=strengths.mean())) * ELO_PER_UNIT
+    margins = 1.96 * np.sqrt(curvature.variances(strengths)) * ELO_PER_UNIT
     return {
         name: (round(rating, 1), round(rating - reach, 1), round(rating + reach, 1))
         for name, rating, reach in zip(players, ratings.tolist(), margins.tolist(), strict=True)
@@ -75,7 +89,9 @@ def _expected(advantage: Array) -> Array:
     return chances
 
 
-def fit_mean_scores(tables: Mapping[tuple[str, ...], Mapping[str, Mean]]) -> dict[str, Estimate]:
+def fit_mean_scores(
+    tables: Mapping[tuple[str, ...], Mapping[str, Mean]], anchors: Collection[str] = ()
+) -> dict[str, Estimate]:
     """Each player's mean score against the whole field, however unevenly they have met it.
 
     A score is taken as the table's mean, to which each player adds something, and the player's
@@ -83,6 +99,7 @@ def fit_mean_scores(tables: Mapping[tuple[str, ...], Mapping[str, Mean]]) -> dic
 
     Args:
         tables: For the players of each table, one for each seat, the samples of each one's score.
+        anchors: If any of these have played, the scores are against them, and not the whole field.
     """
     players = sorted({name for table in tables for name in table})
     if len(players) < 2:
@@ -95,20 +112,21 @@ def fit_mean_scores(tables: Mapping[tuple[str, ...], Mapping[str, Mean]]) -> dic
     overall = float((levels * counts).sum() / counts.sum())
 
     def by_player(values: Array) -> Array:
-        weights = np.broadcast_to(values * counts, seated.shape)
-        return np.bincount(seated.ravel(), weights.ravel(), size).astype(float)
+        return sums(seated, np.broadcast_to(values * counts, seated.shape), size)
 
-    together = np.zeros((size, size))
-    np.add.at(together, (seated[:, :, None], seated[:, None, :]), counts[:, :, None] / seats)
-    ridge = _RIDGE * np.eye(size)
-    leads = np.linalg.solve(
-        np.diag(by_player(np.ones(1))) - together + ridge, by_player(scores - levels)
+    one, other = np.nonzero(~np.eye(seats, dtype=bool))
+    pairs = seated[:, one].ravel(), seated[:, other].ravel()
+    together, alone = np.repeat(counts / seats, len(one)), by_player(np.ones(1)) / seats
+    leads = Matrix((seats - 1) * alone + _RIDGE, *pairs, -together).solve(
+        by_player(scores - levels)
     )
-    gifts = np.linalg.solve(together + ridge, by_player(levels - overall))
+    gifts = Matrix(alone + _RIDGE, *pairs, together).solve(by_player(levels - overall))
     # What a player brings to its own score, and to the score of each of the others.
     own, shared = (gifts + (seats - 1) * leads) / seats, (gifts - leads) / seats
     fitted = overall + own + (seats - 1) * (shared.sum() - shared) / (size - 1)
-    if size < seats:  # players also met themselves, and every table is like every other
+    if fixed := [place[name] for name in anchors if name in place]:
+        fitted = overall + own + (seats - 1) * shared[fixed].mean()
+    elif size < seats:  # players also met themselves, and every table is like every other
         fitted = by_player(scores) / by_player(np.ones(1))
 
     samples = defaultdict[str, list[Mean]](list)

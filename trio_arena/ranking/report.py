@@ -6,6 +6,7 @@ import attrs
 Estimate = tuple[float, float | None, float | None]
 
 BY_POINTS, BY_RATING, BY_MEAN_SCORE = "points", "rating", "mean_score"
+MOST_CROSSED = 100
 
 
 @attrs.frozen(kw_only=True)
@@ -56,7 +57,8 @@ class Report:
     games_planned: int
     #: Best first.
     standings: tuple[Standing, ...]
-    #: `cross_table[i][j]` is how `standings[i]` did against `standings[j]`.
+    #: `cross_table[i][j]` is how `standings[i]` did against `standings[j]`. It is empty for
+    #: a contest's ladder or marks with over `MOST_CROSSED` bots, of whose pairs few have met.
     cross_table: tuple[tuple[Tally, ...], ...]
     #: The field of a `Standing` that the ranks go by.
     ranked_by: str = BY_POINTS

@@ -42,6 +42,14 @@ class Scoreboard:
         self._above = Counter[tuple[str, str]]()
         self._level = Counter[tuple[str, str]]()
 
+    def enter(self, name: str) -> None:
+        """Add a player, unless they are there already."""
+        self.points.setdefault(name, 0)
+
+    def games_of(self, name: str) -> int:
+        """How many games count for a player."""
+        return sum(self._verdicts[name, verdict] for verdict in ("win", "draw", "loss"))
+
     def add(self, first: str, second: str, result: Result) -> None:
         """Count one game for two, whose seat 0 was `first`."""
         self.add_games((first, second), result)
@@ -93,10 +101,17 @@ class Scoreboard:
         versions: Mapping[str, str] | None = None,
         ranked_by: str = BY_POINTS,
         settle_ties: bool = False,
+        shown: Mapping[str, str] | None = None,
+        most_crossed: float = math.inf,
     ) -> Report:
-        """Rank the players. Those who tie keep their order, which may `settle_ties`."""
+        """Rank the players. Those who tie keep their order, which may `settle_ties`.
+
+        `shown` has the only players to list, each with the name to show. With more of them than
+        `most_crossed`, the cross table is left empty.
+        """
+        shown = {name: name for name in self.points} if shown is None else shown
         # Thirds of a point add up differently in another order.
-        points = merit = {name: round(value, 6) for name, value in self.points.items()}
+        points = merit = {name: round(self.points[name], 6) for name in shown}
         if ranked_by != BY_POINTS:
             fitted = mean_scores or ratings or {}
             merit = {name: fitted[name][0] if name in fitted else -math.inf for name in points}
@@ -108,7 +123,7 @@ class Scoreboard:
             standings.append(
                 Standing(
                     rank=number if settle_ties else ranks.setdefault(merit[name], number),
-                    name=name,
+                    name=shown[name],
                     points=points[name],
                     wins=self._verdicts[name, "win"],
                     draws=self._verdicts[name, "draw"],
@@ -124,14 +139,16 @@ class Scoreboard:
                     version=(versions or {}).get(name),
                 )
             )
+        crossed = ranked if len(ranked) <= most_crossed else []
+        firsts = [name for name in ranked if merit[name] == merit[ranked[0]]]
         return Report(
             game=game,
             format=format,
             games_played=self.games_played,
             games_planned=games_planned,
             standings=tuple(standings),
-            cross_table=tuple(tuple(self.tally(one, other) for other in ranked) for one in ranked),
+            cross_table=tuple(tuple(self.tally(one, other) for other in ranked) for one in crossed),
             ranked_by=ranked_by,
-            leaders=tuple(n for n in ranked if self.games_played and merit[n] == merit[ranked[0]]),
+            leaders=tuple(shown[name] for name in firsts) if self.games_played else (),
             move_limit_games=self._move_limit_games,
         )

@@ -73,7 +73,7 @@ class ServerContext:
                 member = signed_in(self.members, connection.credentials)
         if self.members.owner_of(checked) not in (None, member):
             raise BadText("that name is too like a member's; sign in, or choose another")
-        return checked if member is None else member.name
+        return checked if member is None else member.nickname
 
 
 @asynccontextmanager

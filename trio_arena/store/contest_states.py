@@ -2,9 +2,12 @@
 
 import sqlite3
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from trio_arena.store import archive, contests
+import msgspec
+
+from trio_arena.ranking.report import Report
+from trio_arena.store import archive, contests, teams
 from trio_arena.store.contests import FINALS, LADDER, StoredContest
 from trio_arena.store.store import Store
 from trio_arena.store.structs import ContestSetup, FinalsSetup
@@ -33,43 +36,106 @@ class Void(NamedTuple):
     has_game: Callable[[archive.StoredGame], bool]
 
 
+class LeagueHead(NamedTuple):
+    """A stored league without its report, which may be large."""
+
+    id: str
+    #: For a stage of the finals, whether it is published.
+    finished: bool
+    updated: float
+
+
+class StoredStage(NamedTuple):
+    """A published stage of the finals."""
+
+    setup: FinalsSetup
+    report: Report
+
+
+def draft_key(stage_key: str) -> str:
+    """Where a replay keeps its games until they take the place of published ones."""
+    return f"{stage_key}-draft"
+
+
 class ContestState:
     """The state of one contest. Each method raises `StoreError`."""
 
     def __init__(self, store: Store, contest_id: str) -> None:
         self._store, self._id = store, contest_id
+        #: The keys of the finals' two stages. Whoever plays either holds a claim on the first.
         self.finals_key = FINALS + contest_id
-        #: Where a replay keeps its games until they take the place of published ones.
-        self.draft_key = f"{self.finals_key}-draft"
+        self.marks_key = f"{self.finals_key}-marks"
+        #: By a league's id: its `updated` when it was last read, its setup and its report.
+        self._tables: dict[str, tuple[float, Any, Report | None]] = {}
 
     async def is_closed(self) -> bool:
-        query = "SELECT 1 FROM contests WHERE id = ? AND finished"
-        return bool(await self._store.read(lambda db: db.execute(query, [self._id]).fetchall()))
+        return (await self.ladder()).finished
 
-    async def finals(self) -> StoredContest | None:
-        """The finals, once they have begun. They are `finished` once they are published."""
-        found = await self._store.read(lambda db: contests.find(db, "league", key=self.finals_key))
+    async def ladder(self) -> LeagueHead:
+        return (await self._heads("id = ?", self._id))[0]
+
+    async def stage(self, key: str) -> LeagueHead | None:
+        """A stage of the finals, once it has begun."""
+        found = await self._heads("kind = 'league' AND key = ?", key)
         return found[0] if found else None
+
+    async def published(self, key: str, *, whole: bool = False) -> StoredStage | None:
+        """A stage, once it is published. Unless it is asked for `whole`, it has no cross table."""
+        if (head := await self.stage(key)) is None or not head.finished:
+            return None
+        _, setup, report = await (self._load(head.id, "report") if whole else self._brief(head))
+        assert report is not None
+        return StoredStage(setup, report)
+
+    async def table(self, head: LeagueHead) -> Report | None:
+        """The last stored report of the ladder or of a stage, without its cross table."""
+        return (await self._brief(head))[2]
+
+    async def league_ids(self) -> list[str]:
+        """Those of the ladder and of all finals that it has had."""
+        heads = await self._heads("id = ?1 OR kind = 'league' AND instr(key, ?1)", self._id)
+        return [each.id for each in heads]
 
     async def note_setup(self, setup: ContestSetup) -> None:
         await self._store.write_durably(lambda db: contests.change_setup(db, self._id, setup))
 
     async def close(self) -> None:
-        update = "UPDATE contests SET finished = 1 WHERE id = ?"
-        await self._store.write_durably(lambda db: db.execute(update, (self._id,)).close())
+        await self._store.write_durably(lambda db: teams.close(db, self._id))
 
     async def reopen(self) -> None:
-        """Take hand-ins again. Any finals stay stored, as a league that is marked as withdrawn."""
+        """Take hand-ins again. Any finals stay stored, as leagues that are marked as withdrawn."""
 
         def job(db: sqlite3.Connection) -> None:
-            db.execute("UPDATE contests SET finished = 0 WHERE id = ?", (self._id,))
+            teams.reopen(db, self._id)
             db.execute(
                 "UPDATE contests SET key = 'withdrawn-' || key, title = title || ' (withdrawn)'"
-                " WHERE key IN (?, ?)",
-                (self.finals_key, self.draft_key),
+                " WHERE kind = 'league' AND key GLOB ?",
+                (f"{self.finals_key}*",),
             )
 
         await self._store.write_durably(job)
+
+    async def _brief(self, head: LeagueHead) -> tuple[float, Any, Report | None]:
+        """Every open page asks again and again, so it is read anew only when it has changed."""
+        if self._tables.get(head.id, (None,))[0] != head.updated:
+            brief = "json_replace(report, '$.cross_table', json('[]'))"
+            self._tables[head.id] = await self._load(head.id, brief)
+        return self._tables[head.id]
+
+    async def _load(self, league_id: str, report: str) -> tuple[float, Any, Report | None]:
+        def job(db: sqlite3.Connection) -> tuple[float, Any, Report | None]:
+            query = f"SELECT updated, setup, {report} FROM contests WHERE id = ?"
+            updated, setup, table = db.execute(query, (league_id,)).fetchone()
+            kind = ContestSetup if league_id == self._id else FinalsSetup
+            decode = msgspec.json.decode
+            return updated, decode(setup, type=kind), decode(table, type=Report | None)
+
+        return await self._store.read(job)
+
+    async def _heads(self, condition: str, given: str) -> list[LeagueHead]:
+        query = f"SELECT id, finished, updated FROM contests WHERE {condition} ORDER BY number DESC"
+        rows = await self._store.read(lambda db: db.execute(query, (given,)).fetchall())
+        return [LeagueHead(league, bool(finished), updated) for league, finished, updated in rows]
 
     async def settle(
         self,
@@ -79,7 +145,7 @@ class ContestState:
         published: tuple[object, str] | None = None,
         draft_id: str | None = None,
     ) -> None:
-        """Change the finals, or the draft of a replay, in one write.
+        """Change a stage of the finals, or the draft of a replay, in one write.
 
         Args:
             league_id: Which of those to change.

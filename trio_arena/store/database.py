@@ -13,6 +13,7 @@ from contextlib import (
 )
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 import platformdirs
@@ -43,6 +44,10 @@ class Locked(StoreError):
 
 class BadStore(StoreError):
     """The file is damaged, foreign, too new or gone, so trying again is no use."""
+
+
+#: What a job is given. Code outside the store only hands it on to the store's own functions.
+Database: TypeAlias = sqlite3.Connection
 
 
 class Connection(sqlite3.Connection):

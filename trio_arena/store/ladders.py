@@ -5,14 +5,15 @@ Both go by each entrant's key, and not by its name. Results outlast the pruning 
 
 import sqlite3
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
 from trio_arena.engine.game import Result
-from trio_arena.store import archive, refereed
+from trio_arena.store import archive, counted, nicknames, refereed
+from trio_arena.store.members import Entry
 from trio_arena.store.store import Store
 from trio_arena.store.structs import RefereedGame, to_json
 
@@ -20,6 +21,7 @@ _MINUTE, _HOUR, _DAY = 60, 3600, 24 * 3600
 #: Points older than the first number of seconds are thinned to one in the second.
 _THINNING = ((_HOUR, _HOUR), (2 * _DAY, 6 * _HOUR), (30 * _DAY, _DAY))
 _PRUNED_AT_ONCE = 200
+_READ_AT_ONCE = 5000
 
 
 class Rotations(NamedTuple):
@@ -46,43 +48,79 @@ class LadderResults:
         """`terms` changes with the game and its limits, and results under others are left out."""
         self._store, self._contest, self._terms = store, contest_id, terms
 
-    async def add(self, games: Sequence[RefereedGame], results: Iterable[Rotations]) -> None:
-        """Store games together with their results, so that each counts exactly once."""
+    async def add(
+        self, games: Sequence[RefereedGame], results: Iterable[Rotations], seated: Iterable[Entry]
+    ) -> bool:
+        """Store one table's games together with their results, so that each counts exactly once.
+
+        `seated` are its entries as they were named when it began. If one of them has been erased
+        since, nothing is stored, and this returns False.
+        """
         rows = [
             (self._contest, self._terms, to_json(each.seated), to_json(each.games), each.times)
             for each in results
         ]
+        entries = list(seated)
 
-        def job(db: sqlite3.Connection) -> None:
+        def job(db: sqlite3.Connection) -> bool:
+            renamed = _renamed(db, entries)
+            if any(name.startswith(nicknames.ERASED) for name in renamed.values()):
+                return False
             refereed.add(db, games, self._contest, {})
+            counted.tie(db, [(game.record.id, self._terms) for game in games])
+            for game in games if renamed else ():
+                query = "SELECT number FROM games WHERE id = ?"
+                nicknames.rename_in_games(
+                    db, db.execute(query, [game.record.id]).fetchone(), renamed
+                )
             db.executemany(
                 "INSERT INTO ladder_results VALUES (?, ?, ?, ?, ?)"
                 " ON CONFLICT (contest, terms, seated, games)"
                 " DO UPDATE SET times = times + excluded.times",
                 rows,
             )
+            return True
 
-        await self._store.write(job, expendable=True)
+        return await self._store.write(job, expendable=True)
 
-    async def among(self, entrants: Iterable[tuple[str, str]]) -> list[Rotations]:
-        """The results of tables at which only these keys and fingerprints sat."""
-        return await self._load(
-            "NOT EXISTS (SELECT 1 FROM json_each(seated)"
-            " WHERE value NOT IN (SELECT value FROM json_each(?)))",
-            to_json(list(entrants)),
-        )
+    async def mark_counted(self) -> None:
+        """Leave the games that were played under other terms out of the lists."""
+        mark = partial(counted.mark, league=self._contest, counts=self._terms.__eq__)
+        await self._store.write(mark, expendable=True)
 
-    async def of(self, key: str, fingerprint: str) -> list[Rotations]:
-        """The results of one version, against every version that it has met."""
-        return await self._load("instr(seated, ?)", to_json((key, fingerprint)))
+    async def all(self) -> AsyncIterator[list[Rotations]]:
+        """Every result, in pieces, so that a term's worth keeps no other reader waiting."""
+        decode, last = msgspec.json.Decoder(Rotations).decode, ("", "")
 
-    async def publish(self, report: object, title: str, points: dict[str, RatingPoint]) -> None:
-        """Store the latest table, and a point of each rating that has moved."""
+        def job(db: sqlite3.Connection) -> tuple[list[Rotations], tuple[str, str]]:
+            rows = db.execute(
+                "SELECT seated, games, times FROM ladder_results WHERE contest = ? AND terms = ?"
+                " AND (seated, games) > (?, ?) ORDER BY seated, games LIMIT ?",
+                (self._contest, self._terms, *last, _READ_AT_ONCE),
+            ).fetchall()
+            found = [decode(f"[{seated},{games},{times}]") for seated, games, times in rows]
+            return found, rows[-1][:2] if rows else last
 
-        def job(db: sqlite3.Connection) -> None:
+        while True:
+            piece, last = await self._store.read(job)
+            if not piece:
+                return
+            yield piece
+
+    async def publish(
+        self, report: str, title: str, points: Mapping[str, RatingPoint], named: Sequence[Entry]
+    ) -> bool:
+        """Store the latest table, as JSON, and some entrants' new points. Their old ones thin out.
+
+        It returns False, and stores nothing, if any of the entries `named` has another name by now.
+        """
+
+        def job(db: sqlite3.Connection) -> bool:
+            if _renamed(db, named):
+                return False
             db.execute(
                 "UPDATE contests SET title = ?, report = ?, updated = ? WHERE id = ?",
-                (title, to_json(report), time.time(), self._contest),
+                (title, report, time.time(), self._contest),
             )
             db.executemany(
                 "INSERT OR REPLACE INTO ladder_ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -91,26 +129,31 @@ class LadderResults:
                     for key, p in points.items()
                 ],
             )
+            db.executemany(
+                "DELETE FROM ladder_ratings WHERE contest = ?1 AND name = ?2 AND at < ?3"
+                " AND rowid NOT IN (SELECT max(rowid) FROM ladder_ratings WHERE contest = ?1"
+                " AND name = ?2 AND at < ?3 GROUP BY version, CAST(at / ?4 AS INTEGER))",
+                [
+                    (self._contest, key, point.at - age, gap)
+                    for key, point in points.items()
+                    for age, gap in _THINNING
+                ],
+            )
+            return True
 
-        await self._store.write(job, expendable=True)
+        return await self._store.write(job, expendable=True)
 
-    async def ratings(self, key: str | None = None) -> dict[str, list[RatingPoint]]:
-        """The points of one entrant or of all, oldest first."""
-
-        def job(db: sqlite3.Connection) -> dict[str, list[RatingPoint]]:
-            points = defaultdict(list)
-            for whose, *point in db.execute(
-                "SELECT name, at, version, rating, low, high FROM ladder_ratings"
-                " WHERE contest = ?1 AND (?2 IS NULL OR name = ?2) ORDER BY rowid",
-                (self._contest, key),
-            ):
-                points[whose].append(RatingPoint(*point))
-            return dict(points)
-
-        return await self._store.read(job)
+    async def ratings(self, key: str) -> list[RatingPoint]:
+        """The points of one entrant, oldest first."""
+        query = (
+            "SELECT at, version, rating, low, high FROM ladder_ratings"
+            " WHERE contest = ? AND name = ? ORDER BY rowid"
+        )
+        rows = await self._store.read(lambda db: db.execute(query, (self._contest, key)).fetchall())
+        return [RatingPoint(*row) for row in rows]
 
     async def prune(self, kept_games: int, kept_logs: int) -> None:
-        """Delete all but the newest games and logs, in short writes, and thin the old ratings."""
+        """Delete all but the newest games and logs, in short writes."""
         older = "SELECT number FROM games WHERE league = ? ORDER BY number DESC LIMIT ? OFFSET ?"
 
         def delete_games(db: sqlite3.Connection) -> int:
@@ -124,28 +167,13 @@ class LadderResults:
                 (self._contest, -1, kept_logs, _PRUNED_AT_ONCE),
             ).rowcount
 
-        def thin(db: sqlite3.Connection) -> int:
-            for age, gap in _THINNING:
-                db.execute(
-                    "DELETE FROM ladder_ratings WHERE contest = ?1 AND at < ?2 AND rowid NOT IN"
-                    " (SELECT max(rowid) FROM ladder_ratings WHERE contest = ?1 AND at < ?2"
-                    " GROUP BY name, version, CAST(at / ?3 AS INTEGER))",
-                    (self._contest, time.time() - age, gap),
-                )
-            return 0
-
-        for step in (delete_games, delete_logs, thin):
+        for step in (delete_games, delete_logs):
             while await self._store.write(step, expendable=True):
                 pass
 
-    async def _load(self, condition: str, given: str) -> list[Rotations]:
-        def job(db: sqlite3.Connection) -> list[Rotations]:
-            rows = db.execute(
-                "SELECT seated, games, times FROM ladder_results"
-                f" WHERE contest = ? AND terms = ? AND {condition}",
-                (self._contest, self._terms, given),
-            )
-            decode = msgspec.json.Decoder(Rotations).decode
-            return [decode(f"[{seated},{games},{times}]") for seated, games, times in rows]
 
-        return await self._store.read(job)
+def _renamed(db: sqlite3.Connection, entries: Iterable[Entry]) -> dict[str, str]:
+    """The present nickname for each of theirs that is out of date."""
+    query = "SELECT nickname FROM entries WHERE number = ?"
+    now = {each.nickname: db.execute(query, (each.number,)).fetchone()[0] for each in entries}
+    return {old: new for old, new in now.items() if old != new}

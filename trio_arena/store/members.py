@@ -1,39 +1,111 @@
-"""Members and their browsers' sessions. Of a token or a session's secret, only the hash is kept."""
+"""Members, and the entries that they play as. Of a token, a link or a session, only a hash is kept.
+
+An entry is what hands in and plays. Each member has one of their own, which has the member's number
+and holds their nickname. A team is one more entry, which its members play as instead.
+"""
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import attrs
-import msgspec
 
-from trio_arena.store import contests
-from trio_arena.store.contests import LADDER
 from trio_arena.store.database import explained
 from trio_arena.store.store import Store
-from trio_arena.store.structs import ContestSetup
-from trio_arena.text import canonical_name, name_key
+from trio_arena.text import name_key
 
 _SESSIONS_KEPT = 20
+_MEMBERS = (
+    "SELECT members.number, name, own.nickname, id, email, staff, coalesce(teams.team, ''),"
+    " listed_team, added FROM members JOIN entries AS own USING (number)"
+    " LEFT JOIN entries AS teams ON teams.number = members.team"
+)
+#: The fields of an `Entry`, in a query that has the table `entries`.
+ENTRY_COLUMNS = (
+    "entries.number, entries.nickname, coalesce(entries.team, ''),"
+    " EXISTS (SELECT 1 FROM members WHERE members.number = entries.number AND staff)"
+)
 
 
 class BadMember(Exception):
-    """A member cannot be added or found. The message is one line for the user."""
+    """A member cannot be added, found or changed. The message is one line for the user."""
+
+
+@attrs.frozen
+class Entry:
+    """One member alone, or a team."""
+
+    #: Never used again, so that a newcomer inherits nothing from someone who was removed.
+    number: int
+    #: All that the public knows it by.
+    nickname: str
+    #: The host's name for a team. It is empty for one member alone.
+    team: str = ""
+    staff: bool = attrs.field(default=False, converter=bool)
+
+    @property
+    def key(self) -> str:
+        """What a contest stores its results under."""
+        return f"entry {self.number}"
 
 
 @attrs.frozen
 class Member:
-    #: Never used again, so that a new member inherits nothing from a removed one of that name.
-    number: int
-    name: str
-    added: float
+    """A person. Only the nickname may be shown to others than staff. What is unknown is empty."""
 
-    @property
-    def key(self) -> str:
-        """What a contest stores their results under."""
-        return f"entry {self.number}"
+    number: int
+    name: str = attrs.field(eq=False)
+    nickname: str = attrs.field(eq=False)
+    id: str = attrs.field(eq=False)
+    email: str = attrs.field(eq=False)
+    staff: bool = attrs.field(eq=False, converter=bool)
+    #: Their team in the contests that are open.
+    team: str = attrs.field(eq=False)
+    #: The team that a class list last gave them, which the host may have overruled since.
+    listed_team: str = attrs.field(eq=False)
+    added: float = attrs.field(eq=False)
+
+
+class Credentials(NamedTuple):
+    """A member's token and the secret of their personal link, or the hashes of both."""
+
+    token: str
+    link: str | None = None
+
+
+def all_members(db: sqlite3.Connection) -> list[Member]:
+    return [Member(*row) for row in db.execute(f"{_MEMBERS} ORDER BY members.number")]
+
+
+def all_entries(db: sqlite3.Connection) -> dict[int, Entry]:
+    """By number, also those that nobody plays as any more."""
+    return {row[0]: Entry(*row) for row in db.execute(f"SELECT {ENTRY_COLUMNS} FROM entries")}
+
+
+def add_entry(db: sqlite3.Connection, nickname: str, team: str | None = None) -> int:
+    insert = "INSERT INTO entries (nickname, team) VALUES (?, ?)"
+    return db.execute(insert, (nickname, team)).lastrowid or 0
+
+
+def add_member(
+    db: sqlite3.Connection, name: str, nickname: str, hashes: Credentials, *, staff: bool = False
+) -> int:
+    """Return the new member's number. The nickname must be free."""
+    db.execute(
+        "INSERT INTO members (number, name, token_hash, link_hash, staff, added)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        (number := add_entry(db, nickname), name, *hashes, staff, time.time()),
+    )
+    return number
+
+
+def change_member(db: sqlite3.Connection, number: int, **facts: object) -> None:
+    """Set any of `name`, `id`, `email`, `staff` and `listed_team`."""
+    for column, value in facts.items():
+        db.execute(f"UPDATE members SET {column} = ? WHERE number = ?", (value, number))
 
 
 class Members:
@@ -43,94 +115,55 @@ class Members:
         self._store = store
 
     async def all(self) -> list[Member]:
-        return await self._store.read(_all)
+        return await self._store.read(all_members)
 
-    async def named(self, name: str) -> Member:
-        """Raises `BadMember`."""
-        members = await self.all()
-        wanted = canonical_name(name.strip())
-        for fold in (canonical_name, str.casefold):
-            for member in members:
-                if fold(canonical_name(member.name)) == fold(wanted):
-                    return member
-        raise BadMember(f"there is no member {name!r}")
+    async def entries(self) -> dict[int, Entry]:
+        return await self._store.read(all_entries)
 
-    async def has_handed_in(self, member: Member) -> bool:
-        query = "SELECT 1 FROM submissions WHERE member = ?"
-        return bool(
-            await self._store.read(lambda db: db.execute(query, [member.number]).fetchall())
-        )
-
-    async def add(self, token_hashes: Mapping[str, str]) -> None:
-        """Add all of these names, or raise `BadMember` and add none."""
+    async def reset(self, hashes: Mapping[Member, Credentials], keep: str = "") -> None:
+        """Replace their tokens and links, and end all their sessions but the one to `keep`."""
 
         def job(db: sqlite3.Connection) -> None:
-            taken = {name_key(member.name): member.name for member in _all(db)}
-            baselines = {name_key(name) for name in _baselines(db)}
-            for name, token_hash in token_hashes.items():
-                if name_key(name) in baselines:
-                    raise BadMember(f"{name!r} looks too much like a contest's baseline")
-                if (other := taken.get(key := name_key(name))) == name:
-                    raise BadMember(f"{name!r} is a member already; `members reset` makes a link")
-                if other is not None:
-                    raise BadMember(f"{name!r} looks too much like {other!r}; add an initial")
-                taken[key] = name
-                row = (name, token_hash, time.time())
-                db.execute("INSERT INTO members VALUES (NULL, ?, ?, ?)", row)
+            for member, each in hashes.items():
+                update = "UPDATE members SET token_hash = ?, link_hash = ? WHERE number = ?"
+                db.execute(update, (*each, member.number))
+                delete = "DELETE FROM sessions WHERE member = ? AND hash != ?"
+                db.execute(delete, (member.number, keep))
 
         await self._store.write_durably(job)
 
-    async def reset(self, token_hashes: Mapping[Member, str]) -> None:
-        """Give each a new token, and end their sessions."""
+    async def begin_session(self, secret_hash: str, session_hash: str, *, by_link: bool) -> bool:
+        """Sign a browser in by a token, or by a link, which that uses up. False if it is wrong."""
+        column = "link_hash" if by_link else "token_hash"
 
-        def job(db: sqlite3.Connection) -> None:
-            for member, token_hash in token_hashes.items():
-                row = (token_hash, member.number)
-                db.execute("UPDATE members SET token_hash = ? WHERE number = ?", row)
-                db.execute("DELETE FROM sessions WHERE member = ?", (member.number,))
-
-        await self._store.write_durably(job)
-
-    async def remove(self, *members: Member) -> None:
-        """Delete them with their versions and ratings. The games that they played stay."""
-
-        def job(db: sqlite3.Connection) -> None:
-            for member in members:
-                db.execute("DELETE FROM members WHERE number = ?", (member.number,))
-                db.execute("DELETE FROM ladder_ratings WHERE name = ?", (member.key,))
-
-        await self._store.write_durably(job)
-
-    async def begin_session(self, token_hash: str, session_hash: str) -> None:
-        """Does nothing if the token has been reset meanwhile."""
-
-        def job(db: sqlite3.Connection) -> None:
+        def job(db: sqlite3.Connection) -> bool:
+            query = f"SELECT number FROM members WHERE {column} = ?"
+            if (found := db.execute(query, (secret_hash,)).fetchone()) is None:
+                return False
+            if by_link:
+                db.execute("UPDATE members SET link_hash = NULL WHERE number = ?", found)
+            db.execute("INSERT INTO sessions VALUES (?, ?)", (session_hash, *found))
             db.execute(
-                "INSERT INTO sessions SELECT ?, number FROM members WHERE token_hash = ?",
-                (session_hash, token_hash),
+                "DELETE FROM sessions WHERE rowid IN (SELECT rowid FROM sessions WHERE member = ?"
+                " ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                (*found, _SESSIONS_KEPT),
             )
-            db.execute(
-                "DELETE FROM sessions WHERE rowid IN (SELECT sessions.rowid FROM sessions"
-                " JOIN members ON number = member WHERE token_hash = ?"
-                " ORDER BY sessions.rowid DESC LIMIT -1 OFFSET ?)",
-                (token_hash, _SESSIONS_KEPT),
-            )
+            return True
 
-        await self._store.write_durably(job)
+        return await self._store.write_durably(job)
 
     async def end_session(self, session_hash: str) -> None:
-        delete = "DELETE FROM sessions WHERE hash = ?"
-        await self._store.write_durably(lambda db: db.execute(delete, (session_hash,)).close())
+        """An unused link ends too, since the browser's history may hold it."""
 
+        def job(db: sqlite3.Connection) -> None:
+            db.execute(
+                "UPDATE members SET link_hash = NULL"
+                " WHERE number IN (SELECT member FROM sessions WHERE hash = ?)",
+                (session_hash,),
+            )
+            db.execute("DELETE FROM sessions WHERE hash = ?", (session_hash,))
 
-def _baselines(db: sqlite3.Connection) -> list[str]:
-    setups = [msgspec.convert(each.setup, ContestSetup) for each in contests.find(db, LADDER)]
-    return [name for setup in setups for name in setup.baselines]
-
-
-def _all(db: sqlite3.Connection) -> list[Member]:
-    rows = db.execute("SELECT number, name, added FROM members ORDER BY number")
-    return [Member(*row) for row in rows]
+        await self._store.write_durably(job)
 
 
 class MemberLookup:
@@ -142,30 +175,34 @@ class MemberLookup:
 
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
         self._db, self._path = db, path
-        self._stamp = (0, None)
-        self._by_key: dict[str, Member] = {}
+        self._stamp: Sequence[Any] = ()
+        self._by_key: dict[str, Member | Entry] = {}
 
-    def owner_of(self, name: str) -> Member | None:
-        """The member whose name is `name`, or looks like it."""
+    def owner_of(self, name: str) -> Member | Entry | None:
+        """The member or the team whose nickname is `name`, or looks like it."""
         with suppress(sqlite3.Error):  # games go on when the file fails, by the names last known
-            (stamp,) = self._db.execute("SELECT count(*), max(number) FROM members").fetchall()
+            stamp = self._db.execute("SELECT count(*), total(renames) FROM entries").fetchall()
             if stamp != self._stamp:
-                self._by_key = {name_key(member.name): member for member in _all(self._db)}
+                owners: list[Member | Entry] = [*all_entries(self._db).values()]
+                owners += all_members(self._db)
+                self._by_key = {name_key(each.nickname): each for each in owners}
                 self._stamp = stamp
         return self._by_key.get(name_key(name)) if self._by_key else None
 
     def with_token(self, token_hash: str) -> Member | None:
-        """Raises `StoreError`."""
-        return self._one("members WHERE token_hash = ?", token_hash)
+        """Raises `StoreError`, as do the next two."""
+        return self._one("token_hash = ?", token_hash)
+
+    def with_link(self, link_hash: str) -> Member | None:
+        return self._one("link_hash = ?", link_hash)
 
     def with_session(self, session_hash: str) -> Member | None:
-        """Raises `StoreError`."""
-        return self._one("sessions JOIN members ON number = member WHERE hash = ?", session_hash)
+        whose = "members.number = (SELECT member FROM sessions WHERE hash = ?)"
+        return self._one(whose, session_hash)
 
-    def _one(self, source: str, given: str) -> Member | None:
-        query = f"SELECT number, name, added FROM {source}"
+    def _one(self, condition: str, given: str) -> Member | None:
         with explained(self._path):
-            rows = self._db.execute(query, (given,)).fetchall()
+            rows = self._db.execute(f"{_MEMBERS} WHERE {condition}", (given,)).fetchall()
         return Member(*rows[0]) if rows else None
 
 

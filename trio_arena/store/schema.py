@@ -173,9 +173,6 @@ _FORMAT_3 = (
     "INSERT INTO seat_tokens SELECT * FROM tickets",
     "DROP TABLE tickets",
     "CREATE INDEX seat_tokens_by_game ON seat_tokens (game_id)",
-    # The newest hand-in there was when this one was put in play. Only a later one replaces it.
-    "ALTER TABLE versions_in_play ADD COLUMN newest INTEGER NOT NULL DEFAULT 0",
-    "UPDATE versions_in_play SET newest = submission",
     # JSON of `structs.ChargedTimes`.
     "ALTER TABLE game_logs ADD COLUMN charged TEXT NOT NULL DEFAULT '[]'",
     # For a league's game, the key of its result and whether the table counts it. See `counted`.
@@ -183,6 +180,79 @@ _FORMAT_3 = (
     "ALTER TABLE games ADD COLUMN counted INTEGER NOT NULL DEFAULT 1",
     *format_3.STEPS,
     *format_3_counts.STEPS,
+    # For a ladder's game that key is the contest's terms, which are known if it had only one set.
+    "UPDATE games SET result_key = (SELECT min(terms) FROM ladder_results WHERE contest = league)"
+    " WHERE league IN (SELECT contest FROM ladder_results GROUP BY contest"
+    " HAVING min(terms) = max(terms))",
+    # What hands in and plays: a member alone, under the member's number, or a `team`. A row stays
+    # for good, since results go by its number. `renames` counts the changes of its nickname.
+    """CREATE TABLE entries (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        nickname TEXT NOT NULL,
+        team TEXT,
+        renames INTEGER NOT NULL DEFAULT 0
+    )""",
+    "INSERT INTO sqlite_sequence SELECT 'entries', seq FROM sqlite_sequence WHERE name = 'members'",
+    "INSERT INTO entries (number, nickname) SELECT number, name FROM members",
+    "ALTER TABLE members ADD COLUMN id TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE members ADD COLUMN email TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE members ADD COLUMN staff INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE members ADD COLUMN team INTEGER REFERENCES entries",
+    "ALTER TABLE members ADD COLUMN listed_team TEXT NOT NULL DEFAULT ''",
+    # Of the secret in their personal link, until that is used.
+    "ALTER TABLE members ADD COLUMN link_hash TEXT",
+    "CREATE UNIQUE INDEX members_by_link ON members (link_hash)",
+    # Each member's team in a closed contest. With none, they play alone there.
+    """CREATE TABLE closed_teams (
+        contest TEXT NOT NULL REFERENCES contests (id),
+        member INTEGER NOT NULL REFERENCES members ON DELETE CASCADE,
+        team INTEGER REFERENCES entries,
+        PRIMARY KEY (contest, member)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE extensions (
+        contest TEXT NOT NULL REFERENCES contests (id),
+        entry INTEGER NOT NULL REFERENCES entries,
+        until REAL NOT NULL,
+        PRIMARY KEY (contest, entry)
+    ) WITHOUT ROWID""",
+    # Hand-ins now belong to entries. Dropping a table deletes the rows that refer to it, so all
+    # three are copied first.
+    "ALTER TABLE versions_in_play RENAME TO old_in_play",
+    "ALTER TABLE submission_files RENAME TO old_files",
+    "ALTER TABLE submissions RENAME TO old_submissions",
+    # `member` is who sent it, and `by_staff` says that they did so for another's entry.
+    """CREATE TABLE submissions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        contest TEXT NOT NULL REFERENCES contests (id),
+        entry INTEGER NOT NULL REFERENCES entries,
+        number INTEGER NOT NULL,
+        version TEXT NOT NULL,
+        submitted REAL NOT NULL,
+        size INTEGER NOT NULL,
+        accepted INTEGER,
+        log TEXT NOT NULL,
+        member INTEGER REFERENCES members ON DELETE SET NULL,
+        by_staff INTEGER NOT NULL,
+        UNIQUE (contest, entry, number)
+    )""",
+    """CREATE TABLE submission_files (
+        submission INTEGER PRIMARY KEY REFERENCES submissions ON DELETE CASCADE,
+        archive BLOB NOT NULL
+    )""",
+    # `newest` is the newest hand-in there was at the choice. Only a later one replaces it.
+    """CREATE TABLE versions_in_play (
+        contest TEXT NOT NULL,
+        entry INTEGER NOT NULL,
+        submission INTEGER NOT NULL REFERENCES submissions ON DELETE CASCADE,
+        newest INTEGER NOT NULL,
+        PRIMARY KEY (contest, entry)
+    )""",
+    "INSERT INTO submissions SELECT *, member, 0 FROM old_submissions",
+    "INSERT INTO submission_files SELECT * FROM old_files",
+    "INSERT INTO versions_in_play SELECT *, submission FROM old_in_play",
+    "DROP TABLE old_in_play",
+    "DROP TABLE old_files",
+    "DROP TABLE old_submissions",
 )
 
 #: Each step is a statement, or a function that is given the connection.

@@ -1,7 +1,7 @@
 """What goes to disk as JSON.
 
 The keys are the file's format, so changing one takes a migration. That also holds for the fields
-of `Result` and `GameRecord`, which are stored as they are.
+of `Result`, `GameRecord` and `Score`, which are stored as they are.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import msgspec
 
 from trio_arena.engine.game import Result
 from trio_arena.engine.records import GameRecord
+from trio_arena.ranking.baselines import Score
 
 
 def to_json(value: object) -> str:
@@ -102,6 +103,8 @@ class Finalist(msgspec.Struct, frozen=True):
 
 
 class FinalsSetup(msgspec.Struct):
+    """The setup of one stage of the finals: the marks, or the round robin."""
+
     seed: int
     #: The contest's `terms` when the finals' games were played.
     terms: str
@@ -111,6 +114,8 @@ class FinalsSetup(msgspec.Struct):
     games_per_table: int = 0
     #: In the draft of a replay, the keys of those whose games are being played again.
     replaying: list[str] = []
+    #: In the published marks, by an entry's key and then by a baseline's name.
+    scores: dict[str, dict[str, Score]] = {}
 
 
 # A tournament's setup, and its results.

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import click
@@ -81,7 +82,9 @@ def notes(report: Report) -> Iterator[str]:
 def print_report(report: Report) -> None:
     """Print the standings, the cross table unless it is vast, and any notes."""
     crossed = "The cross table is too large to print. --results writes it to a file."
-    if len(report.standings) <= _MOST_CROSSED:
+    if not report.cross_table:
+        crossed = ""
+    elif len(report.standings) <= _MOST_CROSSED:
         crossed = cross_table(report)
     parts = (standings_table(report), crossed, "\n".join(map(printable, notes(report))))
     click.echo("\n\n".join(filter(None, parts)))
@@ -98,7 +101,7 @@ def to_csv(report: Report) -> str:
         fields += ["rating", "rating_low", "rating_high"]
     if report.ranked_by == BY_MEAN_SCORE:
         fields += ["mean_score", "mean_score_low", "mean_score_high"]
-    opponents = [f"vs {printable(line.name)}" for line in report.standings]
+    opponents = [f"vs {printable(line.name)}" for line in report.standings if report.cross_table]
     # After the opponents, so that it moves no column for a program that reads them by position.
     forfeits = any(line.forfeits for line in report.standings)
     heads = ["rank", "name", "points", *fields, *opponents]
@@ -107,10 +110,10 @@ def to_csv(report: Report) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(heads)
-    for line, row in zip(report.standings, report.cross_table, strict=True):
+    for line, row in zip_longest(report.standings, report.cross_table):
         start = [line.rank, csv_cell(printable(line.name)), _plain(line.points)]
         # With letters, because a spreadsheet takes 2-1-3 for a date.
-        against = [f"{t.wins}W {t.draws}D {t.losses}L" if _games(t) else "" for t in row]
+        against = [f"{t.wins}W {t.draws}D {t.losses}L" if _games(t) else "" for t in row or ()]
         cells = [*start, *(getattr(line, field) for field in fields), *against]
         cells += [line.forfeits] if forfeits else []
         writer.writerow([*cells, ""] if report.dropped else cells)

@@ -4,7 +4,6 @@ import inspect
 import sys
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
 import attrs
 import msgspec
@@ -14,20 +13,26 @@ from starlette.routing import Route
 
 from trio_arena import templates
 from trio_arena.contest.running import RunningContest
+from trio_arena.contest.stages import latest_stage
 from trio_arena.engine.options import GameMaker, options_of
 from trio_arena.engine.session import Session
 from trio_arena.games.catalog import entry_of
-from trio_arena.ranking.report import BY_MEAN_SCORE, BY_RATING
+from trio_arena.ranking.report import BY_MEAN_SCORE, BY_RATING, Standing
 from trio_arena.referee import wire
-from trio_arena.store.members import Members
-from trio_arena.store.submissions import Submission
-from trio_arena.text import canonical_name
-from trio_arena.web.exchange import Json, bad_request, not_found, text
+from trio_arena.web.entries import Document, Wanted, contest_named, describe_entry, rating_points
+from trio_arena.web.exchange import (
+    Json,
+    PrivateJson,
+    bad_request,
+    choice,
+    not_found,
+    number,
+    page_size,
+    text,
+)
 from trio_arena.web.members import SignIn
 from trio_arena.web.site import title_of
 from trio_arena.web.throttle import Throttle
-
-Document = dict[str, Any]
 
 
 class ContestsApi:
@@ -38,6 +43,7 @@ class ContestsApi:
         self.routes = [
             Route("/api/contests", self._list),
             Route("/api/contests/{id}", self._show),
+            Route("/api/contests/{id}/standings", self._standings),
             Route("/api/contests/{id}/ratings", self._ratings),
             Route("/api/contests/{id}/member", self._member),
             Route("/api/starters/{file}", self._starter),
@@ -51,7 +57,7 @@ class ContestsApi:
 
     async def _describe(self, running: RunningContest) -> Document:
         contest = running.contest
-        finals = await contest.state.finals()
+        finals = await latest_stage(contest)
         if finals is not None and finals.finished:
             status = "finished"
         else:
@@ -65,47 +71,43 @@ class ContestsApi:
             "entrants": len(running.entrants),
         }
 
+    async def _standings(self, request: Request) -> Json:
+        """One page of a table, and the line of the entry `name` wherever that stands."""
+        running, start = contest_of(request, self._contests), number(request, "offset") or 0
+        if choice(request, "of", "ladder", "finals") == "finals":
+            head = await latest_stage(running.contest)
+            report = await running.contest.state.table(head) if head else None
+        else:
+            report = await running.table()
+        lines, name = report.standings if report else (), text(request, "name")
+        return Json(
+            {
+                "ranked_by": report and report.ranked_by,
+                "games_played": report.games_played if report else 0,
+                "games_planned": report.games_planned if report else 0,
+                "total": len(lines),
+                "standings": list(map(_brief, lines[start : start + page_size(request)])),
+                "named": next((_brief(each) for each in lines if each.name == name), None),
+            }
+        )
+
     async def _ratings(self, request: Request) -> Json:
-        running = contest_of(request, self._contests)
+        running, most = contest_of(request, self._contests), number(request, "points", 1)
+        names = request.query_params.getlist("name")
+        chosen = [each for each in running.entrants if each.name in names or not names]
         async with self._throttle.turn():
-            stored = await running.contest.results.ratings()
-            ratings = {each.name: stored.get(each.key, []) for each in running.entrants}
+            ratings = {e.name: await rating_points(running, e.key, e, most) for e in chosen}
             ranked_by = BY_MEAN_SCORE if running.ladder.by_score else BY_RATING
             return Json({"ranked_by": ranked_by, "ratings": ratings})
 
     async def _member(self, request: Request) -> Json:
         running, asker = contest_of(request, self._contests), await self._sign_in.asker(request)
-        contest = running.contest
         if (name := text(request, "name")) is None:
             raise bad_request("the parameter name is missing")
+        most = number(request, "points", 1), number(request, "opponents")
         async with self._throttle.turn():
-            entrant = running.entrant_named(name)
-            members = {canonical_name(m.name): m for m in await Members(contest.store).all()}
-            if (known := entrant or members.get(canonical_name(name))) is None:
-                raise not_found("there is no such member")
-            name, opponents, versions = known.name, {}, None
-            names = {each.key: each.name for each in members.values()}
-            names |= {each.key: each.name for each in contest.file.baselines}
-            if fingerprint := text(request, "version") or (entrant and entrant.fingerprint):
-                if entrant is not None and fingerprint == entrant.version:
-                    fingerprint = entrant.fingerprint
-                opponents = await running.ladder.opponents(known.key, fingerprint, names)
-            if asker is not None and asker.name == name:
-                own = await contest.submissions.of(asker)
-                versions = [describe_version(running, each) for each in reversed(own)]
-            ladder = await contest.store.load_contest(contest.id)
-            standings = ladder.report["standings"] if ladder and ladder.report else []
-            return Json(
-                {
-                    "name": name,
-                    "baseline": entrant in contest.file.baselines,
-                    "version": entrant and entrant.version,
-                    "standing": next((each for each in standings if each["name"] == name), None),
-                    "ratings": (await contest.results.ratings(known.key)).get(known.key, []),
-                    "opponents": [{"name": n, **attrs.asdict(t)} for n, t in opponents.items()],
-                    "versions": versions,
-                }
-            )
+            wanted = Wanted(text(request, "version"), *most)
+            return PrivateJson(await describe_entry(running, name, asker, wanted))
 
     async def _starter(self, request: Request) -> Response:
         for language, file in templates.BOT_FILES.items():
@@ -117,29 +119,11 @@ class ContestsApi:
 
 def contest_of(request: Request, contests: Sequence[RunningContest]) -> RunningContest:
     """The contest that the address names."""
-    wanted = request.path_params["id"]
-    for running in contests:
-        if wanted in (running.contest.id, running.contest.file.name):
-            return running
-    raise not_found("there is no such contest")
+    return contest_named(request.path_params["id"], contests)
 
 
-def describe_version(running: RunningContest, submission: Submission) -> Document:
-    if submission.accepted is None:
-        status = running.steps.get(submission.id, "waiting")
-    else:
-        status = "accepted" if submission.accepted else "failed"
-    return {
-        "contest": submission.contest,
-        "number": submission.number,
-        "version": submission.version,
-        "submitted": submission.submitted,
-        "bytes": submission.size,
-        "status": status,
-        "blocked": running.blocked.get(submission.id) if submission.accepted is None else None,
-        "accepted": submission.accepted,
-        "in_play": submission.in_play,
-    }
+def _brief(standing: Standing) -> Document:
+    return attrs.asdict(standing, filter=lambda _, value: value is not None)
 
 
 def download(filename: str) -> dict[str, str]:
@@ -166,6 +150,13 @@ def _about(running: RunningContest) -> Document:
         "example": _example(running.new_game, allowed.move_seconds),
         "closes": file.closes,
         "baselines": [each.name for each in file.baselines],
+        "marks": {
+            "points": file.marks.points,
+            "out_of": file.marks.out_of,
+            "pass_score": file.marks.passing.score,
+            "games": file.marks.games,
+        },
+        "round_robin": file.round_robin,
         "limits": {
             "move_seconds": allowed.move_seconds,
             "start_seconds": allowed.start_seconds,

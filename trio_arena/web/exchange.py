@@ -15,6 +15,8 @@ from trio_arena.text import whole_number
 _USUAL_PAGE = 20
 _LONGEST_PAGE = 100
 _POSITIONS = ("before", "after", "offset")
+#: The header that keeps a reply out of the browser's cache.
+NOT_STORED = {"cache-control": "no-store"}
 
 
 class Json(Response):
@@ -24,6 +26,13 @@ class Json(Response):
 
     def render(self, content: object) -> bytes:
         return content if isinstance(content, bytes) else msgspec.json.encode(content)
+
+
+class PrivateJson(Json):
+    """What depends on who is signed in. A browser's Back button would show a stored copy."""
+
+    def __init__(self, content: object, status: int = HTTPStatus.OK) -> None:
+        super().__init__(content, status, NOT_STORED)
 
 
 def bad_request(cause: object) -> HTTPException:

@@ -1,6 +1,6 @@
-"""What only a member may do: sign in, hand in, and read their own source and logs.
+"""What only a member may do: hand in, and read their entry's source and logs.
 
-No address here names a member. Each is about whoever asks, so none can lead to another's files.
+Each address is about the entry of whoever asks. Only staff can name another, with `for`.
 """
 
 from collections import Counter
@@ -16,16 +16,20 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from trio_arena.contest import uploads
+from trio_arena.contest.game_logs import load_logs, seats_of
 from trio_arena.contest.hand_in import Closed, Refused, TooLarge, TooOften
+from trio_arena.contest.overview import overview
+from trio_arena.contest.people import find_entry
 from trio_arena.contest.running import RunningContest
-from trio_arena.contest.trials import for_its_author
 from trio_arena.failures import HostFault
 from trio_arena.server.context import ServerContext
-from trio_arena.store.members import BadMember, Member
+from trio_arena.store.members import BadMember, Entry, Member
 from trio_arena.store.submissions import Submission
 from trio_arena.text import whole_number
-from trio_arena.web.contests import contest_of, describe_version, download
-from trio_arena.web.exchange import Json, bad_request, check_origin, not_found, text
+from trio_arena.web.accounts import AccountsApi
+from trio_arena.web.contests import contest_of, download
+from trio_arena.web.entries import describe_version
+from trio_arena.web.exchange import NOT_STORED, Json, PrivateJson, bad_request, not_found, text
 from trio_arena.web.members import SignIn
 from trio_arena.web.throttle import Busy, Throttle
 
@@ -42,56 +46,30 @@ class SubmissionsApi:
     def __init__(
         self, context: ServerContext, contests: Sequence[RunningContest], sign_in: SignIn
     ) -> None:
-        self._context, self._contests, self._sign_in = context, contests, sign_in
+        self._contests, self._sign_in = contests, sign_in
         self._uploading = Counter[Member]()
-        self._throttle = Throttle()
+        self._throttle, self._overviews = Throttle(), Throttle()
         versions = "/contests/{id}/versions"
         self.routes = [
-            Route("/actions/sign-in", self._begin_session, methods=["POST"]),
-            Route("/actions/sign-out", self._end_session, methods=["POST"]),
-            Route("/api/session", self._session),
-            Route("/api/me", self._me),
+            *AccountsApi(contests, sign_in).routes,
             Route(f"/actions{versions}", self._hand_in, methods=["POST"]),
             Route(f"/actions{versions}/{{number}}/play", self._put_in_play, methods=["POST"]),
             Route(f"/api{versions}/{{number}}", self._show),
             Route(f"/api{versions}/{{number}}/source", self._source),
             Route("/api/games/{id}/log", self._game_log),
+            Route("/api/contests/{id}/staff", self._overview),
         ]
-
-    async def _begin_session(self, request: Request) -> Json:
-        self._check_origin(request)
-        response = await self._me(request)
-        await self._sign_in.begin_session(request, response)
-        return response
-
-    async def _end_session(self, request: Request) -> Json:
-        self._check_origin(request)
-        await self._sign_in.end_session(request, response := Json({}))
-        return response
-
-    async def _session(self, request: Request) -> Json:
-        member = self._sign_in.member_by_cookie(request)
-        return Json({"name": member and member.name})
-
-    async def _me(self, request: Request) -> Json:
-        member = await self._sign_in.member(request)
-        versions = [
-            describe_version(running, each)
-            for running in self._contests
-            for each in await running.contest.submissions.of(member)
-        ]
-        versions.sort(key=lambda each: -each["submitted"])
-        return Json({"name": member.name, "versions": versions})
 
     async def _hand_in(self, request: Request) -> Json:
-        self._check_origin(request)
+        self._sign_in.check_origin(request)
         member, running = await self._sign_in.member(request), contest_of(request, self._contests)
         if self._uploading[member] >= _UPLOADS_AT_ONCE:
             raise Busy(f"{_UPLOADS_AT_ONCE} of your uploads are under way; wait for one to end")
         self._uploading[member] += 1
         try:
             with _refusals():
-                # Nothing else is awaited before the body, whose last byte is the hand-in's time.
+                # A student's request awaits nothing else first: its last byte is its time.
+                other = await _named_by_staff(request, running, member)
                 running.hand_ins.check_size(
                     whole_number(request.headers.get("content-length")) or 0
                 )
@@ -99,75 +77,100 @@ class SubmissionsApi:
                 async for piece in request.stream():
                     running.hand_ins.check_size(len(data) + len(piece))
                     data += piece
-                new = await running.hand_in(member, bytes(data), text(request, "filename") or "")
+                filename = text(request, "filename") or ""
+                new = await running.hand_in(member, bytes(data), filename, other)
         except ClientDisconnect:
             raise bad_request("the upload was cut short") from None
         finally:
             self._uploading[member] -= 1
-        return Json(describe_version(running, new), HTTPStatus.CREATED)
+        return PrivateJson(describe_version(running, new), HTTPStatus.CREATED)
 
     async def _put_in_play(self, request: Request) -> Json:
-        self._check_origin(request)
-        running, submission = await self._own_version(request)
+        self._sign_in.check_origin(request)
+        running, submission = await self._version(request)
         if not submission.accepted:
             raise bad_request("only a version that was accepted can be put in play")
         with _refusals():
-            await running.hand_ins.put_in_play(submission)
+            await running.hand_ins.put_in_play(submission, by_staff=bool(text(request, "for")))
         await running.refresh()
-        return Json({**describe_version(running, submission), "in_play": True})
+        return PrivateJson({**describe_version(running, submission), "in_play": True})
 
     async def _show(self, request: Request) -> Json:
-        running, submission = await self._own_version(request)
+        running, submission = await self._version(request)
         submissions = running.contest.submissions
         async with self._throttle.turn():
             files = uploads.files_in(await submissions.archive(submission) or _gone())
         log = await submissions.log(submission)
-        return Json({**describe_version(running, submission), "log": log, "files": files})
+        return PrivateJson({**describe_version(running, submission), "log": log, "files": files})
 
     async def _source(self, request: Request) -> Response:
-        running, submission = await self._own_version(request)
+        running, submission = await self._version(request)
         async with self._throttle.turn():
             archive = await running.contest.submissions.archive(submission) or _gone()
             if (name := text(request, "file")) is None:
-                headers = download(f"version-{submission.number}.zip")
+                headers = download(f"version-{submission.number}.zip") | NOT_STORED
                 return Response(archive, headers=headers, media_type="application/zip")
             if (data := await trio.to_thread.run_sync(uploads.file_from, archive, name)) is None:
                 raise not_found("this version has no such file")
-        return Response(data, media_type="text/plain")
+        return Response(data, headers=NOT_STORED, media_type="text/plain")
 
     async def _game_log(self, request: Request) -> Json:
-        member, store = await self._sign_in.member(request), self._context.store
-        assert store is not None  # or there would be no members
+        member, logs = await self._sign_in.member(request), []
         async with self._throttle.turn():
-            if (found := await store.load_game(request.path_params["id"])) is None:
+            if (found := await self._sign_in.store.load_game(request.path_params["id"])) is None:
                 raise not_found("there is no such game, or it has been pruned")
-            game, own = found[0], set[str]()
-            for running in self._contests:
-                contest = running.contest
-                finals = await contest.state.finals()
-                if game.league in (contest.id, finals.id if finals else contest.id):
-                    submitted = await contest.submissions.of(member)
-                    own = {each.version for each in submitted}
-            seated = enumerate(zip(game.players, game.versions, strict=False))
-            seats = [n for n, (name, version) in seated if name == member.name and version in own]
-            if not seats:
-                raise HTTPException(HTTPStatus.FORBIDDEN, "no bot of yours played in that game")
-            logs = []
-            for seat in seats:
-                parts = [
-                    {"move": m, "text": for_its_author(said)}
-                    for m, said in await store.load_log(game.id, seat)
-                ]
-                logs.append({"seat": seat, "parts": parts})
-        return Json({"logs": logs})
+            for contest in (running.contest for running in self._contests):
+                entry = None if member.staff else await contest.submissions.entry_of(member)
+                logs += await load_logs(contest, found[0], await seats_of(contest, entry, found[0]))
+        if not (logs or member.staff):
+            raise HTTPException(HTTPStatus.FORBIDDEN, "no bot of yours played in that game")
+        described = [
+            {
+                "seat": seat,
+                "parts": [{"move": move, "text": said} for move, said in log],
+                "charged": [{"move": move, "seconds": seconds} for move, seconds in charged],
+            }
+            for seat, log, charged in logs
+        ]
+        return PrivateJson({"logs": described})
 
-    async def _own_version(self, request: Request) -> tuple[RunningContest, Submission]:
+    async def _overview(self, request: Request) -> Json:
         member, running = await self._sign_in.member(request), contest_of(request, self._contests)
-        number = whole_number(request.path_params["number"]) or 0
-        return running, await running.contest.submissions.find(member, number) or _gone()
+        _require_staff(member)
+        async with self._overviews.turn():
+            entries = await overview(running.contest, running.ladder.record)
+        waiting = await running.contest.submissions.waiting()
+        blocked = {
+            v.entry.nickname: running.blocked[v.id] for v in waiting if v.id in running.blocked
+        }
+        return PrivateJson({"entries": entries, "blocked": blocked})
 
-    def _check_origin(self, request: Request) -> None:
-        check_origin(request, self._context.settings.origins.named)
+    async def _version(self, request: Request) -> tuple[RunningContest, Submission]:
+        member, running = await self._sign_in.member(request), contest_of(request, self._contests)
+        submissions, number = (
+            running.contest.submissions,
+            whole_number(request.path_params["number"]),
+        )
+        with _refusals():
+            other = await _named_by_staff(request, running, member)
+            entry = other or await submissions.entry_of(member)
+        return running, await submissions.find(entry, number or 0) or _gone()
+
+
+async def _named_by_staff(request: Request, running: RunningContest, asker: Member) -> Entry | None:
+    """The entry that the parameter `for` names, if it is given."""
+    if (name := text(request, "for")) is None:
+        return None
+    _require_staff(asker)
+    try:
+        return find_entry(await running.contest.submissions.roll(), name)
+    except BadMember as error:
+        raise not_found(error) from None
+
+
+def _require_staff(member: Member) -> None:
+    if not member.staff:
+        raise HTTPException(HTTPStatus.FORBIDDEN, "that is only for the contest's staff")
 
 
 def _gone() -> NoReturn:

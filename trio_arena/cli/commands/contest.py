@@ -1,30 +1,33 @@
-"""`trio-arena contest close|reopen|show|log|export`: what the host of a contest does."""
+"""`trio-arena contest ...`: what the host of a contest does."""
 
-import re
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
 import click
-import msgspec
-import trio
 
 from trio_arena.cli import playing
+from trio_arena.cli.contest_output import marks_table, show_contest, tell_copy, tell_pending
 from trio_arena.cli.league_running import if_cut_short, results_option, run_on, show_results
 from trio_arena.cli.machines import Machines, cluster_option
-from trio_arena.cli.stored import file_in
+from trio_arena.cli.stored import file_in, log_lines
+from trio_arena.contest.class_lists import Columns
 from trio_arena.contest.closing import close_contest
 from trio_arena.contest.contest import Contest, open_contest
-from trio_arena.contest.contest_file import read_contest
-from trio_arena.programs.archives import unpack
+from trio_arena.contest.contest_file import ContestFile, read_contest, read_deadline
+from trio_arena.contest.export import LIST_NAME, export_sources
+from trio_arena.contest.game_logs import load_logs, seats_of
+from trio_arena.contest.gradebook import copy_gradebook
+from trio_arena.contest.marks import MarkSheet, mark_sheet, published
+from trio_arena.contest.people import find_entry, owner_of
+from trio_arena.contest.sheets import safe_cells, write_sheet
 from trio_arena.ranking.report import Report
 from trio_arena.server.logs import set_up_logging
-from trio_arena.store.members import BadMember, Members
+from trio_arena.store.members import BadMember
 from trio_arena.store.store import open_store
-from trio_arena.store.submissions import Submission
-from trio_arena.terminal import options, reports
-from trio_arena.terminal.printing import local_time, print_json, text_table
+from trio_arena.terminal import options
+from trio_arena.terminal.printing import local_time, print_json, say
 from trio_arena.terminal.running import BadInput, Failure, Group, confirm, run
 from trio_arena.text import printable
 
@@ -38,7 +41,10 @@ _contest_options = options.together(
 
 @click.group("contest", cls=Group)
 def command() -> None:
-    """Look into a contest, and close it. It works beside a running server."""
+    """Look into a contest, close it, and give its marks. It works beside a running server.
+
+    A MEMBER may be given by name, nickname, id or email, and a team by its name too.
+    """
 
 
 @command.command()
@@ -49,7 +55,7 @@ def command() -> None:
 @click.option(
     "--replay",
     multiple=True,
-    metavar="NAME",
+    metavar="MEMBER",
     help="Play this entry's games again, also once the finals are published. May be repeated.",
 )
 @options.yes_option
@@ -75,14 +81,16 @@ def close(
         playing_on = run_on(machines, skip_broken=skip_broken, verbose=verbose)
         return await close_contest(contest, playing_on, replay)
 
-    closes, is_closed = _with_contest(file, data, _deadline)
-    if not is_closed and closes is not None and closes > time.time():
+    settings, is_closed = _with_contest(file, data, _state)
+    if not is_closed and (closes := settings.closes) is not None and closes > time.time():
         confirm(f"Members were told that they can hand in until {local_time(closes)}.", yes=yes)
 
     with if_cut_short("Run it again to go on."):
         report = _with_contest(file, data, work)
     heading = f"The finals, of {report.games_played:,} games:"
     show_results(report, heading, results, machines, as_json=as_json)
+    if settings.marks.points:
+        say(printable(f"For the marks, run `trio-arena contest marks {file}`."))
 
 
 @command.command()
@@ -90,11 +98,10 @@ def close(
 @options.yes_option
 def reopen(file: Path, data: Path | None, yes: bool) -> None:
     """Take hand-ins again after `close`. The next `close` plays new finals."""
-    closes, is_closed = _with_contest(file, data, _deadline)
+    settings, is_closed = _with_contest(file, data, _state)
     if not is_closed:
         raise BadInput("it has not been closed. To give more time, change `closes` in its file")
-    finals = _with_contest(file, data, lambda contest: contest.state.finals())
-    if finals is not None and finals.finished:
+    if _with_contest(file, data, published) is not None:
         confirm("That withdraws the published finals.", yes=yes)
 
     async def work(contest: Contest) -> None:
@@ -104,66 +111,132 @@ def reopen(file: Path, data: Path | None, yes: bool) -> None:
 
     _with_contest(file, data, work)
     click.echo("The contest is open again.")
-    if closes is not None and closes < time.time():
+    if settings.is_overdue:
         click.echo("Its deadline has passed, so change `closes` and restart the server.")
 
 
-async def _deadline(contest: Contest) -> tuple[float | None, bool]:
-    return contest.file.closes, await contest.state.is_closed()
+async def _state(contest: Contest) -> tuple[ContestFile, bool]:
+    return contest.file, await contest.state.is_closed()
 
 
 @command.command()
 @_contest_options
-@click.option("--member", metavar="NAME", help="List this member's versions instead.")
-@options.json_option
-def show(file: Path, data: Path | None, member: str | None, as_json: bool) -> None:
-    """Show the ladder, and what each member has handed in."""
+@click.argument("member")
+@click.option(
+    "--until",
+    required=True,
+    metavar="TIME",
+    help="As `closes` is written, such as 2027-02-07 for the end of that day.",
+)
+def extend(file: Path, data: Path | None, member: str, until: str) -> None:
+    """Move the deadline of MEMBER's entry, also after the finals. A time past takes it back."""
+    end = read_deadline(until, "--until")
 
     async def work(contest: Contest) -> None:
-        members = Members(contest.store)
-        chosen = [await members.named(member)] if member else await members.all()
-        versions = {each.name: await contest.submissions.of(each) for each in chosen}
-        ladder = await contest.store.load_contest(contest.id)
-        finals = await contest.state.finals()
-        assert ladder is not None
-        if as_json:
-            listed = {name: list(map(_to_json, own)) for name, own in versions.items()}
-            about = {"id": contest.id, "title": ladder.title, "closed": ladder.finished}
-            tables = {"ladder": ladder.report, "finals": finals and finals.report}
-            print_json({**about, **tables, "members": listed})
-        elif member:
-            rows = [(v.number, _when(v), _state(v), v.version) for v in versions[chosen[0].name]]
-            click.echo(text_table(("Version", "Handed in", "State", "Hash"), rows))
-        else:
-            for stored in filter(None, (ladder, finals)):
-                if stored.report and stored.report["standings"]:
-                    click.echo(printable(f"{stored.title} ({stored.kind} {stored.id})") + "\n")
-                    click.echo(reports.standings_table(msgspec.convert(stored.report, Report)))
-                    click.echo()
-            heads = ("Name", "Versions", "In play", "Last handed in", "Last one")
-            lines = [_summary(name, own) for name, own in versions.items()]
-            click.echo(text_table(heads, lines))
+        roll, closed = await contest.submissions.roll(), await contest.state.is_closed()
+        entry = find_entry(roll, member)
+        if time.time() < end <= (contest.file.closes or 0) and not closed:
+            raise BadInput("all can hand in until after that, by `closes` in the contest's file")
+        await contest.submissions.extend(entry, end)
+        can = "can" if end > time.time() else "could"
+        click.echo(printable(f"{owner_of(entry, roll)} {can} hand in until {local_time(end)}."))
+        if closed:
+            say("If they do, run `contest close` again. It plays only their games.")
 
     _with_contest(file, data, work)
 
 
 @command.command()
 @_contest_options
+@click.option(
+    "--csv",
+    "csv_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write the rows to this file.",
+)
+@click.option(
+    "--gradebook",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.csv",
+    help="Copy this export of Moodle or Canvas to FILE-marked.csv, with a column of the marks.",
+)
+@click.option("--heading", help="That column's, which may be there already. [default: the name]")
+@click.option("--column", multiple=True, metavar="HEADING", help="The gradebook's names.")
+@click.option("--id-column", metavar="HEADING", help="The gradebook's ids.")
+@options.json_list_option
+def marks(
+    *,
+    file: Path,
+    data: Path | None,
+    csv_file: Path | None,
+    gradebook: Path | None,
+    heading: str | None,
+    column: tuple[str, ...],
+    id_column: str | None,
+    as_json: bool,
+) -> None:
+    """Give each student's mark, by the finals. It plays nothing."""
+    if csv_file and gradebook and csv_file.resolve() == gradebook.resolve():
+        raise BadInput("--csv would overwrite the gradebook; give it another name")
+
+    async def work(contest: Contest) -> tuple[ContestFile, MarkSheet]:
+        if gradebook is not None and not contest.file.marks.points:
+            raise BadInput(printable(f"{file} has no table [marks], so there are none to copy"))
+        return contest.file, await mark_sheet(contest)
+
+    settings, sheet = _with_contest(file, data, work)
+    rows = list(sheet.rows.values())
+    if as_json:
+        print_json(rows)
+    else:
+        click.echo(marks_table(sheet))
+    tell_pending(sheet)
+    if csv_file is not None:
+        write_sheet(csv_file, map(safe_cells, [*rows[:1], *(row.values() for row in rows)]))
+    if gradebook is not None:
+        final = {member: None if r.pending else r.mark for member, r in sheet.results.items()}
+        columns, out_of = Columns(column, id_column), settings.marks.out_of
+        tell_copy(copy_gradebook(gradebook, columns, final, heading or settings.name, out_of))
+
+
+@command.command()
+@_contest_options
+@click.option("--member", metavar="MEMBER", help="List this member's versions instead.")
+@options.json_option
+def show(file: Path, data: Path | None, member: str | None, as_json: bool) -> None:
+    """Show the ladder, who has handed in, whose bot fails or forfeits, and the marks so far."""
+    _with_contest(file, data, lambda contest: show_contest(contest, member, as_json=as_json))
+
+
+@command.command()
+@_contest_options
 @click.argument("member")
 @click.argument("number", type=click.IntRange(1, 10**9), required=False)
-def log(file: Path, data: Path | None, member: str, number: int | None) -> None:
-    """Show the log of a version's build and trial game, by default of the member's latest.
+@click.option("--game", metavar="ID", help="Show their bot's log and times in this game instead.")
+def log(file: Path, data: Path | None, member: str, number: int | None, game: str | None) -> None:
+    """Show the log of a version's build and trial games, by default of the member's latest."""
 
-    For a bot's log in a game of the ladder, see `trio-arena replay`.
-    """
-
-    async def work(contest: Contest) -> str:
-        own = await contest.submissions.of(await Members(contest.store).named(member))
+    async def of_version(contest: Contest) -> list[str]:
+        own = await contest.submissions.of(find_entry(await contest.submissions.roll(), member))
         if not (found := [each for each in own if number in (None, each.number)]):
             raise BadInput(printable(f"{member} has handed in {len(own)} versions"))
-        return await contest.submissions.log(found[-1]) or "It is waiting to be tried."
+        return (await contest.submissions.log(found[-1]) or "It waits to be tried.").splitlines()
 
-    click.echo("\n".join(map(printable, _with_contest(file, data, work).splitlines())))
+    async def of_game(contest: Contest) -> list[str]:
+        entry = find_entry(await contest.submissions.roll(), member)
+        found = await contest.store.load_game(printable(game or "").strip().lower())
+        if found is None or not (seats := await seats_of(contest, entry, found[0])):
+            raise BadInput(printable(f"no game {game!r} of {member} is stored in this contest"))
+        lines = [f"A move may take {contest.file.settings.config.bot_limits.move_seconds:g} s."]
+        for _, said, charged in await load_logs(contest, found[0], seats):
+            times = [(move, f"(charged {seconds:.3f} s)") for move, seconds in charged]
+            lines += log_lines(sorted([*times, *said], key=lambda part: part[0]))
+        return lines
+
+    click.echo(
+        "\n".join(map(printable, _with_contest(file, data, of_game if game else of_version)))
+    )
 
 
 @command.command()
@@ -171,24 +244,12 @@ def log(file: Path, data: Path | None, member: str, number: int | None) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--all", "every", is_flag=True, help="Every version, each in NAME/NUMBER.")
 def export(file: Path, data: Path | None, folder: Path, every: bool) -> None:
-    """Write the source of each member's present version into FOLDER/NAME."""
+    """Write each entry's present version into FOLDER/NAME, and a list of every version."""
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(printable(f"{folder} is not empty; choose a new folder"))
-
-    async def work(contest: Contest) -> int:
-        submissions = await (contest.submissions.all() if every else contest.submissions.in_play())
-        owners: dict[str, int] = {}
-        for each in submissions:
-            name = re.sub(r'[<>:"/\\|?*]|^\.|[. ]$', "_", each.member.name)
-            while owners.setdefault(name.casefold(), each.member.number) != each.member.number:
-                name += "_"
-            if archive := await contest.submissions.archive(each):
-                target = folder / name / (str(each.number) if every else "")
-                await trio.to_thread.run_sync(unpack, archive, target)
-        return len(submissions)
-
-    count = _with_contest(file, data, work)
-    click.echo(printable(f"Wrote {count} version{'' if count == 1 else 's'} into {folder}."))
+    count = _with_contest(file, data, lambda contest: export_sources(contest, folder, every=every))
+    versions = f"{count} version{'' if count == 1 else 's'}"
+    click.echo(printable(f"Wrote {versions} into {folder}, and listed all in {LIST_NAME}."))
 
 
 def _with_contest(path: Path, data: Path | None, work: Callable[[Contest], Awaitable[T]]) -> T:
@@ -204,22 +265,3 @@ def _with_contest(path: Path, data: Path | None, work: Callable[[Contest], Await
                 raise BadInput(printable(str(error))) from None
 
     return run(main)
-
-
-def _to_json(submission: Submission) -> dict[str, object]:
-    shown = ("number", "version", "submitted", "accepted", "in_play")
-    return {name: getattr(submission, name) for name in shown}
-
-
-def _when(submission: Submission) -> str:
-    return local_time(submission.submitted)
-
-
-def _state(submission: Submission) -> str:
-    states = {None: "waiting", True: "accepted", False: "failed"}
-    return "in play" if submission.in_play else states[submission.accepted]
-
-
-def _summary(name: str, own: list[Submission]) -> tuple[object, ...]:
-    in_play = next((each.number for each in own if each.in_play), "none")
-    return name, len(own), in_play, *((_when(own[-1]), _state(own[-1])) if own else ("", ""))

@@ -20,15 +20,24 @@ from trio_arena.text import printable
     metavar="URL",
     help="The address of the server, or of the contest's page.",
 )
-@click.option("--token", envvar="TRIO_ARENA_TOKEN", show_envvar=True, help="Your token or link.")
+@click.option("--token", envvar="TRIO_ARENA_TOKEN", show_envvar=True, help="Your token.")
 @click.option("--contest", metavar="NAME", help="Which one, if the server has several.")
+@click.option("--for", "student", metavar="NAME", help="As staff, hand in for this student.")
 @options.json_option
-def command(folder: Path, url: str, token: str | None, contest: str | None, as_json: bool) -> None:
+def command(
+    *,
+    folder: Path,
+    url: str,
+    token: str | None,
+    contest: str | None,
+    student: str | None,
+    as_json: bool,
+) -> None:
     """Hand a bot in to a contest, and wait for its build and its trial game.
 
     FOLDER may also be a zip, or a bot's one file. The exit code is 0 if it was accepted.
     """
-    verdict = submit(folder, url, token, contest, lambda step: say(printable(step)))
+    verdict = submit(folder, url, token, contest, lambda step: say(printable(step)), student)
     if as_json:
         print_json(verdict)
     else:

@@ -1,49 +1,68 @@
-// The bar that says who is signed in, or else lets a member sign in.
+// The bar under the masthead that says who is signed in, or else lets a member sign in.
 
 import { h, link, oneAtATime, setText } from "../dom.js";
-import { member, signIn, signOut } from "../sign-in.js";
-import { memberPage } from "./addresses.js";
+import { isStaff, member, signIn, signOut } from "../sign-in.js";
+import { memberPage, staffPage } from "./addresses.js";
 
-/** A form that does `action` and then loads the page again, or else says why not. */
-function form(action, ...parts) {
+const OPEN_FORM = /^\/contests(\/[^/]+)?$/;
+
+/** A form that does `action`, or else says why not. */
+export function actionForm(style, action, ...parts) {
   const problem = h("p.problem", { role: "alert" });
   const onsubmit = oneAtATime(async () => {
-    try {
-      await action();
-      location.reload();
-    } catch (refusal) {
-      setText(problem, refusal.message);
-    }
+    setText(problem, "");
+    await action().catch((refusal) => setText(problem, refusal.message));
   });
-  return h("form.card.account", { onsubmit }, parts, problem);
+  return h(`form${style}`, { onsubmit }, parts, problem);
 }
 
-export function signInForm() {
+function signInForm() {
   const input = h("input", {
-    "aria-label": "Personal link or token",
-    placeholder: "Personal link or token",
-    required: true,
+    "aria-label": "Your token",
+    placeholder: "Your token",
     autocomplete: "off",
+    autocapitalize: "none",
     spellcheck: "false",
+    hidden: !OPEN_FORM.test(location.pathname),
   });
-  return form(
-    () => signIn(input.value),
-    h("p", h("strong", "Taking part? "), "Open the personal link that your host gave you."),
-    h("div.row", input, h("button.button", "Sign in")),
+  const enter = async () => {
+    if (!input.value.trim()) {
+      input.hidden = false;
+      return input.focus();
+    }
+    await signIn(input.value);
+    input.value = "";
+    location.reload();
+  };
+  const words = h("p", "Taking part in a contest?");
+  return actionForm(
+    ".account",
+    enter,
+    words,
+    h("div.row", input, h("button.button.small", "Sign in")),
   );
 }
 
-/** With a `contest`, it also leads to the member's own page there. */
-export function accountBar(contest = null) {
-  if (member === null) return signInForm();
-  const label = contest?.status === "open" ? "Hand in, and see your bot" : "See your bot";
-  return form(
-    signOut,
+function signOutForm() {
+  const id = location.pathname.match(/^\/contests\/([^/]+)/)?.[1];
+  return actionForm(
+    ".account",
+    () => signOut().then(() => location.reload()),
     h("p", "Signed in as ", h("strong", h("bdi", member))),
     h(
       "div.row",
-      contest && link(label, memberPage(contest, member), ".primary"),
-      h("button.button", "Sign out"),
+      id && isStaff && link("Staff", staffPage({ id }), ".small"),
+      id && link("Your page", memberPage({ id }, member), ".small"),
+      h("button.button.small", "Sign out"),
     ),
   );
+}
+
+export function showAccountBar() {
+  const bar = h(
+    "aside",
+    { "aria-label": "Account" },
+    member === null ? signInForm() : signOutForm(),
+  );
+  document.getElementById("main").before(bar);
 }

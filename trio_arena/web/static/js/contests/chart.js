@@ -1,12 +1,13 @@
-// Ratings over time. Every bot has a line, and a few at a time have a colour and a name.
+// Ratings over time. A few bots at a time have a line with a colour and a name.
 
 import { fill, fillFrom, h, select, setText, svg, titledCard } from "../dom.js";
 import { axisOver, KINDS } from "../leagues/estimates.js";
 import { clamp } from "../parts/arrows.js";
 import { empty } from "../parts/notice.js";
+import { passRefusal } from "../server.js";
 import { dateOf } from "../words.js";
 
-const COLOURS = 6;
+export const COLOURS = 6;
 const TIME_TICKS = [0, 0.5, 1];
 const KEY_STEP = 0.05;
 const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
@@ -58,6 +59,8 @@ export class RatingsChart {
   /** How far along the time axis the legend reads, from 0 to 1. Null is the present. */
   #share = null;
   #alone;
+  #load;
+  #choices = [];
   #drawing = h("div.drawing");
   #cursor = h("i.cursor", { hidden: true });
   #when = h("p.hint", { "aria-live": "polite" });
@@ -80,17 +83,19 @@ export class RatingsChart {
   );
   #body = h("div.ratings-chart", { hidden: true }, this.#plot, this.#when, this.#legend);
 
-  /** With `alone` it is one bot's chart, which shows its interval and where each version began. */
-  constructor(title, { alone = false } = {}) {
-    this.#alone = alone;
+  /**
+   * With `alone` it is one bot's chart, which shows its interval and where each version began.
+   * `load` is given a name that the reader picks and that has no line, and must `show` it.
+   */
+  constructor(title, { alone = false, load = null } = {}) {
+    [this.#alone, this.#load] = [alone, load];
     this.element = titledCard(title, this.#more, this.#nothing, this.#body);
   }
 
-  /** The first of `favourites` have the colours, until the reader picks others. */
-  show({ ranked_by: rankedBy, ratings }, favourites) {
-    const rated = ([name, points]) => [name, points.filter(({ rating }) => rating != null)];
-    const lines = Object.entries(ratings).map(rated);
-    this.#lines = new Map(lines.filter(([, points]) => points.length));
+  /** `lines` has each name's points. The first `favourites` have the colours, until others are picked. */
+  show(rankedBy, lines, favourites) {
+    this.#lines = new Map([...lines].filter(([, points]) => points.length));
+    this.#choices = favourites;
     this.#kind = KINDS.find(({ key }) => key === rankedBy);
     const wanted = this.#picked ? this.#colours.keys() : new Set(favourites);
     const names = [...wanted].filter((name) => this.#lines.has(name)).slice(0, COLOURS);
@@ -110,7 +115,9 @@ export class RatingsChart {
     this.#colours.set(name, free);
   }
 
-  #pick(name) {
+  async #pick(name) {
+    if (!this.#lines.has(name)) await this.#load(name).catch(passRefusal);
+    if (!this.#lines.has(name)) return;
     this.#picked = true;
     if (!this.#colours.delete(name)) this.#colour(name);
     this.#draw();
@@ -155,7 +162,8 @@ export class RatingsChart {
         TIME_TICKS.map((share) => h("span", timeLabel(scales.timeAt(share), scales.span))),
       ),
     );
-    const choices = others.toSorted().map((name) => [name, name]);
+    const unpicked = this.#choices.filter((name) => !this.#colours.has(name));
+    const choices = unpicked.toSorted().map((name) => [name, name]);
     const onchange = ({ target }) => this.#pick(target.value);
     const properties = { onchange, "aria-label": "Pick out a bot", "data-key": "pick" };
     fillFrom(this.#more, choices, () =>

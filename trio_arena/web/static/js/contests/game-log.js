@@ -1,45 +1,68 @@
-// What a member's bot logged in one game, to be shown with that game's replay.
+// What a member's bot logged in one game, and the time that it was charged, beside the replay.
 
 import { h, titledCard } from "../dom.js";
 import { get } from "../server.js";
-import { member } from "../sign-in.js";
+import { entries, isStaff } from "../sign-in.js";
 import { sentence } from "../words.js";
 import { listing } from "./facts.js";
 
 const NOTHING =
-  "Your bot wrote nothing to stderr in this game, or the game is so old that its log is gone.";
+  "It wrote nothing to stderr in this game, or the game is so old that its log is gone.";
+
+const chargedText = ({ seconds }) => `Charged ${seconds.toFixed(3)} s`;
+
+function seatLog(game, firstListed, { seat, parts, charged }, who) {
+  const textOf = (belongs) =>
+    parts
+      .filter(({ move }) => belongs(move))
+      .map(({ text }) => text.trimEnd())
+      .join("\n");
+  const section = (title, belongs) => {
+    const [text, times] = [textOf(belongs), charged.filter(({ move }) => belongs(move))];
+    if (!text && !times.length) return null;
+    const time = times.map((each) => h("p.hint", chargedText(each)));
+    return [h("h3", `${who}, ${title}`), time, text ? listing(`${who}, ${title}`, text) : null];
+  };
+  const annotate = (number) => {
+    const [text, time] = [
+      textOf((move) => move === number),
+      charged.find(({ move }) => move === number),
+    ];
+    return [time && h("small.charged", chargedText(time)), text && h("pre.said", text)].filter(
+      Boolean,
+    );
+  };
+  const forfeit = game.forfeits?.[seat];
+  const rest = [
+    forfeit && h("p.problem", sentence(`${who} forfeited: ${forfeit}`)),
+    section("after the last move", (move) => move > game.moves.length),
+    section("before its first move", (move) => move <= firstListed),
+  ];
+  return { annotate, rest, forfeit };
+}
 
 /**
- * Null unless the member's bot played in `game`. Otherwise its `seat`, `annotate` as `Replay` takes
- * it, and an `element` for the rest: a forfeit, and what belongs to no move after `firstListed`.
+ * Null unless the member's bot played in `game`, or they are staff. Otherwise its `seat`, `annotate`
+ * as `Replay` takes it, and an `element` for the rest: a forfeit, and what belongs to no move after
+ * `firstListed`.
  */
 export async function ownLog(game, firstListed) {
-  if (!game.league || !game.players.includes(member)) return null;
+  const played = Object.values(entries).some((name) => game.players.includes(name));
+  if (!game.league || !(played || isStaff)) return null;
   const { logs } = await get(`/api/games/${game.id}/log`).catch(() => ({}));
-  if (!logs) return null;
-  const parts = logs.flatMap((log) => log.parts);
-  const textOf = (some) => some.map(({ text }) => text.trimEnd()).join("\n");
-  const byMove = Map.groupBy(parts, ({ move }) => move);
-  const annotate = (index) => {
-    const said = byMove.get(index + 1);
-    return said && h("pre.said", textOf(said));
-  };
-  const section = (title, belongs) => {
-    const text = textOf(parts.filter(({ move }) => belongs(move)));
-    return text ? [h("h3", title), listing(title, text)] : null;
-  };
-  const forfeits = logs.map(({ seat }) => game.forfeits?.[seat]).filter(Boolean);
+  if (!logs?.length) return null;
+  const seats = logs.map((log) =>
+    seatLog(game, firstListed, log, isStaff ? game.players[log.seat] : "Your bot"),
+  );
+  const annotate = (index) => seats.flatMap((seat) => seat.annotate(index + 1));
+  const any = logs.some(({ parts }) => parts.length > 0);
   const body = h(
     "div.stack.prose",
-    forfeits.map((reason) => h("p.problem", sentence(`Your bot forfeited: ${reason}`))),
-    section("After the last move", (move) => move > game.moves.length),
-    section("Before its first move", (move) => move <= firstListed),
-    parts.length === 0 && h("p.hint", NOTHING),
-    parts.some(({ move }) => move > firstListed && move <= game.moves.length) &&
-      h("p.hint", "What it logged for a move is in the list of moves."),
+    seats.map(({ rest }) => rest),
+    h("p.hint", any ? "What it logged for a move is in the list of moves." : NOTHING),
   );
-  const privacy = h("p.hint", "Only you and the host can see it.");
-  const element = titledCard("Your bot’s log", privacy, body);
+  const privacy = h("p.hint", "Only a bot’s authors and the staff can see its log.");
+  const element = titledCard(isStaff ? "The bots’ logs" : "Your bot’s log", privacy, body);
   element.classList.add("game-log");
-  return { seat: logs[0].seat, annotate, element, forfeited: forfeits.length > 0 };
+  return { seat: logs[0].seat, annotate, element, forfeited: seats.some((seat) => seat.forfeit) };
 }

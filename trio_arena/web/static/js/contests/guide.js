@@ -6,6 +6,7 @@ import { member } from "../sign-in.js";
 import { count } from "../words.js";
 import { contestPage, memberPage } from "./addresses.js";
 import { listing } from "./facts.js";
+import { ruleText } from "./marks.js";
 
 const LANGUAGES = { python: "Python", javascript: "JavaScript", java: "Java", cpp: "C++" };
 
@@ -51,13 +52,13 @@ export function howToEnter(contest) {
         ", or run:",
       ),
       listing("Command", command),
-      h("p.hint", "Your token is the end of your personal link."),
+      h("p.hint", "Your token came with your personal link. Your page can draw a new one."),
     ),
   );
   return titledCard("How to enter", null, steps);
 }
 
-function limitsList({ limits, opening_moves: opening }) {
+function limitsList({ limits, marks, opening_moves: opening, round_robin: roundRobin }) {
   const lines = [
     ["A move", `${limits.move_seconds} s, on one core`],
     ["Starting up", `${limits.start_seconds} s more`],
@@ -67,7 +68,11 @@ function limitsList({ limits, opening_moves: opening }) {
     ["Files in it", limits.upload_files],
     ["Uploads", `${limits.uploads_per_hour} an hour`],
     opening > 0 && ["Openings", `${count(opening, "random move")}, made for the bots`],
-    ["The finals", `${count(limits.games_per_pairing, "game")} for each pairing`],
+    roundRobin && ["The finals", `${count(limits.games_per_pairing, "game")} for each pairing`],
+    ...Object.entries(marks.points).map(([name, each]) => [
+      `Beating ${name}`,
+      count(each, "point"),
+    ]),
   ];
   const line = ([name, value]) => [h("dt", name), h("dd", value)];
   return h("dl.limits", lines.filter(Boolean).map(line));
@@ -89,6 +94,7 @@ function messages({ start, turn, answer }) {
 
 export function rulesCard(contest) {
   const options = optionsText(contest.options);
+  const marked = contest.marks.out_of > 0;
   const forfeit = "A bot that passes a limit, crashes or makes an illegal move loses that game.";
   const body = h(
     "div.halves.prose",
@@ -98,7 +104,13 @@ export function rulesCard(contest) {
       options && h("p", options),
       messages(contest.example),
     ),
-    h("div.stack", h("h3", "Limits"), limitsList(contest), h("p.hint", forfeit)),
+    h(
+      "div.stack",
+      h("h3", "Limits"),
+      limitsList(contest),
+      h("p.hint", forfeit),
+      marked && h("p.hint", ruleText(contest)),
+    ),
   );
   return titledCard(`The rules of ${contest.game_title}`, null, body);
 }

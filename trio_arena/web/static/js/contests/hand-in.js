@@ -1,7 +1,7 @@
 // The card on which a member hands in a file, and follows what becomes of it.
 
 import { h, oneAtATime, setText, titledCard } from "../dom.js";
-import { member } from "../sign-in.js";
+import { dateOf } from "../words.js";
 import { Build } from "./build.js";
 import { starterLinks } from "./guide.js";
 import { upload } from "./upload.js";
@@ -9,19 +9,20 @@ import { upload } from "./upload.js";
 export class HandIn {
   #contest;
   #changed;
+  #owner;
   #build;
   #file = h("input", { type: "file", required: true, onchange: () => setText(this.#problem, "") });
   #button = h("button.button.primary", "Hand in");
   #progress = h("progress", { hidden: true, "aria-label": "Upload" });
   #problem = h("p.problem", { role: "alert" });
-  #closed = h("p", { hidden: true }, "The contest is closed, so it takes no more versions.");
+  #deadline = h("p", { hidden: true });
   #form;
   #starters;
 
-  /** `changed` is called when the member's versions have changed. */
-  constructor(contest, changed) {
-    [this.#contest, this.#changed] = [contest, changed];
-    this.#build = new Build(changed);
+  /** `changed` is called when the versions of `entry` have changed. */
+  constructor(contest, entry, changed) {
+    [this.#contest, this.#changed, this.#owner] = [contest, changed, entry.for];
+    this.#build = new Build(changed, entry.for);
     const kinds = "One .py, .js, .java or .cpp file, or a zip of your bot’s folder";
     this.#form = h(
       "form.stack",
@@ -32,7 +33,6 @@ export class HandIn {
         this.#button,
       ),
       this.#progress,
-      this.#problem,
     );
     this.#starters = h(
       "div.stack",
@@ -41,20 +41,28 @@ export class HandIn {
     );
     const body = h(
       "div.stack.prose",
-      this.#closed,
+      this.#deadline,
       this.#form,
+      this.#problem,
       this.#starters,
       this.#build.element,
     );
-    this.element = titledCard("Hand in", h("p.hint", "as ", h("bdi", member)), body);
+    const whose = h("p.hint", entry.for ? "for " : "as ", h("bdi", entry.name));
+    this.element = titledCard("Hand in", whose, body);
     this.#takeDrops();
   }
 
-  /** `versions` are the member's own, newest first. */
-  show({ status }, versions) {
-    this.#form.hidden = status !== "open";
-    this.#closed.hidden = status === "open";
-    this.#starters.hidden = status !== "open" || versions.length > 0;
+  /** `versions` are newest first, and `until` is the end of an extension. */
+  show({ open, until, versions }) {
+    const news = [
+      !open && "The contest is closed, so it takes no more versions.",
+      until && `This entry’s extension ${open ? "ends" : "ended"} on ${dateOf(until)}, your time.`,
+      !open && this.#owner && "As staff, you can still hand in for it.",
+    ];
+    setText(this.#deadline, news.filter(Boolean).join(" "));
+    this.#deadline.hidden = !news.some(Boolean);
+    this.#form.hidden = !open && !this.#owner;
+    this.#starters.hidden = !open || Boolean(this.#owner) || versions.length > 0;
     if (versions.length) this.#build.follow(versions[0]);
   }
 
@@ -85,12 +93,12 @@ export class HandIn {
     setText(this.#problem, "");
     Object.assign(this.#progress, { hidden: false, value: 0 });
     try {
-      this.#build.follow(
-        await upload(this.#contest, file, (sent) => (this.#progress.value = sent)),
-      );
+      const progress = (sent) => (this.#progress.value = sent);
+      this.#build.follow(await upload(this.#contest, file, progress, this.#owner));
       this.#changed();
     } catch (refusal) {
-      setText(this.#problem, refusal.message);
+      this.#build.dismiss();
+      setText(this.#problem, `Not handed in. ${refusal.message}`);
     }
     this.#progress.hidden = true;
     // A browser will not read the same choice again once the file has been edited.

@@ -11,8 +11,11 @@ const NO_ANSWER =
   "The server did not answer. If no new version appears below, hand the file in again.";
 const PROXY_REFUSED = "The proxy in front of the server refused so large a file. Tell the host.";
 
-/** Resolves with the new version, or throws a `Refusal`. `progress` hears the share sent. */
-export async function upload({ id, limits }, file, progress) {
+/**
+ * Resolves with the new version, or throws a `Refusal`. `progress` hears the share sent.
+ * Staff name the `owner` for whom they hand in.
+ */
+export async function upload({ id, limits }, file, progress, owner = null) {
   if (file.size > limits.upload_mb * 2 ** 20) {
     const most = `An upload may have ${limits.upload_mb} MiB.`;
     throw new Refusal(`${file.name} is too large, at ${sizeOf(file.size)}. ${most}`);
@@ -21,7 +24,7 @@ export async function upload({ id, limits }, file, progress) {
     throw new Refusal(UNREADABLE);
   });
   const request = new XMLHttpRequest();
-  const query = new URLSearchParams({ filename: file.name });
+  const query = new URLSearchParams({ filename: file.name, for: owner ?? "" });
   request.open("POST", `/actions/contests/${id}/versions?${query}`);
   request.responseType = "json";
   request.upload.onprogress = ({ loaded, total }) => progress(loaded / (total || 1));

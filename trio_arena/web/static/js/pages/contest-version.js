@@ -1,6 +1,5 @@
-// One of the member's own versions: its build's log, and its files.
+// One version, for its own entry and for the staff: its build's log, and its files.
 
-import { signInForm } from "../contests/account.js";
 import { memberPage, versionPage } from "../contests/addresses.js";
 import { Build } from "../contests/build.js";
 import { listing, shortHash, sizeOf } from "../contests/facts.js";
@@ -14,7 +13,9 @@ import { count, dateOf } from "../words.js";
 const LONGEST_SHOWN = 200_000;
 
 async function contentOf(source, file) {
-  const reply = await fetch(`${source}?${new URLSearchParams({ file })}`).catch(() => null);
+  const address = new URL(source, location.href);
+  address.searchParams.set("file", file);
+  const reply = await fetch(address).catch(() => null);
   const text = reply?.ok ? await reply.text().catch(() => null) : null;
   if (text === null) return empty("That file could not be fetched", "Try again in a moment.");
   if (text.length > LONGEST_SHOWN || text.includes("\0"))
@@ -38,13 +39,14 @@ function filesCard(source, files) {
   return titledCard("Source", choice, body);
 }
 
-export async function show(main, { id }) {
+export async function show(main, { id, query }) {
   const number = location.pathname.split("/").at(-1);
   setTitle(`Version ${number}`);
   if (member === null)
-    return fill(main, pageHeading("A version", "Only its owner can see it."), signInForm());
-  const version = await get(`/api${versionPage({ contest: id, number })}`);
-  const source = `/api${versionPage(version)}/source`;
+    return fill(main, pageHeading("A version", "Only its owner can see it. Sign in first."));
+  const owner = query.get("for");
+  const version = await get(`/api${versionPage({ contest: id, number }, owner)}`);
+  const source = `/api${versionPage(version, owner, "/source")}`;
   const facts = [
     dateOf(version.submitted),
     count(version.files.length, "file"),
@@ -52,12 +54,12 @@ export async function show(main, { id }) {
     `hash ${shortHash(version.version)}`,
     ...(version.in_play ? ["in play"] : []),
   ];
-  const build = new Build(() => {});
+  const build = new Build(() => {}, owner);
   build.follow(version);
   const download = h("div.row.aside", link("Download as a zip", source));
   fill(
     main,
-    h("a.inline.back", { href: memberPage({ id }, member) }, "Your page"),
+    h("a.inline.back", { href: memberPage({ id }, version.entry) }, version.entry),
     pageHeading(`Version ${version.number}`, facts.join(" · "), download),
     h(
       "div.stack.roomy",

@@ -1,22 +1,18 @@
 // A contest's own page: how to enter, its tables, its ratings over time, and its rules.
 
-import { accountBar } from "../contests/account.js";
-import { gamesPage, memberPage } from "../contests/addresses.js";
-import { RatingsChart } from "../contests/chart.js";
+import { memberPage } from "../contests/addresses.js";
+import { COLOURS, RatingsChart } from "../contests/chart.js";
 import { factsOf } from "../contests/facts.js";
 import { howToEnter, paragraphs, rulesCard } from "../contests/guide.js";
-import { fill, fillFrom, h, link, setText, setTitle, titledCard } from "../dom.js";
-import { estimateColumns } from "../leagues/estimates.js";
-import { leadOf } from "../leagues/facts.js";
-import { standingsTable } from "../leagues/tables.js";
+import { Standings } from "../contests/standings.js";
+import { fill, fillFrom, h, link, setTitle } from "../dom.js";
 import { pageHeading } from "../parts/lists.js";
-import { empty } from "../parts/notice.js";
-import { get, keepFresh, repeat } from "../server.js";
-import { member } from "../sign-in.js";
-import { count } from "../words.js";
+import { get, repeat } from "../server.js";
+import { entries, member } from "../sign-in.js";
 
 const TABLE_MS = 3000;
 const CHART_MS = 15000;
+const POINTS = 50;
 const LADDER_STATES = {
   playing: "Playing now",
   resting: "Resting until a new version comes",
@@ -24,64 +20,67 @@ const LADDER_STATES = {
   stopped: "Stopped",
 };
 
-/** The standings of the ladder or of the finals, in which each name leads to its member. */
-class Standings {
-  #note = h("p.hint.news");
-  #links = h("div.row");
-  #about = h("p.hint.footnote");
-  #body;
-
-  constructor(title) {
-    this.#body = h("div.scrolls", { tabindex: 0, role: "group", "aria-label": `${title} table` });
-    this.element = titledCard(title, [this.#note, this.#links], this.#body, this.#about);
+/** A line's past is fetched once. After that, only its present value is. */
+async function drawRatings(contest, ladder, card) {
+  const lines = new Map();
+  let rankedBy;
+  const favourites = () => [...new Set([entries[contest.id], ...ladder.names])].filter(Boolean);
+  async function add(names, points) {
+    if (!names.length) return;
+    const query = new URLSearchParams([...names.map((name) => ["name", name]), ["points", points]]);
+    const found = await get(`/api/contests/${contest.id}/ratings?${query}`);
+    rankedBy = found.ranked_by;
+    for (const name of names) {
+      const before = lines.get(name) ?? [];
+      const added = new Map(Object.entries(found.ratings)).get(name) ?? [];
+      lines.set(name, [...before, ...added.filter(({ at }) => at !== before.at(-1)?.at)]);
+    }
   }
+  const draw = () => chart.show(rankedBy, lines, favourites());
+  const chart = new RatingsChart("Ratings over time", {
+    load: (name) => add([name], POINTS).then(draw),
+  });
+  card.replaceWith(chart.element);
+  await repeat(async () => {
+    const missing = favourites()
+      .slice(0, COLOURS)
+      .filter((name) => !lines.has(name));
+    await add([...lines.keys()], 1);
+    await add(lines.size ? missing.slice(0, 1) : missing, POINTS);
+    draw();
+  }, CHART_MS);
+}
 
-  show(contest, { id, report }, news) {
-    const { standings = [], games_played: played = 0 } = report ?? {};
-    const leadsTo = (filters) =>
-      filters.result ? gamesPage(id, filters) : memberPage(contest, filters.player);
-    setText(this.#note, [...news, count(played, "game")].join(" · "));
-    const about = estimateColumns(standings)?.about ?? "";
-    setText(this.#about, played ? `${about} Choose a name to see that bot, or to play it.` : "");
-    fillFrom(this.#links, played > 0, (any) =>
-      any ? link("Cross table and games", `/leagues/${id}`, ".small") : null,
-    );
-    fillFrom(this.#body, [standings, played], () => {
-      if (!standings.length) return empty("No bot is in play yet", "Be the first to hand one in.");
-      // A ladder's bots play unequal numbers of games, so their points would mislead.
-      const table = standingsTable(report, leadsTo, id === contest.finals);
-      const own = standings.findIndex(({ name }) => name === member);
-      table.tBodies[0].rows[own]?.classList.add("own");
-      return table;
-    });
-  }
+function heading(contest) {
+  const own = contest.status === "open" ? "Hand in, and see your bot" : "See your bot";
+  const actions = h(
+    "div.row.aside.wraps",
+    link("Rules and limits", "#rules"),
+    member !== null && link(own, memberPage(contest, member), ".primary"),
+  );
+  return pageHeading(contest.title, factsOf(contest).join(" · "), actions);
 }
 
 export async function show(main, { id }) {
   const first = await get(`/api/contests/${id}`);
   setTitle(first.title);
-  const [top, enter, rules] = [h("div"), howToEnter(first), rulesCard(first)];
-  const [finals, ladder] = [new Standings("Finals"), new Standings("Ladder")];
-  const chart = new RatingsChart("Ratings over time");
+  const [top, enter, chart, rules] = [h("div"), howToEnter(first), h("div"), rulesCard(first)];
+  const [finals, ladder] = [new Standings("Finals", "finals"), new Standings("Ladder", "ladder")];
   rules.id = "rules";
-  let ranked = [];
+  let before = null;
 
   await repeat(async () => {
-    const contest = await get(`/api/contests/${first.id}`);
-    const leagues = [contest.id, contest.finals].map((each) => each && get(`/api/leagues/${each}`));
-    const [ladderNow, finalsNow] = await Promise.all(leagues);
-    const toRules = h("div.row.aside", link("Rules and limits", "#rules"));
-    fillFrom(top, factsOf(contest).join(" · "), (facts) =>
-      pageHeading(first.title, facts, toRules),
-    );
+    const contest = before ? await get(`/api/contests/${first.id}`) : first;
+    fillFrom(top, factsOf(contest), () => heading(contest));
     enter.hidden = contest.status !== "open";
-    finals.element.hidden = !finalsNow;
-    if (finalsNow) {
-      const news = finalsNow.finished ? leadOf(finalsNow) : ["Not finished"];
-      finals.show(contest, finalsNow, news);
-    }
-    ladder.show(contest, ladderNow, [LADDER_STATES[contest.ladder]]);
-    ranked = ladderNow.report?.standings.map(({ name }) => name) ?? [];
+    finals.element.hidden = !contest.finals;
+    const news = contest.status === "finished" ? "Final" : "Not finished";
+    const isStill = contest.ladder === "stopped" && before?.ladder === "stopped";
+    await Promise.all([
+      contest.finals && finals.refresh(contest, contest.finals, news),
+      isStill || ladder.refresh(contest, contest.id, LADDER_STATES[contest.ladder]),
+    ]);
+    before = contest;
   }, TABLE_MS);
 
   const description = paragraphs(first.description);
@@ -91,14 +90,12 @@ export async function show(main, { id }) {
     h(
       "div.stack.roomy",
       description.length > 0 && h("div.stack.description", description),
-      accountBar(first),
       finals.element,
       enter,
       ladder.element,
-      chart.element,
+      chart,
       rules,
     ),
   );
-  const draw = (ratings) => chart.show(ratings, [member, ...ranked]);
-  await keepFresh(`/api/contests/${first.id}/ratings`, draw, CHART_MS);
+  await drawRatings(first, ladder, chart);
 }

@@ -1,29 +1,48 @@
 // The list of contests, which is also where a personal link leads.
 
-import { accountBar } from "../contests/account.js";
+import { actionForm } from "../contests/account.js";
 import { contestPage } from "../contests/addresses.js";
 import { describeContest } from "../contests/facts.js";
 import { fill, h, setTitle } from "../dom.js";
 import { listCard, pageHeading } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
 import { get } from "../server.js";
-import { signIn, takeToken } from "../sign-in.js";
+import { asBearer, member, openedLink, signIn } from "../sign-in.js";
+
+const OLD_LINK =
+  "This link holds your token, and no longer signs you in by itself. " +
+  "Copy it from where you got it, and paste it into the form above.";
+
+/** It takes a press, since a mail scanner that opens the link must not use it up. */
+function welcome(name, secret) {
+  return actionForm(
+    ".card.dialog",
+    () => signIn(`link=${secret}`).then(() => location.reload()),
+    h("h1", "Welcome"),
+    h("p", "This link signs you in once, on this browser. On any other, use your token."),
+    h("button.button.primary", `Sign in as ${name}`),
+  );
+}
 
 export async function show(main) {
   setTitle("Contests");
-  // A link that is opened in this very tab changes only what follows the "#".
-  addEventListener("hashchange", () => location.hash !== "#main" && location.reload());
-  const token = takeToken();
-  const refusal = token && (await signIn(token).catch((error) => error));
+  const { kind, secret } = openedLink ?? {};
+  let problem = kind === "token" && OLD_LINK;
+  if (kind === "link") {
+    const owner = await get("/api/link", asBearer(secret)).catch((refusal) => refusal);
+    if (!(owner instanceof Error)) return fill(main, welcome(owner.name, secret));
+    problem = owner.message;
+  }
+  if (member !== null) problem = null;
   const { contests } = await get("/api/contests");
-  if (contests.length === 1 && !refusal) return location.replace(contestPage(contests[0]));
+  if (contests.length === 1 && !problem) return location.replace(contestPage(contests[0]));
   const command = h("code", "trio-arena serve --contest FILE.toml");
   const list = listCard("Contests", empty("No contest is on", "A host starts one with ", command));
   list.show(contests.map(describeContest));
   fill(
     main,
     pageHeading("Contests", "Hand in a bot, and watch it climb the ladder."),
-    refusal && h("p.problem.missing", { role: "alert" }, refusal.message),
-    h("div.stack.roomy", contests.length > 0 && accountBar(), list.element),
+    problem && h("p.problem.missing", { role: "alert" }, problem),
+    list.element,
   );
 }
