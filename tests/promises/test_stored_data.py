@@ -9,6 +9,7 @@ from functools import partial
 import pytest
 import trio
 
+from tests.contest.commands import arena, as_json, quick_pool  # noqa: F401
 from tests.processes import PATIENCE, ROOT
 from tests.promises.answers import copy_format_1
 from tests.rooms.players import SHIP_CELLS, Lobby, first_wins
@@ -24,9 +25,8 @@ def folder(tmp_path):
     return copy_format_1(tmp_path / "course")
 
 
-def stored_ids(processes, folder, system):
-    arguments = ("--data", folder, "--system", system, "--limit", 0, "--json")
-    listed = json.loads(processes.run("trio_arena", "games", *arguments).stdout)
+def stored_ids(folder, system):
+    listed = as_json("games", "--data", folder, "--system", system, "--limit", 0)
     return [game["id"] for game in reversed(listed)]
 
 
@@ -45,14 +45,14 @@ def test_a_rooms_game_in_play_is_finished(processes, folder):
             await first_wins(first, second, already=1)
 
     trio.run(finish)
-    assert len(stored_ids(processes, folder, "rooms")) == 2
+    assert len(stored_ids(folder, "rooms")) == 2
 
 
-def test_a_half_played_league_plays_only_what_is_missing(processes, folder):
-    before = stored_ids(processes, folder, "league")
-    run = processes.run("trio_arena", "league", folder / "league.toml", "--data", folder, "--json")
+def test_a_half_played_league_plays_only_what_is_missing(folder):
+    before = stored_ids(folder, "league")
+    run = arena("league", folder / "league.toml", "--data", folder, "--json")
     assert "Playing 2 of 24 games; 22 were played earlier." in run.stderr
-    after = stored_ids(processes, folder, "league")
+    after = stored_ids(folder, "league")
     assert (after[:22], len(after)) == (before, 24)
     lines = json.loads(run.stdout)["standings"]
     assert {line["name"]: (line["points"], line["byes"], line["rating"]) for line in lines} == {
@@ -78,7 +78,7 @@ def test_a_half_played_tournament_plays_only_its_last_game(processes, folder):
         while not isinstance(file, EndFile):
             file = a.receive(PATIENCE)
     assert (file.scores, host.wait()) == ({"b": 3, "a": 4, "c": 4}, 0)
-    assert len(stored_ids(processes, folder, "tournament")) == 2
+    assert len(stored_ids(folder, "tournament")) == 2
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,6 @@ def test_a_half_played_tournament_plays_only_its_last_game(processes, folder):
         ),
     ],
 )
-def test_a_seeded_match_gives_the_released_result(processes, match, wins, interval):
-    run = processes.run("trio_arena", "match", *match, "-n", 30, "--seed", 7, "--json")
-    result = json.loads(run.stdout)
+def test_a_seeded_match_gives_the_released_result(match, wins, interval):
+    result = as_json("match", *match, "-n", 30, "--seed", 7, "--jobs", 1)
     assert (result["wins"], result["score_interval"]) == (wins, interval)

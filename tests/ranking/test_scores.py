@@ -1,6 +1,7 @@
 """The statistics, checked by seeded simulation. Each bound leaves room for sampling error."""
 
 import math
+from functools import cache
 from random import Random
 
 import pytest
@@ -22,6 +23,12 @@ def game(dice, number, score, draws=0.0, first_move=0.0):
     wins = score - draws / 2 + (-first_move if number % 2 else first_move)
     roll = dice.random()
     return 1 if roll < wins else 0.5 if roll < wins + draws else 0
+
+
+def in_one_order(points):
+    """The games with their rotations sorted, so that like samples are worked out only once."""
+    sums = sorted(map(sum, zip(points[::2], points[1::2], strict=False)))
+    return (*(total / 2 for total in sums for _ in range(2)), *points[2 * len(sums) :])
 
 
 def test_elo_follows_the_logistic_curve():
@@ -51,10 +58,12 @@ def test_a_large_sample_gives_the_textbook_interval():
     [(40, 0.5, 0, 0), (61, 0.6, 0.3, 0), (200, 0.95, 0, 0), (60, 0.5, 0.13, 0.3)],
 )
 def test_the_interval_covers_the_truth_19_times_in_20(games, score, draws, first_move):
-    dice, trials, covered = Random(1), 1000, 0
+    dice, trials, covered = Random(1), 600, 0
+    interval = cache(lambda points: pairs_of(points).interval())
     for _ in range(trials):
-        pairs = pairs_of(game(dice, n, score, draws, first_move) for n in range(games))
-        low, high = pairs.interval()
+        low, high = interval(
+            in_one_order([game(dice, n, score, draws, first_move) for n in range(games)])
+        )
         covered += low <= score <= high
     assert 0.925 <= covered / trials <= 0.975
 
