@@ -61,10 +61,20 @@ class Matrix(NamedTuple):
             groups = levels.argsort().argsort() * _GROUPS // size
         covariance, shares = np.linalg.inv(self._between(groups)), np.bincount(groups) / size
         with_mean = covariance @ shares
-        of_groups = covariance.diagonal() - 2 * with_mean + shares @ with_mean
-        within = 1 / self.diagonal - 1 / sums(groups, self.diagonal, len(shares))[groups]
+        of_groups: Array = covariance.diagonal() - 2 * with_mean + shares @ with_mean
+        if size <= MOST_WRITTEN_OUT:
+            return of_groups
+        within = 1 / self._eased() - 1 / sums(groups, self.diagonal, len(shares))[groups]
         found: Array = of_groups[groups] + within
         return found
+
+    def _eased(self) -> Array:
+        """The diagonal, less what each value loses because its neighbours are in doubt too."""
+        size = len(self.diagonal)
+        cells, places = np.unique(self.rows * size + self.columns, return_inverse=True)
+        rows, columns = np.divmod(cells, size)
+        lost = sums(places, self.values, len(cells)) ** 2 / self.diagonal[columns]
+        return self.diagonal - sums(rows, lost, size)
 
     def _between(self, groups: Places) -> Array:
         """The matrix written out, with the rows and the columns of each group added up."""
