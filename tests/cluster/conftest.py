@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.cluster.forks import ForkedProcesses
 from tests.cluster.lab import PATIENCE, Lab
 from tests.processes import require
 
@@ -45,6 +46,13 @@ def lab(dask, tmp_path_factory, hosts_disk):
         lab.start_scheduler()
         lab.start_workers("far", threads=2, inside=apart)
         yield lab
+
+
+@pytest.fixture
+def processes(dask, tmp_path):
+    started = ForkedProcesses(tmp_path)
+    yield started
+    started.end_all()
 
 
 @pytest.fixture

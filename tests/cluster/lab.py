@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 
+from tests.cluster.forks import Fork
+
 #: Dask is slow to start, and a test has several of its processes.
 PATIENCE = 120
 
@@ -69,13 +71,13 @@ class Lab:
     def _start(self, name, arguments, env, inside=()):
         (home := self.folder / name).mkdir(exist_ok=True)
         own = {"TRIO_ARENA_CACHE": str(home), "DASK_TEMPORARY_DIRECTORY": str(home)}
-        words = [*inside, sys.executable, "-m", "dask", *arguments, *_LOOPBACK]
-        with (home / "log").open("w") as log:
+        words, env = [*arguments, *_LOOPBACK], {**os.environ, **own, **dict(env)}
+        log = home / "log"
+        if not inside and env.get("PYTHONPATH") == os.environ.get("PYTHONPATH"):
+            self.processes[name] = Fork("dask", words, stdout=log, stderr=log, cwd=home, env=env)
+            return
+        command = list(map(str, [*inside, sys.executable, "-m", "dask", *words]))
+        with log.open("w") as file:
             self.processes[name] = subprocess.Popen(
-                list(map(str, words)),
-                cwd=home,
-                env={**os.environ, **own, **dict(env)},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                command, cwd=home, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file
             )

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from tests.check.subjects import PROGRAMS
 from tests.cluster.bots import write_bot
-from tests.processes import ROOT, require
+from tests.processes import ROOT, Processes, require
 from trio_arena.cli import main
 
 pytestmark = pytest.mark.timeout(900)
@@ -169,9 +169,10 @@ def test_what_is_no_address_is_refused(dask, address):
     assert "tcp://HOST:8786" in done.stderr
 
 
-def test_dask_is_not_imported_without_the_flag(arena, monkeypatch):
+def test_dask_is_not_imported_without_the_flag(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    done = arena("match", "tictactoe", "random", "random", "-n", 2, "-j", 1)
+    match = ("match", "tictactoe", "random", "random", "-n", 2, "-j", 1)
+    done = Processes(tmp_path).run("trio_arena", *match)
     imported = set(re.findall(r"\| +([\w.]+)\n", done.stderr))
     assert "trio_arena.cli.machines" in imported
     assert not imported & {"dask", "distributed", "trio_arena.cluster"}

@@ -4,8 +4,6 @@ import json
 import os
 import shutil
 import signal
-import subprocess
-import sys
 from urllib.request import urlopen
 
 import pytest
@@ -142,23 +140,25 @@ def test_a_server_goes_on_without_its_scheduler_and_reconnects(new_lab, host, ar
     assert [(w["name"], w["games"]) for w in finals["workers"]] == [("second", 4)]
 
 
-def test_an_adaptive_cluster_grows_from_no_workers(dask, host, arena, tmp_path):
-    file = write_league(host)
-    program = f"""
-import subprocess, sys
-from distributed import LocalCluster
+_ADAPTING = """
+import sys, threading
+from distributed import Scheduler, SpecCluster, Worker
 
-if __name__ == "__main__":
-    with LocalCluster(
-        n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
-        local_directory={str(tmp_path)!r},
-    ) as cluster:
-        cluster.adapt(minimum=0, maximum=2, interval="100ms")
-        flags = ["--json", "--no-store", "--cluster", cluster.scheduler_address]
-        subprocess.run([sys.executable, "-m", "trio_arena", "league", {str(file)!r}, *flags])
+local = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+worker = {"nthreads": 1, "local_directory": ".", **local}
+with SpecCluster(
+    scheduler={"cls": Scheduler, "options": local}, worker={"cls": Worker, "options": worker}
+) as cluster:
+    cluster.adapt(minimum=0, maximum=2, interval="100ms")
+    print("at", cluster.scheduler_address, len(cluster.workers), flush=True)
+    threading.Event().wait()
 """
-    (host / "adapting.py").write_text(program)
-    done = subprocess.run([sys.executable, host / "adapting.py"], capture_output=True, check=True)
-    fields = json.loads(done.stdout)
+
+
+def test_an_adaptive_cluster_grows_from_no_workers(host, arena, processes):
+    file = write_league(host)
+    (host / "adapting.py").write_text(_ADAPTING)
+    address = processes.start("adapting", cwd=host).expect(r"at (tcp\S+) 0\n")[1]
+    fields = json.loads(arena("league", file, "--json", "--no-store", "--cluster", address).stdout)
     assert sum(worker["games"] for worker in fields.pop("workers")) == 120
     assert fields == json.loads(arena("league", file, "--json", "--no-store").stdout)
