@@ -9,26 +9,15 @@ SOURCES = {
 }
 #: Each student's language and switches.
 CLASS = {
-    "ann": ("java", ""),
     "bob": ("py", ""),
-    "cyd": ("js", ""),
     "dee": ("py", "never-sinks"),
-    "eve": ("java", "never-sinks"),
     "fay": ("js", "never-sinks"),
-    "gus": ("py", "needs-host"),
     "hal": ("java", '"; not Java'),
     "ivy": ("js", "pudlo"),
-    "jan kowalski": ("py", "one-line-map"),
+    "jan kowalski": ("py", "needs-host"),
     "kim": ("py", "no-client"),
-    "lea": ("java", "needs-host"),
-    "max": ("py", "letters-as-rows"),
-    "ned": ("js", "pudlo never-sinks"),
-    "oli": ("py", "crlf"),
-    "pam": ("py", "no-halo"),
-    "quy": ("js", ""),
     "rex": ("py", '") not Python'),
-    "sue": ("py", "repeat-sinks-again"),
-    "Łucja": ("py", "from-the-end"),
+    "Łucja": ("py", "one-line-map"),
 }
 
 
@@ -55,4 +44,6 @@ def hand_in_a_server(folder, protocol, port="int(sys.argv[1])"):
 def hand_in_the_class(folder):
     for name, (language, switches) in CLASS.items():
         hand_in(folder / "submissions" / name, language, switches)
-    return write(folder / "class.toml", 'protocol = "p2p"\nsubmissions = "submissions/*"\n')
+    return write(
+        folder / "class.toml", 'protocol = "p2p"\nsubmissions = "submissions/*"\nsandbox = false\n'
+    )

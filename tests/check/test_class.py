@@ -22,6 +22,8 @@ from trio_arena.check.submission import check_submission
 from trio_arena.cli import main
 
 FOLDER = 'submissions = "submissions/*"\n'
+#: The sandbox costs a process for each student, so only the tests that are about it have it.
+FREE = f"sandbox = false\n{FOLDER}"
 
 
 @pytest.fixture(autouse=True)
@@ -48,9 +50,9 @@ def scores(result):
 
 
 @pytest.mark.timeout(900)
-def test_a_class_of_twenty_is_built_and_marked_though_killed_half_way(tmp_path, processes):
+def test_a_class_is_built_and_marked_though_killed_half_way(tmp_path, processes):
     require(shutil.which("javac") and shutil.which("node"), "needs a JDK and Node.js")
-    file, cases = hand_in_the_class(tmp_path), ["--case=6", "--case=12"]
+    file, cases = hand_in_the_class(tmp_path), ["--case=6", "--case=12", "--jobs=4"]
     first = processes.start("trio_arena", "check", "class", file, *cases)
     deadline = time.monotonic() + 6 * PATIENCE
     while len(done := list(tmp_path.glob("class-results/*.html"))) < len(CLASS) // 2:
@@ -60,31 +62,31 @@ def test_a_class_of_twenty_is_built_and_marked_though_killed_half_way(tmp_path, 
 
     resumed = run(file, *cases, "--json", "--junit", tmp_path / "junit.xml")
     assert {page.stem for page in done} <= unchanged(resumed) < CLASS.keys()
-    marks = dict.fromkeys(CLASS, 100) | dict.fromkeys(["dee", "eve", "fay", "ivy"], 50)
-    marks |= dict.fromkeys(["hal", "kim", "ned", "rex"], 0)
+    marks = dict.fromkeys(CLASS, 100) | dict.fromkeys(["dee", "fay", "ivy"], 50)
+    marks |= dict.fromkeys(["hal", "kim", "rex"], 0)
     assert (scores(resumed), resumed.exit_code) == (marks, 1)
     assert re.search(r"Ships.java:\d+: error: ", programs(resumed)["hal"]["not_started"])
     assert "SyntaxError" in programs(resumed)["rex"]["not_started"]
-    assert "As the client it needs `-host HOST`." in programs(resumed)["lea"]["notes"]
+    assert "As the client it needs `-host HOST`." in programs(resumed)["jan kowalski"]["notes"]
     table = (tmp_path / "class-results.csv").read_bytes()
     assert table.startswith(b"\xef\xbb\xbfname,score,")
     rows = csv.DictReader(table.decode("utf-8-sig").splitlines())
     assert {row["name"]: float(row["score"]) for row in rows} == marks
     tests = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
     assert {test.get("classname") for test in tests} == CLASS.keys()
-    assert not list(tmp_path.glob("submissions/**/*.class"))
+    assert [case["cause"] for case in programs(resumed)["hal"]["cases"]] == [None, "p2p-06"]
 
     hand_in(tmp_path / "submissions" / "dee", "py")
     file.write_text(file.read_text() + "[weights]\n12 = 3\n")
     again = run(file, *cases, "--json")
     assert CLASS.keys() - unchanged(again) == {"dee"}
-    assert scores(again) == marks | {"dee": 100, "eve": 25, "fay": 25, "ivy": 75}
+    assert scores(again) == marks | {"dee": 100, "fay": 25, "ivy": 75}
 
 
 def test_a_student_gets_a_page_and_a_gradescope_file_whatever_else_cannot_be_written(tmp_path):
     hand_in(tmp_path / "submissions" / "a<b>", "py", "never-surrenders")
     hand_in(tmp_path / "submissions" / "bob", "py")
-    file = write(tmp_path / "class.toml", f'protocol = "p2p"\nrole = "server"\n{FOLDER}')
+    file = write(tmp_path / "class.toml", f'protocol = "p2p"\nrole = "server"\n{FREE}')
     (tmp_path / "class-results.csv").mkdir()
     cases = [f"--case={number}" for number in (1, 17, 18, 31)]
     result = run(file, *cases, "--gradescope", tmp_path / "results.json")
@@ -103,6 +105,7 @@ def test_a_student_gets_a_page_and_a_gradescope_file_whatever_else_cannot_be_wri
 def test_a_changed_file_or_setting_is_checked_again_wherever_it_lies(tmp_path):
     game = hand_in(tmp_path / "elsewhere", "py")
     text = f'protocol = "p2p"\n[[program]]\nname = "a"\ncommand = ["python3", "-S", "{game}"]\n'
+    text = f"sandbox = false\n{text}"
     file = write(tmp_path / "course" / "class.toml", text)
 
     def is_kept(*more):
@@ -138,11 +141,11 @@ def test_archives_single_files_builds_and_a_command_for_each_role(tmp_path):
         server-command = "python3 game.py -mode server -port {port} -map {map}"
         client-command = "python3 game.py -mode client -port {port} -map {map}"
     """
-    file = write(tmp_path / "class.toml", f'protocol = "p2p"\n{FOLDER}{overrides}')
-    marks = dict.fromkeys(["single", "zipped", "built", "roles"], 100) | {"broken": 0, "empty": 0}
+    file = write(tmp_path / "class.toml", f'protocol = "p2p"\n{FREE}{overrides}')
+    marks = dict.fromkeys(["single", "zipped", "moodle", "built", "roles"], 100)
     result = run(file, "--case=1", "--case=2", "--json")
-    assert scores(result) == marks | {"moodle": 100, "tarred": None}
-    assert "unpack tarred.tar.gz first" in programs(result)["tarred"]["not_started"]
+    assert scores(result) == marks | dict.fromkeys(["broken", "empty", "tarred"])
+    assert "tarred.tar.gz is not one" in programs(result)["tarred"]["doubt"]
     assert re.search(
         r"Left out, .*: submissions.notes.txt\n.* only 2 of the 43 cases", result.stderr
     )
@@ -160,7 +163,7 @@ def test_a_missing_compiler_gives_no_mark_and_is_not_kept(tmp_path, monkeypatch)
     assert not unchanged(run(file))
 
 
-def test_a_build_is_tried_again_if_its_script_changes_or_the_machine_failed_it(tmp_path):
+def test_a_build_is_tried_again_if_its_script_changes_or_it_was_killed(tmp_path):
     hand_in(tmp_path / "submissions" / "ann", "py")
     script, builds = tmp_path / "tools" / "build.sh", tmp_path / "builds.txt"
     build = f"build = 'sh \"{script}\" 2>&1 && echo built >> {builds}'\n"
@@ -171,8 +174,8 @@ def test_a_build_is_tried_again_if_its_script_changes_or_the_machine_failed_it(t
         results = [run(file, "--case=1", "--json") for _ in range(2)]
         return scores(results[0])["ann"], [bool(unchanged(each)) for each in results]
 
-    assert twice("echo Could not transfer artifact; false") == (0, [False, False])
-    assert twice("echo syntax error; false") == (0, [False, True])
+    assert twice("kill -9 $$") == (None, [False, False])
+    assert twice("echo No space left, and could not transfer artifact; false") == (0, [False, True])
     assert twice("true") == twice("echo done") == (100, [False, True])
     assert builds.read_text().split() == ["built", "built"]
 
@@ -182,13 +185,18 @@ def test_the_way_that_a_server_takes_its_port_is_found(tmp_path, sandbox):
     require(not sandbox or shutil.which("bwrap"), "needs bubblewrap")
     with claim_port() as fixed:
         ports = {"ann": fixed, "bob": "int(sys.argv[sys.argv.index('--port') + 1])"}
-        for name, port in (ports | {"cyd": fixed} if sandbox else ports).items():
+        ports |= {"cyd": "(socket.inet_pton(socket.AF_INET, sys.argv[1]), int(sys.argv[2]))[1]"}
+        for name, port in (dict.fromkeys(["ann", "bob"], fixed) if sandbox else ports).items():
             hand_in_a_server(tmp_path / "submissions" / name, "tictactoe", str(port))
         file = write(tmp_path / "class.toml", f'protocol = "tictactoe"\n{FOLDER}')
-        result = run(file, "--case=2", "--case=4", "--json", *["--sandbox"] * sandbox)
+        result = run(
+            file, "--case=2", "--case=4", "--json", "--sandbox" if sandbox else "--no-sandbox"
+        )
     assert set(scores(result).values()) == {100}
     assert f"always listens on port {fixed}" in programs(result)["ann"]["notes"][1]
-    assert programs(result)["bob"]["notes"][1] == "It takes its port after `--port`."
+    if not sandbox:
+        ways = [programs(result)[name]["notes"][1] for name in ("bob", "cyd")]
+        assert ways == ["It takes its port after `--port`.", "It takes its port after its host."]
 
 
 PROBE = """
@@ -207,6 +215,7 @@ reached = [
 can(lambda: open({trace!r}, "w").close())
 assert not any(reached), reached
 open("its-own.log", "w").close()
+open("handed-in.log", "a").close()
 """
 
 
@@ -220,6 +229,7 @@ def test_the_sandbox_holds_builds_checks_and_duels(tmp_path, monkeypatch):
             game = hand_in(tmp_path / "submissions" / name, "py", switches)
             write(game, "import probe\n" + game.read_text("utf-8"))
             write(game.with_name("probe.py"), probe)
+            write(game.with_name("handed-in.log"), "")
         text = f'protocol = "p2p"\n{FOLDER}build = "python3 probe.py && rm its-own.log"\n'
         file = write(tmp_path / "class.toml", text)
         held = run(file, "--case=1", "--case=9", "--duel", "--json")

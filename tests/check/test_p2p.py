@@ -3,6 +3,7 @@ import pytest
 
 from tests.check.subjects import check_all, check_one, numbers, our_own, subject, unpassed
 from trio_arena.check.subject import ROLES
+from trio_arena.check.suites import SUITES
 
 # Faults that touch every message or every answer, with the cases that they fail.
 PERVASIVE = {
@@ -10,10 +11,10 @@ PERVASIVE = {
     "capitals": [3, 6],
     "cp1250": [3, 6],
     "length-prefix": [3, 4],
-    "two-lines": [5],
+    "two-lines": [3, 5],
     "english": [3, 6],
     "echoes": [3, 5],
-    "rows-from-0": [7, 11],
+    "rows-from-0": [11],
     "letters-as-rows": [10],
     "ignores-map": [8],
 }
@@ -50,7 +51,15 @@ LOCAL = {
     "crashes-at-the-end": ([40], [31, 35]),
     "echoes-first": ([5], [1, 2, 4, 6, 12]),
     "german": ([6], [1, 2, 5, 12]),
+    "leads-its-shot": ([5], [8, 12]),
+    "lettered-rows": ([], [29, 33, 35]),
+    "side-by-side": ([36], [29, 34, 35]),
+    "marks-their-map": ([33], [34, 36]),
+    "draws-turned": ([29], [33, 37]),
+    "crashes-at-a-hang-up": ([], [40]),
 }
+# The cases that judge an answer, or the output, by how the program writes and counts.
+BY_ITS_HABITS = {"letters-as-rows": [12, 33, 34, 35], "rows-from-0": [7, 12, 33]}
 # Timed from above, so that each role is one more chance to see them on a busy machine.
 TIMED = {"early-resend", "ignores-garbage"}
 
@@ -69,7 +78,11 @@ async def test_our_program_the_tolerated_differences_and_the_options_pass():
         "options": subject("p2p", "typed one-line-map no-newline-in-map needs-host", **options),
         "slow": subject("p2p", "slow"),
     }
-    cases = {"options": [1, 2, 7, 8, 19, 20, 24, *range(29, 38)], "slow": [1, 2]}
+    cases = {
+        "tolerated": [3, 17, 18, 22, 23, 27, 30, 31, 36],
+        "options": [1, 2, 7, 8, 19, 20, 24, 29, 32, 33],
+        "slow": [1, 2],
+    }
     async with our_own("p2p") as ours:
         reports = await check_all("p2p", {"ours": ours} | subjects, cases)
     for name, report in reports.items():
@@ -79,13 +92,36 @@ async def test_our_program_the_tolerated_differences_and_the_options_pass():
 async def test_each_fault_fails_the_cases_that_name_it_and_no_others():
     failing = PERVASIVE | {fault: own for fault, (own, _) in LOCAL.items()}
     cases = {fault: own + others for fault, (own, others) in LOCAL.items()}
+    # Together, the pervasive faults meet every case twice.
+    for number, (fault, own) in enumerate(PERVASIVE.items()):
+        cases[fault] = [*own, *BY_ITS_HABITS.get(fault, ()), *range(number % 5 + 1, 44, 5)]
     reports = await check_all("p2p", in_alternate_roles(failing), cases, jobs=20)
     assert {fault: numbers(report, "fail") for fault, report in reports.items()} == failing
     for fault in ("early-surrender", "never-surrenders", "no-resend", "crashes-on-garbage"):
         causes = {case.cause for case in reports[fault].cases if case.verdict == "skip"}
         assert causes == {f"p2p-{failing[fault][0]}"}, fault
-    for fault in PERVASIVE:
-        assert len(numbers(reports[fault], "pass")) >= (18 if fault == "ignores-map" else 27), fault
+    for fault, report in reports.items():
+        skips = [case for case in report.cases if case.verdict == "skip" and not case.excused]
+        assert all(case.cause for case in skips), fault
+        assert not skips or fault == "ignores-map" or fault in LOCAL, fault
+    assert "no such map" not in reports["marks-their-map"].cases[0].detail
+
+
+def test_a_whole_game_with_a_plain_peer_weighs_as_much_as_all_else():
+    weights = {case.number: case.weight for case in SUITES["p2p"].cases}
+    assert weights.pop(3) == sum(weights.values())
+
+
+async def test_a_program_that_a_plain_peer_understands_beats_any_that_it_does_not():
+    subjects = {f: subject("p2p", f, roles=("server",)) for f in ("ignores-map", "two-lines")}
+    reports = await check_all("p2p", subjects, [3, 8, 12])
+    assert reports["ignores-map"].score > 50 > reports["two-lines"].score
+
+
+async def test_a_crash_that_follows_the_checkers_hanging_up_is_not_reported():
+    program = subject("p2p", "letters-as-rows no-halo crashes-at-a-hang-up", roles=("server",))
+    report = await check_one("p2p", program, [10, 33])
+    assert [(case.verdict, case.finding.crash) for case in report.cases] == [("fail", "")] * 2
 
 
 async def test_a_role_that_does_not_start_fails_its_case_and_lets_no_other_pass():
@@ -115,6 +151,10 @@ async def test_the_way_to_drive_a_program_is_found_and_each_departure_is_its_own
     departures = {
         "needs-host": ([41], ["As the client it needs `-host HOST`."]),
         "two-dashes": ([41], ["It takes its flags with two dashes."]),
+        "positional": (
+            [41],
+            ["server it takes `MODE PORT MAP`", "client it takes `MODE PORT MAP`"],
+        ),
         "one-line-map no-newline-in-map": ([42], ["one line of 100"]),
         "always-needs-address one-line-map typed": (
             [41, 42, 43],

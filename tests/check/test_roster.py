@@ -24,7 +24,7 @@ ONE = 'protocol = "rooms"\n[[program]]\nname = "a"\n'
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_programs_take_the_shared_settings_unless_they_have_their_own(tmp_path, encoding, newline):
     (path := tmp_path / "class.toml").write_text(CLASS, encoding, newline=newline)
-    subjects = read_roster(path).subjects
+    subjects = read_roster(path, tmp_path).subjects
     first, second = subjects["Łucja"], subjects["1234"]
     assert first.command == ("java", "Main", "-port", "{port}")
     assert first.directory == tmp_path / "work" / "Łucja"
@@ -60,6 +60,12 @@ def test_programs_take_the_shared_settings_unless_they_have_their_own(tmp_path, 
         (ONE + 'command = "x"\n[weights]\n3 = -1', "the weight of `3` must be a number from 0"),
         (ONE + 'command = "x"\n[weights]\n3 = inf', "the weight of `3` must be a number from 0"),
         (ONE + 'command = "x"\n[weights]\ndefault = 0', "every weight is 0"),
+        (ONE + 'main = "a.py"', "`main` needs `directory`"),
+        (ONE + "score = 101", "score must be a number from 0 to 100"),
+        (
+            'command = "x"\n' + ONE + 'directory = "."\n[[program]]\nname = "b"\ndirectory = "b"',
+            "the `directory` of a holds the work of b",
+        ),
         ('sandbox = "yes"\n' + ONE, "sandbox must be true or false"),
         ('protocol = "p2p"\nsubmissions = "nowhere/*"', "matches no folder or program"),
         (ONE.replace('"a"', '"\\u001b[2J"'), "a name is 1 to 100 printable characters"),
@@ -68,7 +74,7 @@ def test_programs_take_the_shared_settings_unless_they_have_their_own(tmp_path, 
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
     (path := tmp_path / "class.toml").write_text(text)
     with pytest.raises(BadRoster) as refusal:
-        read_roster(path)
+        read_roster(path, tmp_path)
     assert str(refusal.value).startswith(f"{path}: ")
     assert cause in str(refusal.value)
 
@@ -76,9 +82,16 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
 def test_the_weight_for_fewer_cases_wins(tmp_path):
     weights = "[weights]\nrooms-03 = 5\n2-4 = 0.5\ndefault = 2\n"
     (path := tmp_path / "class.toml").write_text(f'{ONE}command = "x"\n{weights}')
-    read = read_roster(path).weights
+    read = read_roster(path, tmp_path).weights
     assert [read[f"rooms-0{number}"] for number in range(1, 6)] == [2, 0.5, 5, 0.5, 2]
     assert "rooms-25" not in read
+
+
+def test_a_default_weight_keeps_the_cases_in_proportion(tmp_path):
+    text = ONE.replace("rooms", "p2p") + 'command = "x"\n[weights]\ndefault = 2'
+    (path := tmp_path / "class.toml").write_text(text)
+    read = read_roster(path, tmp_path).weights
+    assert (read["p2p-02"], read["p2p-03"]) == (2, 82)
 
 
 @pytest.mark.parametrize("pattern", ["work/*/task", "work\\*\\task", "./work/*/task/"])
@@ -86,6 +99,6 @@ def test_a_student_is_named_by_the_first_wildcard(tmp_path, pattern):
     for name in ("Zoe\N{COMBINING DIAERESIS}", "ann", ".git", "__MACOSX"):
         (tmp_path / "work" / name / "task").mkdir(parents=True)
     (path := tmp_path / "class.toml").write_text(f"protocol = 'p2p'\nsubmissions = '{pattern}'")
-    subjects = read_roster(path).subjects
+    subjects = read_roster(path, tmp_path).subjects
     assert list(subjects) == ["ann", "Zoë"]
     assert subjects["ann"].directory == tmp_path / "work" / "ann" / "task"

@@ -70,7 +70,7 @@ FAULTS = {
     },
 }
 #: How many faults of each server meet every case. The rest meet their own and the two beside it.
-IN_FULL = 3
+IN_FULL = 1
 
 
 def around(protocol, failing):

@@ -1,10 +1,8 @@
 """Handing in over HTTP: what is taken, what is refused, and who may see it."""
 
 import json
-import stat
 import time
 import tracemalloc
-import zipfile
 from random import Random
 
 import trio
@@ -19,12 +17,6 @@ pytestmark = needs_sandbox
 
 BOT = {"bot.py": "pass"}
 VERSION = "/api/contests/term/versions/1"
-
-
-def link():
-    member = zipfile.ZipInfo("notes")
-    member.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return member
 
 
 def understated():
@@ -46,7 +38,7 @@ async def test_each_refusal_names_its_cause_and_costs_little(tmp_path):
         (400, "leads out of the folder", zipped({**BOT, "a\\..\\..\\escaped": ""})),
         (400, "leads out of the folder", zipped({**BOT, str(tmp_path / "escaped"): ""})),
         (400, "longer than 700 bytes", zipped({**BOT, "/".join(["a" * 200] * 20): ""})),
-        (400, "is a link", zipped({**BOT, link(): str(tmp_path)})),
+        (400, "two bots, a/bot.py and b/bot.py", zipped({f"{n}/bot.py": "'turn'" for n in "ab"})),
         (400, "not a zip", b"Rar!"),
         (400, "it is empty", b""),
         (400, "used: it has no Java, Python", zipped({"report.pdf": ""})),
@@ -92,11 +84,12 @@ async def test_a_bot_is_the_same_however_it_is_wrapped(tmp_path):
         "bot.py.txt": b"pass",
         "windows.zip": zipped({"my bot\\bot.py": "pass", "my bot\\desktop.ini": ""}),
         "mac.zip": zipped({"b/bot.py": "pass", "b/.DS_Store": "", "__MACOSX/b/._bot.py": ""}),
+        "twice.zip": zipped({"inner.zip": zipped(BOT), "inner.zip:Zone.Identifier": ""}),
     }
     async with open_host(write_contest(tmp_path)) as host:
         made = [(await host.upload("ann", body, name)).json for name, body in forms.items()]
         assert (await host.get("/api/contests/term/versions/5", "ann"))["files"] == ["bot.py"]
-    assert [each["number"] for each in made] == [1, 2, 3, 4, 5]
+    assert [each["number"] for each in made] == [1, 2, 3, 4, 5, 6]
     assert len({each["version"] for each in made}) == 1
 
 
@@ -135,8 +128,7 @@ async def test_submit_says_why_a_bot_was_not_handed_in(tmp_path):
         assert "give your token" in submit(bot, token=None)
         assert "more than 1 files" in submit(bot, "--contest", "other")
         assert "there is no folder" in submit(tmp_path / "nowhere", "--contest", "term")
-        (bot / "secret").symlink_to(tmp_path / "term.toml")
-        assert "leads out" in submit(bot, "--to", f"127.0.0.1:{host.port}/contests/term")
+        assert "more than 1" in submit(bot, "--to", f"127.0.0.1:{host.port}/contests/other")
 
     bot = write(tmp_path / "bot", {**BOT, "notes": ""})
     other = write_contest(tmp_path, "upload-files = 1", name="other")

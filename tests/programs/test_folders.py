@@ -1,16 +1,12 @@
-import io
 import os
 import shutil
-import stat
-import zipfile
 
 import pytest
 import trio
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.programs.samples import (
     GAME,
+    JAVA,
     LANGUAGES,
     PATIENT,
     build,
@@ -23,28 +19,14 @@ from tests.programs.samples import (
 )
 from trio_arena.games.tictactoe.rules import Move
 from trio_arena.programs import commands
-from trio_arena.programs.archives import pack, unpack
 from trio_arena.programs.builds import prepare
 from trio_arena.programs.commands import find_program, split_command
-from trio_arena.programs.faults import BadFolder, BadProgram, BuildFailed, MissingRuntime
-from trio_arena.programs.file_lists import FolderLimits, list_files
+from trio_arena.programs.faults import BadProgram, BuildFailed, MissingRuntime
+from trio_arena.programs.recipes import Recipe
+from trio_arena.programs.sources import folder_source
 from trio_arena.referee.bot_folder import read_bot_folder
 from trio_arena.referee.opening import open_bot, open_spec
 from trio_arena.referee.specs import read_spec
-
-
-def zipped(*members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, contents in members:
-            archive.writestr(name, contents)
-    return data.getvalue()
-
-
-def link(name):
-    member = zipfile.ZipInfo(name)
-    member.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return member
 
 
 def test_the_version_follows_the_source_and_nothing_else(tmp_path):
@@ -90,62 +72,27 @@ def test_bot_toml_is_read_as_people_save_it(tmp_path, encoding):
     assert read_bot_folder(tmp_path).recipe.run == ("node", "a.js")
 
 
-def test_a_link_may_not_lead_out_of_the_folder(tmp_path):
+def test_a_link_that_leads_out_of_the_folder_is_left_out(tmp_path):
     folder = write(tmp_path / "entry", {"bot.py": ""})
     (folder / "same.py").symlink_to("bot.py")
-    assert list_files(folder) == ["bot.py", "same.py"]
-    (folder / "bot.toml").symlink_to(write(tmp_path, {"outside": ""}) / "outside")
-    with pytest.raises(BadFolder, match="leads out of the folder"):
-        read_bot_folder(folder)
-
-
-def test_a_packed_folder_unpacks_to_the_same_version(tmp_path):
-    bot = read_bot_folder(write(tmp_path / "a", {"bot.py": "1", "księga/ż.txt": "2"}))
-    unpack(pack(bot.cwd, bot.names), tmp_path / "b")
-    assert read_bot_folder(tmp_path / "b").version == bot.version
-
-
-def test_what_desktops_add_to_an_archive_is_taken_off(tmp_path):
-    data = zipped(("my bot/", ""), ("my bot\\bot.py", "1"), ("__MACOSX/my bot/._bot.py", ""))
-    unpack(data, tmp_path / "entry", unwrap=True)
-    assert os.listdir(tmp_path / "entry") == ["bot.py"]
+    (folder / "broken").symlink_to("nowhere")
+    (folder / "bot.toml").symlink_to(write(tmp_path, {"outside": "no TOML"}) / "outside")
+    assert read_bot_folder(folder).names == ("bot.py", "same.py")
 
 
 @pytest.mark.parametrize(
-    ("data", "complaint"),
+    ("files", "folder", "run"),
     [
-        (zipped(("../a", "")), "leads out"),
-        (zipped(("/a", "")), "leads out"),
-        (zipped(("a\\..\\..\\b", "")), "leads out"),
-        (zipped(("C:a", "")), "leads out"),
-        (zipped((link("a"), "..")), "is a link"),
-        (zipped(("a", ""), ("./a", "")), "twice"),
-        (zipped(("a", ""), ("a/b", "")), "a file and a folder, of one name"),
-        (zipped(("a/b/c/d/e", "")), "more than 3 folders"),
-        (zipped(("a/" * 50 + "b", "")), "nested"),
-        (zipped(("a", bytes(2**20 + 1))), "more than 1 MiB"),
-        (zipped(*((name, "") for name in "abcd")), "more than 3 files"),
-        (b"bot.py", "not a zip"),
+        ({"mine/bot.py": python_bot(), "report.pdf": ""}, "mine", "./bot.py"),
+        ({"mine/bot.toml": "run = 'sh go.sh'", "week1/main.py": ""}, "mine", "go.sh"),
+        ({"old/bot.toml": "run = 'sh go.sh'", "main.py": python_bot()}, ".", "./main.py"),
+        ({"a/main.py": "", "b/search.py": python_bot()}, "b", "./search.py"),
+        ({"Bot.java": f"package edu.uni;{JAVA}"}, ".", "edu.uni.Bot"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_archive_is_refused_and_leaves_nothing(tmp_path, data, complaint):
-    with pytest.raises(BadFolder, match=complaint):
-        unpack(data, tmp_path / "entry", FolderLimits(most_files=3, most_bytes=2**20))
-    assert os.listdir(tmp_path) == []
-
-
-@given(st.lists(st.tuples(st.integers(0, 109), st.integers(0, 255)), max_size=4))
-def test_a_damaged_archive_is_unpacked_or_refused(tmp_path, changes):
-    data = bytearray(zipped(("bot.py", "print(1)")))
-    for index, value in changes:
-        data[index] = value
-    try:
-        unpack(bytes(data), tmp_path / "entry")
-        shutil.rmtree(tmp_path / "entry")
-    except BadFolder:
-        pass
-    assert os.listdir(tmp_path) == []
+def test_a_bot_is_found_wherever_it_lies(tmp_path, files, folder, run):
+    recipe = read_bot_folder(write(tmp_path, files)).recipe
+    assert (recipe.folder, recipe.run[-1]) == (folder, run)
 
 
 @pytest.mark.parametrize("language", ["python", "class", "c++"])
@@ -182,13 +129,32 @@ async def test_a_failed_build_shows_the_compilers_words(tmp_path):
         await prepare(spec.source, PATIENT.build)
 
 
-async def test_java_is_built_without_the_byte_order_mark_that_javac_refuses(tmp_path):
-    files = {"Bot.java": b"\xef\xbb\xbfclass Bot {}", "book.txt": b"\xef\xbb\xbfe4"}
-    folder = write(tmp_path / "entry", files)
-    copy = (await build(folder, "exit 0")).source.cwd
-    assert (copy / "Bot.java").read_bytes() == b"class Bot {}"
-    assert (copy / "book.txt").read_bytes() == files["book.txt"]
-    assert (folder / "Bot.java").read_bytes() == files["Bot.java"]
+@pytest.mark.parametrize(
+    ("name", "saved", "mended"),
+    [
+        ("Bot.java", b"\xef\xbb\xbfclass Bot {}", b"class Bot {}"),
+        ("Bot.java", "class Ł {}".encode("utf-16"), "class Ł {}".encode()),
+        ("Bot.java", b'/* J\xf6rg */ "//\xb3" // \xfc', b'/* J?rg */ "//\xb3" // ?'),
+        ("a.py", b"'#\xb3' # \xf6\r\n", b"'#\xb3' # ?\r\n"),
+        ("build.sh", b"make\r\n", b"make\n"),
+        ("gradlew", b"\xef\xbb\xbf#!/bin/sh\r\n", b"#!/bin/sh\n"),
+        ("book.txt", b"\xef\xbb\xbfe4\r\n", None),
+        ("table", b"\xff\xfe1\r\n", None),
+        ("packed", b"#!/bin/sh\r\n\0", None),
+    ],
+)
+async def test_what_editors_do_is_undone_in_the_copy_alone(tmp_path, name, saved, mended):
+    folder = write(tmp_path / "entry", {name: saved})
+    assert ((await build(folder, None)).source.cwd / name).read_bytes() == (mended or saved)
+    assert (folder / name).read_bytes() == saved
+
+
+async def test_another_way_is_tried_and_the_one_that_worked_comes_first_from_then_on(tmp_path):
+    good = Recipe(build="true", run=("./good",))
+    recipe = Recipe(build=f"echo tried >> {tmp_path}/log; false", otherwise=(good,))
+    source = folder_source(write(tmp_path / "entry", {"a": ""}), recipe)
+    assert [(await prepare(source, PATIENT.build)).command for _ in "12"] == [("./good",)] * 2
+    assert (tmp_path / "log").read_text() == "tried\n"
 
 
 async def test_a_build_has_a_time_limit(tmp_path):
@@ -202,6 +168,8 @@ async def test_a_build_has_a_time_limit(tmp_path):
         ({"bot.js": ""}, MissingRuntime),
         ({"Bot.java": ""}, MissingRuntime),
         ({"bot.toml": "build = 'cd . && g++ a.cpp'\nrun = './a.out'"}, MissingRuntime),
+        ({"bot.toml": "build = '. ./b.sh'\nrun = './a'", "b.sh": "cargo build"}, MissingRuntime),
+        ({"bot.toml": "build = 'echo sh: g++: not found; exit 127'\nrun = './a'"}, BuildFailed),
         ({"bot.toml": "build = 'gplusplus a.cpp'\nrun = './a.out'"}, BuildFailed),
     ],
 )

@@ -13,10 +13,10 @@ from tests.programs.samples import specs
 from trio_arena import templates
 from trio_arena.cli import main
 from trio_arena.games.catalog import GAMES
-from trio_arena.leagues.matches import MatchTotals, play_match
 from trio_arena.referee.game_loading import load_game
 from trio_arena.referee.limits import BotLimits
 from trio_arena.referee.orders import Series, WorkerConfig
+from trio_arena.referee.seating import open_table
 from trio_arena.testing import check_game, play_game
 
 TOOLS = {"javascript": "node", "java": "javac", "cpp": "g++"}
@@ -53,11 +53,17 @@ def new(*arguments):
 
 
 async def match(game, bot, games):
-    totals = MatchTotals()
+    """The outcomes of games against `random`, refereed in this process."""
     config = WorkerConfig(game=game, bot_limits=BotLimits(move_seconds=PATIENCE))
-    await play_match(config, Series(specs(bot, "random"), "1", range(games)), totals, jobs=1)
-    assert (totals.games, totals.forfeits) == (games, ({}, {})), game
-    return totals
+    series, outcomes = Series(specs(bot, "random"), "1", range(games)), []
+
+    async def take(progress):
+        outcomes.extend(progress.outcomes)
+
+    async with open_table(config, load_game(game), series) as table:
+        await table.play(series, take)
+    assert [each.forfeits for each in outcomes] == [[]] * games, game
+    return outcomes
 
 
 @pytest.fixture(scope="module", params=["python", "node", "java"])
@@ -70,7 +76,7 @@ def starter(request, tmp_path_factory):
     require(shutil.which("javac"), "no JDK is installed")
     classes = tmp_path_factory.mktemp("classes")
     subprocess.run(["javac", "-d", classes, ROOT / "bots/Starter.java"], check=True)
-    return ["java", "-cp", str(classes), "Starter"]
+    return ["java", "-XX:TieredStopAtLevel=1", "-cp", str(classes), "Starter"]
 
 
 @pytest.fixture
@@ -81,9 +87,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("game", GAMES)
 async def test_a_starter_plays_a_match_without_a_forfeit(starter, game):
-    totals = await match(game, "cmd:" + shlex.join(starter), 4)
+    outcomes = await match(game, "cmd:" + shlex.join(starter), 4)
     if game == "battleships-classic":
-        assert totals.wins[0] > totals.wins[1]
+        assert sum(each.result.winner == each.seat for each in outcomes) > 2
 
 
 @pytest.mark.parametrize("language", templates.BOT_FILES)

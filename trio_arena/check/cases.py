@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import attrs
 
-from trio_arena.check.subject import Subject
+from trio_arena.check.subject import Role, Subject
 from trio_arena.check.trial import Trial
 from trio_arena.text import printable
 
@@ -31,6 +31,8 @@ class Case(Generic[Stage]):
     fresh: bool
     #: The exercise does not demand this, so a breach is only a warning.
     advice: bool
+    #: What it counts in the score, unless the teacher says otherwise.
+    weight: float
 
 
 @attrs.frozen
@@ -42,6 +44,8 @@ class Preparation(Generic[Stage]):
     subject: Subject
     #: What was found, as sentences for the report.
     notes: tuple[str, ...] = ()
+    #: The roles in which a p2p program said anything.
+    roles: tuple[Role, ...] = ()
 
 
 Prepare = Callable[[Subject], Awaitable[Preparation[Stage]]]
@@ -53,25 +57,34 @@ class Suite(Generic[Stage]):
         protocol: str,
         prepare: Prepare[Stage],
         *,
+        words: str,
         concurrent: bool = True,
     ) -> None:
         self.protocol = protocol
         #: Runs once for each program, before its cases.
         self.prepare = prepare
+        #: A pattern for words that the source of any program for this protocol has.
+        self.words = words
         #: Whether copies of one program may run side by side in one folder.
         self.concurrent = concurrent
         self.cases: list[Case[Stage]] = []
 
     def case(
-        self, number: int, title: str, *, fresh: bool = False, advice: bool = False
+        self, number: int, title: str, *, fresh: bool = False, advice: bool = False, weight: int = 1
     ) -> Callable[[Body[Stage]], Body[Stage]]:
         """Add a case. Teachers cite the numbers, so a number is never changed or used again."""
 
         def add(body: Body[Stage]) -> Body[Stage]:
-            case_id = f"{self.protocol}-{number:02}"
-            self.cases.append(
-                Case(id=case_id, number=number, title=title, body=body, fresh=fresh, advice=advice)
+            case = Case(
+                id=f"{self.protocol}-{number:02}",
+                number=number,
+                title=title,
+                body=body,
+                fresh=fresh,
+                advice=advice,
+                weight=0 if advice else weight,
             )
+            self.cases.append(case)
             self.cases.sort(key=lambda case: case.id)
             return body
 

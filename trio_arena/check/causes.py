@@ -5,42 +5,42 @@ from collections.abc import Sequence
 
 import attrs
 
-from trio_arena.check.results import CaseResult, Finding
+from trio_arena.check.results import CaseResult, Verdict
 
-_BLOCKED = "Another fault stopped this case before it got to its rule."
-_UNEXPLAINED = "The program broke down before this case got to its rule."
+_UNEXPLAINED = "This went wrong before the case got to its own rule."
+_CERTAIN = 9
 # What differs between two meetings with one fault: the role, a cell, a port, a count.
 _PARTICULARS = re.compile(r" \(as the \w+\)|\b[A-J]?[0-9]+")
 
 
 def assign_causes(results: Sequence[CaseResult]) -> tuple[CaseResult, ...]:
-    """Give each blocked case, which is a skip with a finding, its reason.
+    """Give each skip that costs marks a failed case as its cause.
 
-    No fault may get through as skips alone. So the first case that a crash stopped fails, unless a
-    failed case shows that crash. And if no case has failed at all, the first blocked one does.
+    Where no failed case shows what stopped it, it fails itself, and is the cause of others like it.
     """
     failed = [result for result in results if result.verdict == "fail"]
     settled = {}
     for result in sorted(results, key=lambda result: result.advice):
-        if result.verdict != "skip" or result.finding is None:
+        if result.verdict != "skip" or result.excused:
             continue
-        if cause := _cause(result.finding, failed):
+        if cause := _cause(result, failed):
             reason = f"The fault that fails {cause.id} stopped this case."
             settled[result.id] = attrs.evolve(result, reason=reason, cause=cause.id)
-        elif (result.finding.crash or not failed) and not result.advice:
-            settled[result.id] = attrs.evolve(result, verdict="fail", reason=_UNEXPLAINED)
-            failed.append(settled[result.id])
-        elif result.finding.crash:
-            settled[result.id] = attrs.evolve(result, verdict="warn", reason=_UNEXPLAINED)
         else:
-            settled[result.id] = attrs.evolve(result, reason=_BLOCKED)
+            verdict: Verdict = "warn" if result.advice else "fail"
+            reason = result.reason or _UNEXPLAINED
+            settled[result.id] = attrs.evolve(result, verdict=verdict, reason=reason, cause="")
+            failed += [] if result.advice else [settled[result.id]]
     return tuple(settled.get(result.id, result) for result in results)
 
 
-def _cause(finding: Finding, failed: Sequence[CaseResult]) -> CaseResult | None:
+def _cause(skipped: CaseResult, failed: Sequence[CaseResult]) -> CaseResult | None:
     def likeness(case: CaseResult) -> int:
-        other = case.finding
-        assert other is not None
+        finding, other = skipped.finding, case.finding
+        if case.id == skipped.cause:
+            return _CERTAIN
+        if finding is None or other is None:
+            return finding is other and _plain(skipped.reason) == _plain(case.reason)
         if finding.crash and _kind(finding.crash) != _kind(other.crash):
             return 0
         expected = _plain(finding.expected) == _plain(other.expected)

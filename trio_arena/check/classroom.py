@@ -1,7 +1,6 @@
 """Checking a whole class: placing an order for each program whose result is not known yet."""
 
 import logging
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import combinations
 
@@ -12,10 +11,10 @@ from trio_arena.check.kept import KeptResults
 from trio_arena.check.orders import CheckOrder, DuelOrder
 from trio_arena.check.results import ClassReport, Duel, Report
 from trio_arena.check.roster import Roster
-from trio_arena.check.runner import unchecked
-from trio_arena.check.submission import check_submission, duel_submissions
+from trio_arena.check.runner import marked_by_hand
+from trio_arena.check.submission import check_submission, duel_submissions, unscored
 from trio_arena.check.suites import SUITES
-from trio_arena.failures import HostFault, Unreachable
+from trio_arena.failures import HostFault, Unreachable, explain
 from trio_arena.net.tasks import all_of
 from trio_arena.programs.faults import NoSandbox
 
@@ -23,12 +22,6 @@ logger = logging.getLogger(__name__)
 
 # Few programs at a time, each with several cases, so that results come early and steadily.
 _JOBS_FOR_A_PROGRAM = 2
-# A build that fails with these words may succeed next time, on a machine that is less busy, or
-# has more room or a network again.
-_MACHINE_TROUBLE = re.compile(
-    r"took over \S+ s|ended by signal|No space left|Cannot allocate memory|OutOfMemoryError"
-    r"|Could not (resolve|transfer|GET)|could not be resolved|dial tcp|UnknownHost"
-)
 
 
 @attrs.define(kw_only=True)
@@ -51,13 +44,18 @@ class ClassRun:
     async def run(self, duel_seed: int | None = None) -> ClassReport:
         """Judge every program. With a `duel_seed`, which draws the maps, they also play."""
         waiting = []
+        protocol = self.roster.protocol
         for name, subject in self.roster.subjects.items():
+            if (score := self.roster.scores.get(name)) is not None:
+                cases = SUITES[protocol].select(self.cases)
+                self._take(marked_by_hand(protocol, name, cases, score), kept=False)
+                continue
             self._versions[name] = await trio.to_thread.run_sync(self.kept.version, subject)
             if known := self._versions[name] and self.kept.get(self._key(name), Report):
                 self._take(known, kept=True)
             else:
                 waiting.append(name)
-        serial = not SUITES[self.roster.protocol].concurrent
+        serial = not SUITES[protocol].concurrent
         at_once = min(len(waiting), max(self.jobs // (1 if serial else _JOBS_FOR_A_PROGRAM), 1))
         async with all_of() as nursery:
             for _ in range(at_once):
@@ -65,7 +63,7 @@ class ClassRun:
         reports = tuple(self._reports[name] for name in self.roster.subjects)
         if duel_seed is None:
             return ClassReport(reports)
-        fit = [report.subject for report in reports if not report.not_started]
+        fit = [report.subject for report in reports if report.recipes and not report.not_started]
         return ClassReport(reports, await self._duels(fit, duel_seed))
 
     def _key(self, name: str) -> object:
@@ -87,14 +85,10 @@ class ClassRun:
             except (NoSandbox, Unreachable):
                 raise
             except (HostFault, OSError) as error:
-                # The machine is at fault, so there is no mark, and the next run tries again.
-                report = unchecked(protocol, name, SUITES[protocol].select(self.cases), str(error))
-                excused = tuple(attrs.evolve(case, excused=True) for case in report.cases)
-                report = attrs.evolve(report, cases=excused)
-            else:
-                worth_a_retry = report.not_built and _MACHINE_TROUBLE.search(report.not_started)
-                if self._versions[name] and not worth_a_retry:
-                    self.kept.put(self._key(name), report)
+                report = unscored(order, explain(error))
+            # The next run tries again, since the teacher may have mended the machine meanwhile.
+            if self._versions[name] and not report.doubt:
+                self.kept.put(self._key(name), report)
             self._take(report, kept=False)
 
     async def _duels(self, names: Sequence[str], seed: int) -> tuple[Duel, ...]:
@@ -118,7 +112,10 @@ class ClassRun:
         waiting = tuple(pair for pair in pairings if pair not in duels)
         playing = sorted({name for pair in waiting for name in pair})
         subjects = {name: self.roster.subjects[name] for name in playing}
-        order = DuelOrder(subjects=subjects, pairings=waiting, seed=seed, jobs=self.jobs)
+        recipes = {name: self._reports[name].recipes for name in playing}
+        order = DuelOrder(
+            subjects=subjects, recipes=recipes, pairings=waiting, seed=seed, jobs=self.jobs
+        )
         try:
             await self.duel(order, take)
         except (HostFault, OSError) as error:  # the marks still stand

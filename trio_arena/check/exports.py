@@ -17,6 +17,7 @@ def _fields(report: Report) -> dict[str, Any]:
         "protocol": report.protocol,
         "program": report.subject,
         "score": report.score,
+        "doubt": report.doubt or None,
         "not_started": report.not_started or None,
         "not_built": report.not_built,
         "notes": report.notes,
@@ -91,9 +92,9 @@ def to_junit(results: Report | ClassReport) -> str:
             "testsuite",
             name=report.subject,
             tests=str(len(report.cases)),
-            failures=str(report.count("fail")),
+            failures=str(0 if broken else report.count("fail")),
             errors=str(broken),
-            skipped=str(report.count("skip") - broken),
+            skipped=str(0 if broken else report.count("skip")),
             time=f"{sum(case.seconds for case in report.cases):.3f}",
         )
         for case in report.cases:
@@ -126,7 +127,7 @@ def to_csv(results: ClassReport) -> str:
     ids = [case.id for case in results.reports[0].cases]
     duel_columns = ["duels won", "won by play", "won by forfeit", "duels lost", "false answers"]
     table.writerow(
-        ["name", "score", *ids, *VERDICTS, "started", *duel_columns * bool(results.duels)]
+        ["name", "score", *ids, *VERDICTS, "started", *(duel_columns if results.duels else ())]
     )
     for report in results.reports:
         record = results.record(report.subject)
@@ -138,7 +139,7 @@ def to_csv(results: ClassReport) -> str:
                 *(case.verdict for case in report.cases),
                 *map(report.count, VERDICTS),
                 "no" if report.not_started else "yes",
-                *duels * bool(results.duels),
+                *(duels if results.duels else ()),
             ]
         )
     return "\N{BYTE ORDER MARK}" + out.getvalue()

@@ -9,7 +9,10 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
+import attrs
 import trio
 
 from trio_arena.check import runner
@@ -23,6 +26,7 @@ from trio_arena.programs.commands import python_module
 from trio_arena.programs.faults import NoSandbox
 from trio_arena.programs.process import open_program
 from trio_arena.programs.sandbox import check_sandbox, in_private_network, no_sandbox
+from trio_arena.programs.working_copies import last_changes
 
 _NO_SANDBOX = 3
 
@@ -34,7 +38,7 @@ class CheckFailed(HostFault):
 async def check(order: CheckOrder, on_case: Callable[[], object]) -> Report:
     """Judge a program that is ready to run. Raises `CheckFailed` and `NoSandbox`."""
     if not order.subject.sandbox:
-        return await _check_here(order, on_case)
+        return await _check_unconfined(order, on_case)
     lines: list[bytes] = []
     await _run_apart("check", order, lambda line: lines.append(line) if line else on_case())
     return decode(lines[0], Report)
@@ -51,6 +55,21 @@ async def duel(order: DuelOrder, on_duel: Callable[[Duel], object]) -> None:
         await _run_apart("duel", order, lambda line: on_duel(decode(line, Duel)))
     else:
         await _duel_here(order, on_duel)
+
+
+async def _check_unconfined(order: CheckOrder, on_case: Callable[[], object]) -> Report:
+    """Where all starts share one folder, a program that writes there may trip over itself."""
+    subject = order.subject
+    if subject.running_at or all(subject.place_as(role).is_small for role in subject.roles):
+        return await _check_here(order, on_case)
+    changes = partial(trio.to_thread.run_sync, last_changes, subject.directory or Path())
+    before, report = await changes(), await _check_here(order, on_case)
+    if not (report.failed or report.count("warn")) or await changes() == before:
+        return report
+    alone = attrs.evolve(order, subject=attrs.evolve(subject, alone=True))
+    report = await _check_here(alone, on_case)
+    note = "Files changed in its folder, so it was checked again, one start at a time."
+    return attrs.evolve(report, notes=(*report.notes, note))
 
 
 async def _check_here(order: CheckOrder, on_case: Callable[[], object]) -> Report:

@@ -12,11 +12,14 @@ from typing import TypeVar
 import attrs
 import msgspec
 
+from trio_arena import programs
+from trio_arena.check.hand_in import source_of
 from trio_arena.check.orders import decode, encode
 from trio_arena.check.subject import Subject
 from trio_arena.programs.builds import outside_scripts
 from trio_arena.programs.faults import BadFolder
 from trio_arena.programs.file_lists import list_files, version_of
+from trio_arena.programs.recipes import Recipe
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +53,12 @@ class KeptResults:
         built = bool(subject.build) or not subject.has_command
         outside = sorted(path for path in named if not path.is_relative_to(os.path.abspath(home)))
         try:
-            files = [self._files(home, built), *(self._files(path, False) for path in outside)]
+            if subject.files is None:
+                files = [self._files(home, built), *(self._files(path, False) for path in outside)]
+            elif subject.sandbox:
+                files = [source_of(subject, home, Recipe()).version]
+            else:  # it may use anything there
+                files = [self._files(path, False) for path in (home, *outside)]
             files += outside_scripts(subject.build).values()
         except BadFolder:
             return None
@@ -91,5 +99,5 @@ def _hash(value: object) -> str:
 
 @cache
 def _checker_version() -> str:
-    here = Path(__file__).parent
-    return version_of(here, list_files(here))
+    folders = (Path(__file__).parent, Path(programs.__file__).parent)
+    return "".join(version_of(folder, list_files(folder)) for folder in folders)

@@ -23,6 +23,7 @@ from trio_arena.programs.bubblewrap import Sandbox
 from trio_arena.programs.commands import join_command
 from trio_arena.programs.logs import GameLog
 from trio_arena.programs.process import CannotStart, Program, java_options, open_program
+from trio_arena.programs.working_copies import copy_folder, in_sandboxed_copy
 from trio_arena.text import excerpt, printable
 
 T = TypeVar("T")
@@ -38,10 +39,6 @@ _PROCESSES = 256
 _LARGEST_FILE_MB = 16
 # As in a terminal, so that what it has printed is not lost when it is ended.
 _ENVIRONMENT = {"PYTHONUNBUFFERED": "1"}
-# Its own folder is read-only, and many programs write a log or their files where they run.
-_IN_A_WRITABLE_FOLDER = (
-    'cp -Rs "$0" /tmp/work && cd "/tmp/work${PWD#"$0"}" && PATH="$PATH:." exec "$@"'
-)
 
 
 class Running:
@@ -51,10 +48,15 @@ class Running:
         self.program = program
         #: What the program prints when it leaves on purpose, whatever its exit code.
         self.farewell = ""
+        #: Closes the checker's connections to it. That waits until its last words have been read,
+        #: so that hanging up cannot be what crashed it.
+        self.hang_up: Callable[[], None] = lambda: None
         self._trial = trial
         self._subject = subject
         self._log = log
         self._over_memory = False
+        #: What `crash` was when the checker hung up.
+        self._crash_before_hang_up: str | None = None
         self._stdout = bytearray()
         self._stdout_ended = trio.Event()
 
@@ -74,7 +76,9 @@ class Running:
 
     @property
     def crash(self) -> str:
-        """How the program or one of its threads broke down, or "" if none has."""
+        """How the program or one of its threads broke down before we hung up, or "" if none did."""
+        if self._crash_before_hang_up is not None:
+            return self._crash_before_hang_up
         if self._over_memory:
             return f"it used over {_MEMORY_MB} MB of memory"
         if exception := diagnosis.uncaught_exception(self.stderr):
@@ -112,6 +116,11 @@ class Running:
         if self.exited:
             with trio.move_on_after(_LAST_WORDS_SECONDS * stretch()):
                 await self._stdout_ended.wait()
+
+    async def before_hang_up(self, seconds: float) -> None:
+        """Give the program time to end by itself. Any later crash may be the checker's doing."""
+        await self.wait(seconds * stretch())
+        self._crash_before_hang_up = self.crash
 
     def record_stdout(self, count: int) -> None:
         """Put the last lines of stdout in the transcript."""
@@ -234,11 +243,16 @@ async def launch(
         # Our own servers store games, and must neither find old ones nor leave these behind.
         data = stack.enter_context(scratch_folder())
         log = GameLog(Path(command[0]).name)
+        cwd = subject.directory
+        if subject.copy and subject.sandbox:
+            command = in_sandboxed_copy(command, subject.copy, small=subject.is_small)
+        elif subject.copy and subject.is_small and cwd:
+            own = stack.enter_context(scratch_folder()) / "work"
+            await copy_folder(subject.copy, own)
+            cwd = own / cwd.relative_to(subject.copy)
         opening = open_program(
-            ("/bin/sh", "-c", _IN_A_WRITABLE_FOLDER, str(subject.copy), *command)
-            if subject.sandbox
-            else command,
-            cwd=subject.directory,
+            command,
+            cwd=cwd,
             env={**os.environ, **_ENVIRONMENT, "TRIO_ARENA_DATA": str(data)},
             sandbox=_sandbox(subject, file) if subject.sandbox else None,
             on_log=log.add,
@@ -257,3 +271,5 @@ async def launch(
         except (Breach, Blocked) as ending:
             await running._explain(breach_of(ending))
             raise
+        finally:
+            running.hang_up()

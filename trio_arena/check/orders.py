@@ -7,6 +7,7 @@ import attrs
 import msgspec
 
 from trio_arena.check.subject import Subject
+from trio_arena.programs.recipes import Recipe
 
 T = TypeVar("T")
 
@@ -30,6 +31,8 @@ class DuelOrder:
     """Games between p2p programs that are ready to run."""
 
     subjects: dict[str, Subject]
+    #: By name, how its check started it: one recipe, or one for each role.
+    recipes: dict[str, tuple[Recipe, ...]]
     #: The names of each game's server and client.
     pairings: tuple[tuple[str, str], ...]
     seed: int

@@ -75,6 +75,8 @@ def _findings(report: Report, anchor: str, key: str = "") -> str:
     """The score, then each fault with the cases that it stopped, then the other skips."""
     score = "No score" if report.score is None else f"Score {report.score_text} of 100"
     parts = [f"<p class=summary>{score}: {report.summary}</p>\n"]
+    if report.doubt:
+        parts.append(f"<p>{_prose(f'The teacher must look at this one: {report.doubt}.')}</p>\n")
     if report.notes:
         parts.append(f"<ul>{''.join(f'<li>{_prose(note)}' for note in report.notes)}</ul>\n")
     if report.not_started:

@@ -7,6 +7,9 @@ from typing import Literal
 
 import attrs
 
+from trio_arena.check.subject import Role
+from trio_arena.programs.recipes import Recipe
+
 Verdict = Literal["pass", "warn", "fail", "skip"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "warn", "fail", "skip")
 
@@ -85,12 +88,29 @@ class Report:
     #: The command, the address, or a student's name.
     subject: str
     cases: tuple[CaseResult, ...]
-    #: Why the program could not be started, and its last words. Every case is then skipped.
+    #: Why the program could not be started, and its last words. No case is then tried.
     not_started: str = ""
     #: Whether it was the build that failed.
     not_built: bool = False
     #: What the checker found out about building and driving the program.
     notes: tuple[str, ...] = ()
+    #: Why it has no score, if that needs the teacher.
+    doubt: str = ""
+    #: Keys of a class file that may settle that, each with a value to start from.
+    settings: tuple[tuple[str, str], ...] = ()
+    #: The teacher's own mark, in place of a check.
+    given_score: float | None = None
+    #: How the program was started: one recipe, or one for each role.
+    recipes: tuple[Recipe, ...] = ()
+    #: The roles in which a p2p program said anything.
+    roles: tuple[Role, ...] = ()
+
+    def in_doubt(self, why: str) -> "Report":
+        """The same report with no score. A program that never ran has then failed no case."""
+        cases = self.cases
+        if self.not_started:
+            cases = tuple(attrs.evolve(c, verdict="skip", cause="", excused=True) for c in cases)
+        return attrs.evolve(self, doubt=why, cases=cases)
 
     def weighted(self, weights: Mapping[str, float]) -> "Report":
         """The same report with other weights for the cases of these ids."""
@@ -103,8 +123,10 @@ class Report:
 
     @property
     def score(self) -> float | None:
-        """From 0 to 100, to one decimal, or None if no case that was judged has any weight."""
-        if not any(case.worth for case in self.cases):
+        """From 0 to 100, to one decimal. None if in `doubt`, or if nothing of weight was judged."""
+        if self.given_score is not None:
+            return self.given_score
+        if self.doubt or not any(case.worth for case in self.cases):
             return None
         score = round(self.points(math.fsum(case.earned for case in self.cases)), 1)
         return float(score if all(c.earned == c.worth for c in self.cases) else min(score, 99.9))
@@ -126,10 +148,12 @@ class Report:
 
     @property
     def failed(self) -> bool:
-        return bool(self.not_started or self.count("fail"))
+        return bool(self.not_started or self.doubt or self.count("fail"))
 
     @property
     def summary(self) -> str:
+        if self.given_score is not None:
+            return "marked by the teacher"
         if self.not_started:
             return f"could not be {'built' if self.not_built else 'started'}"
         words = ("passed", "warned", "failed", "skipped")

@@ -1,8 +1,8 @@
 """Reading a class file: the protocol, the weights, and each student's files and settings."""
 
-import glob
 import os
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from trio_arena.check.cases import Suite, UnknownCase
+from trio_arena.check.students import find_submissions, student_name
 from trio_arena.check.subject import (
     LONGEST_SECONDS,
     MAP_FORMS,
@@ -21,17 +22,16 @@ from trio_arena.check.subject import (
     fill,
 )
 from trio_arena.check.suites import SUITES
-from trio_arena.programs.archives import ARCHIVE
-from trio_arena.programs.commands import split_command
-from trio_arena.programs.recipes import SOURCE_ENDINGS
-from trio_arena.text import BadText, canonical_name, check_name, printable
+from trio_arena.programs.commands import is_inside, split_command
+from trio_arena.text import BadText, printable
 from trio_arena.toml_files import Entries, Flag, Table, Text, choose, convert, plain_word, read_toml
 
 _MOST_STUDENTS = 5000
-_LONGEST_NAME = 100
 _HEAVIEST = 1000
-_P2P_KEYS = ("role", "map-form", "client-args", "type-shots", "server-command", "client-command")
-_LITTER = ("__MACOSX", "__pycache__")
+_P2P_KEYS = (
+    "role", "map-form", "client-args", "type-shots", "server-command", "client-command",
+    "client-main",
+)  # fmt: skip
 
 _Words = Annotated[str | list[str], Meta(description='text in "quotes", or a list of texts')]
 _Seconds = Annotated[
@@ -58,6 +58,9 @@ class _Settings(Table, frozen=True, kw_only=True):
 
 class _ProgramTable(_Settings, frozen=True, kw_only=True):
     name: Annotated[str | int, Meta(description='text in "quotes"')]
+    main: Text | None = None
+    client_main: Text | None = None
+    score: Annotated[float, Meta(ge=0, le=100, description="a number from 0 to 100")] | None = None
 
 
 class _ClassTable(_Settings, frozen=True, kw_only=True):
@@ -82,6 +85,8 @@ class Roster:
     weights: dict[str, float] = attrs.Factory(dict)
     #: The files that `submissions` matches, but that are no programs.
     left_out: tuple[str, ...] = ()
+    #: By name, the marks that the teacher gives in place of a check.
+    scores: dict[str, float] = attrs.Factory(dict)
 
 
 def results_folder(class_file: Path) -> Path:
@@ -89,11 +94,14 @@ def results_folder(class_file: Path) -> Path:
     return class_file.with_name(f"{class_file.stem}-results")
 
 
-def read_roster(path: Path, *, sandbox: bool | None = None) -> Roster:
-    """Raises `BadRoster`. A `sandbox` takes the place of the file's own."""
+def read_roster(path: Path, spare: Path, *, sandbox: bool | None = None) -> Roster:
+    """Raises `BadRoster`. A `sandbox` takes the place of the file's own.
+
+    A course site's download is sorted by student into the folder `spare`.
+    """
     try:
         # Text pasted from a web page has no-break spaces, which would glue a command's words.
-        return _roster(read_toml(path, plain_spaces=True), path.absolute(), sandbox)
+        return _roster(read_toml(path, plain_spaces=True), path.absolute(), spare, sandbox)
     except BadText as error:
         raise BadRoster(printable(f"{path}: {error}")) from None
 
@@ -101,36 +109,39 @@ def read_roster(path: Path, *, sandbox: bool | None = None) -> Roster:
 def read_weights(suite: Suite[Any], given: Iterable[tuple[str, object]]) -> dict[str, float]:
     """Weights by case id, from keys such as `14`, `p2p-14`, `29-37` and `default`.
 
-    A key for fewer cases wins over one for more. Raises `BadRoster`.
+    `default` multiplies the usual weights. Of the other keys, one for fewer cases wins over one
+    for more. Raises `BadRoster`.
     """
-    groups = []
+    groups, weights = [], {}
     for key, weight in given:
         if type(weight) is bool or not (
             isinstance(weight, int | float) and 0 <= weight <= _HEAVIEST
         ):
             raise BadRoster(f"the weight of `{key}` must be a number from 0 to {_HEAVIEST}")
-        groups.append((_case_ids(suite, key), float(weight)))
+        if key.strip().lower() == "default":
+            weights = {case.id: float(weight * case.weight) for case in suite.cases if case.weight}
+        else:
+            groups.append((_case_ids(suite, key), float(weight)))
     groups.sort(key=lambda group: -len(group[0]))
-    weights = {case_id: weight for ids, weight in groups for case_id in ids}
-    if not any(weights.get(case.id, not case.advice) for case in suite.cases):
+    weights |= {case_id: weight for ids, weight in groups for case_id in ids}
+    if not any(weights.get(case.id, case.weight) for case in suite.cases):
         raise BadRoster("every weight is 0")
     return weights
 
 
 def _case_ids(suite: Suite[Any], key: str) -> list[str]:
-    key = key.strip().lower().replace(f"{suite.protocol}-", "")
-    if key == "default":
-        return [case.id for case in suite.cases if not case.advice]
     try:
         return [case.id for case in suite.select([key])]
     except UnknownCase as error:
         raise BadRoster(f"weights: {error}") from None
 
 
-def _roster(given: dict[str, Any], path: Path, sandbox: bool | None) -> Roster:
+def _roster(given: dict[str, Any], path: Path, spare: Path, sandbox: bool | None) -> Roster:
     table = convert(given, _ClassTable)
     protocol = choose(table.protocol, SUITES, "protocol")
-    found, left_out = _submissions(table.submissions, path) if table.submissions else ({}, [])
+    found, left_out = dict[str, Path](), list[str]()
+    if table.submissions:
+        found, left_out = find_submissions(table.submissions, path, results_folder(path), spare)
     if not (table.program or found):
         raise BadRoster('it needs a [[program]] table for each student, or `submissions = "DIR/*"`')
     if len(table.program) + len(found) > _MOST_STUDENTS:
@@ -138,12 +149,17 @@ def _roster(given: dict[str, Any], path: Path, sandbox: bool | None) -> Roster:
     known = {field.encode_name for field in msgspec.structs.fields(_Settings)}
     shared = {plain_word(key): value for key, value in given.items() if plain_word(key) in known}
 
+    scores: dict[str, float] = {}
+
     def subject(own: dict[str, Any]) -> tuple[str, Subject]:
         own = shared | {plain_word(key): value for key, value in own.items()}
         settings = convert(own, _ProgramTable)
-        name = _name(str(settings.name))
+        name = student_name(str(settings.name))
         if protocol != "p2p" and (stray := own.keys() & _P2P_KEYS):
             raise BadRoster(f"`{min(stray)}` is for p2p only")
+        if settings.score is not None:
+            scores[name] = settings.score
+            return name, Subject()
         if found and name not in found and settings.directory is None:
             raise BadRoster(f"{name} is not among the submissions, and has no `directory`")
         made = _subject(name, settings, path.parent, found.get(name))
@@ -159,45 +175,11 @@ def _roster(given: dict[str, Any], path: Path, sandbox: bool | None) -> Roster:
             raise BadRoster(f"program {number}: {error}") from None
     subjects = {name: listed.get(name) or subject({"name": name})[1] for name in found} | listed
     weights = read_weights(SUITES[protocol], table.weights.items())
-    return Roster(protocol, subjects, weights, tuple(left_out))
+    _keep_apart(subjects, found)
+    return Roster(protocol, subjects, weights, tuple(left_out), scores)
 
 
-def _submissions(pattern: str, class_file: Path) -> tuple[dict[str, Path], list[str]]:
-    """Each student's folder or file, and the matches that are no programs.
-
-    A student's name is what the pattern's first wildcard stands for.
-    """
-    parts = Path(pattern.strip().replace("\\", "/")).expanduser().parts
-    if not any(map(glob.has_magic, parts)):
-        parts += ("*",)
-    place = next(number for number, part in enumerate(parts) if glob.has_magic(part))
-    found, left_out, results = dict[str, Path](), [], results_folder(class_file)
-    for match in sorted(glob.glob(os.path.join(*parts), root_dir=class_file.parent), key=str.lower):
-        path, named = class_file.parent / match, Path(match).parts[place]
-        if named in _LITTER or path == class_file or results in (path, path.parent / path.stem):
-            continue
-        if not path.is_dir():
-            archive = ARCHIVE.search(path.name)
-            if not (archive or path.suffix.lower() in (*SOURCE_ENDINGS, ".jar")):
-                left_out.append(printable(match))
-                continue
-            if place == len(parts) - 1:
-                named = path.name[: archive.start()] if archive else path.stem
-        name = _name(printable(named)[:_LONGEST_NAME])
-        if name in found:
-            raise BadRoster(f"{name} has two submissions: {found[name].name} and {path.name}")
-        found[name] = path
-    if not found:
-        raise BadRoster(f"`submissions`: {os.path.join(*parts)} matches no folder or program")
-    return found, left_out
-
-
-def _name(name: str) -> str:
-    # macOS stores the accents of a folder's name apart from their letters.
-    return canonical_name(check_name(name, _LONGEST_NAME).strip())
-
-
-def _subject(name: str, settings: _Settings, folder: Path, submitted: Path | None) -> Subject:
+def _subject(name: str, settings: _ProgramTable, folder: Path, submitted: Path | None) -> Subject:
     role = choose(settings.role or "both", ("both", *ROLES), "role")
     form = settings.map_form and choose(settings.map_form, MAP_FORMS, "map-form")
     build, directory = settings.build, folder / fill([settings.directory or "."], name=name)[0]
@@ -206,6 +188,8 @@ def _subject(name: str, settings: _Settings, folder: Path, submitted: Path | Non
         # A name is never put into a line that a shell runs, since a student chose it.
         build=build if isinstance(build, str) else tuple(build),
         directory=submitted if submitted and settings.directory is None else directory,
+        main=_path(settings.main),
+        client_main=_path(settings.client_main),
         patience=settings.patience,
         start_seconds=settings.start_seconds,
         roles=tuple(each for each in ROLES if role in (each, "both")),
@@ -215,9 +199,46 @@ def _subject(name: str, settings: _Settings, folder: Path, submitted: Path | Non
         client_command=tuple(fill(_words(settings.client_command), name=name)),
         client_args=_words(settings.client_args),
     )
-    if not (subject.has_command or submitted or settings.directory):
-        raise BadRoster("`command` is missing")
-    return subject
+    if subject.client_main and not subject.main:
+        raise BadRoster("`client-main` needs `main`, for the server")
+    if submitted or settings.directory:
+        return subject
+    if subject.main or not subject.has_command:
+        raise BadRoster("`main` needs `directory`" if subject.main else "`command` is missing")
+    return attrs.evolve(subject, files=_own_folders(name, subject, folder))
+
+
+def _path(text: str | None) -> str:
+    return (text or "").replace("\\", "/").removeprefix("./")
+
+
+def _own_folders(name: str, subject: Subject, folder: Path) -> tuple[str, ...]:
+    """The folders with the program's own name, on the paths that its build and commands have."""
+    build = subject.build.split() if isinstance(subject.build, str) else subject.build
+    own = set()
+    for word in chain(build, *subject.commands.values()):
+        for path in map(Path, word.strip("\"';").split(os.pathsep)):
+            if name in path.parts:
+                own.add(Path(*path.parts[: path.parts.index(name) + 1]))
+    inside = (path for path in own if os.path.isdir(folder / path) and is_inside(str(path), folder))
+    return tuple(sorted(Path(os.path.relpath(folder / path, folder)).as_posix() for path in inside))
+
+
+def _keep_apart(subjects: dict[str, Subject], submitted: dict[str, Path]) -> None:
+    """Refuse a `directory` that holds another student's work, which the sandbox would show."""
+    homes = {
+        name: subject.directory.resolve()
+        for name, subject in subjects.items()
+        if subject.directory and subject.files is None
+    }
+    owners = {home: name for name, home in homes.items() if subjects[name].sandbox}
+    for name, work in (*homes.items(), *submitted.items()):
+        for above in work.resolve().parents:
+            if owners.get(above, name) != name:
+                raise BadRoster(
+                    f"the `directory` of {owners[above]} holds the work of {name}, which "
+                    "its program could then read; give it a folder of its own"
+                )
 
 
 def _words(command: str | list[str]) -> tuple[str, ...]:

@@ -31,7 +31,8 @@ async def check(
 
     async def judge(case: Case[Stage], prepared: Preparation[Stage]) -> Trial | None:
         trial = None
-        alone = subject.running_at or prepared.subject.fixed_port or not suite.concurrent
+        alone = subject.running_at or subject.alone or prepared.subject.fixed_port
+        alone = alone or not suite.concurrent
         if case.fresh and subject.running_at is not None:
             reason = "It needs a server that is started afresh."
             results[case.id] = attrs.evolve(_skipped(case, reason), excused=True)
@@ -58,18 +59,31 @@ async def check(
         for case in waiting:
             nursery.start_soon(judge, case, prepared)
     ordered = assign_causes([results[case.id] for case in cases])
-    return Report(protocol=suite.protocol, subject=name, cases=ordered, notes=prepared.notes)
+    notes, roles = prepared.notes, prepared.roles
+    return Report(protocol=suite.protocol, subject=name, cases=ordered, notes=notes, roles=roles)
 
 
 def unchecked(
     protocol: str, name: str, cases: Sequence[Case[Any]], why: str, *, not_built: bool = False
 ) -> Report:
-    """The report on a program that could not be started, or not even built."""
+    """The report on a program that could not be started, or not even built.
+
+    Its first case fails, as the cause of all the others.
+    """
     reason = f"The program could not be {'built' if not_built else 'started'}."
-    skipped = tuple(_skipped(case, reason) for case in cases)
+    first, *others = (_skipped(case, reason) for case in cases)
+    results = [attrs.evolve(first, verdict="fail")]
+    results += [attrs.evolve(each, cause=first.id) for each in others]
     return Report(
-        protocol=protocol, subject=name, cases=skipped, not_started=why, not_built=not_built
+        protocol=protocol, subject=name, cases=tuple(results), not_started=why, not_built=not_built
     )
+
+
+def marked_by_hand(protocol: str, name: str, cases: Sequence[Case[Any]], score: float) -> Report:
+    """The report on a program whose score the class file gives."""
+    reason = "The teacher has given the score."
+    skipped = tuple(attrs.evolve(_skipped(case, reason), excused=True) for case in cases)
+    return Report(protocol=protocol, subject=name, cases=skipped, given_score=score)
 
 
 def _port_turn(subject: Subject) -> AbstractAsyncContextManager[None]:
@@ -91,7 +105,7 @@ def _skipped(case: Case[Any], reason: str = "") -> CaseResult:
         verdict="skip",
         reason=reason,
         advice=case.advice,
-        weight=0 if case.advice else 1,
+        weight=case.weight,
     )
 
 
@@ -99,7 +113,8 @@ def _result(case: Case[Any], trial: Trial, seconds: float) -> CaseResult:
     result = attrs.evolve(_skipped(case), transcript=trial.transcript, seconds=round(seconds, 3))
     match trial.ending:
         case Blocked(breach=breach) if breach.case != case.number:
-            return attrs.evolve(result, finding=breach.finding)
+            cause = f"{case.id.rpartition('-')[0]}-{breach.case:02}" if breach.case else ""
+            return attrs.evolve(result, finding=breach.finding, cause=cause)
         case Blocked(breach=breach) | (Breach() as breach):
             verdict: Verdict = "warn" if case.advice else "fail"
             return attrs.evolve(result, verdict=verdict, finding=breach.finding)

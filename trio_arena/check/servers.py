@@ -18,7 +18,12 @@ from trio_arena.check.subject import Subject, fill, mentions
 from trio_arena.check.trial import Trial, hold_trial
 from trio_arena.net.addresses import LOOPBACK, NetError, address, dial
 
-_PORT_FORMS = (("{port}",), ("--port", "{port}"), ("-port", "{port}"), ("-p", "{port}"))
+#: The arguments that may give a server its port, each with how a report says that.
+_PORT_FORMS: dict[tuple[str, ...], str] = {
+    ("{port}",): "as its only argument",
+    **{(flag, "{port}"): f"after `{flag}`" for flag in ("--port", "-port", "-p")},
+    ("{host}", "{port}"): "after its host",
+}
 _POLL_SECONDS = 0.05
 # A system keeps a closed connection's port from a plain `bind` for up to a minute.
 _LINGERING_SECONDS = 65
@@ -74,11 +79,9 @@ async def open_server(trial: Trial) -> AsyncIterator[LaunchedServer]:
         command = fill(subject.command, host=LOOPBACK, port=port)
         async with launch(trial, subject, command) as running:
             server = LaunchedServer(trial, LOOPBACK, port, running)
-            try:
-                yield server
-            finally:
-                if subject.fixed_port:
-                    server._free_the_port()
+            if subject.fixed_port:
+                running.hang_up = server._free_the_port
+            yield server
 
 
 async def _until_free(port: int) -> None:
@@ -130,8 +133,7 @@ def as_a_server(staging: Staging[Stage], *, usual_port: int) -> Prepare[Stage]:
                 probe = _Probe(told, None if form else usual_port)
                 trial = await hold_trial(subject, probe.run)
                 if probe.obeys:
-                    how = f"after `{form[0]}`" if len(form) == 2 else "as its only argument"
-                    note = f"It takes its port {how}."
+                    note = f"It takes its port {_PORT_FORMS[form]}."
                     return Preparation(staging, probe.subject, (note,))
                 if trial.timed_out or trial.hopeless:
                     break

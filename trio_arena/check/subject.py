@@ -26,8 +26,17 @@ class Subject:
     command: tuple[str, ...] = ()
     #: The program's folder. Before it is built, this may also be a zip archive or a single file.
     directory: Path | None = None
+    #: If `directory` is shared with other programs, the folders in it that are this one's. Beside
+    #: those it has only the files that its commands name.
+    files: tuple[str, ...] | None = None
+    #: The file that it starts in, as a path from the top of its files, if the user has said so.
+    main: str = ""
     #: Once it is built, the copy of its files, which is `directory` or a folder above that.
     copy: Path | None = None
+    #: Whether that copy is small enough to be copied again for each start.
+    is_small: bool = False
+    #: Whether it must never run twice at once, since it writes files in a folder that is shared.
+    alone: bool = False
     #: A line for the shell, or words, to be run once on a copy of `directory`.
     build: str | tuple[str, ...] = ()
     #: The host and port of a server that is already running, in place of a command.
@@ -48,6 +57,12 @@ class Subject:
     #: In place of `command`, in that role.
     server_command: tuple[str, ...] = ()
     client_command: tuple[str, ...] = ()
+    #: For a client that is a program of its own: its `main`, and then the subject that it is.
+    client_main: str = ""
+    client: "Subject | None" = None
+    #: In place of the three flags, in that role.
+    server_form: tuple[str, ...] = ()
+    client_form: tuple[str, ...] = ()
     #: Added to the command, in that role.
     server_args: tuple[str, ...] = ()
     client_args: tuple[str, ...] = ()
@@ -66,12 +81,27 @@ class Subject:
         fields = ("command", "server_command", "client_command", "client_args")
         return {field: getattr(self, field) for field in fields}
 
+    @property
+    def command_with_port(self) -> tuple[str, ...]:
+        return self.command if mentions(self.command, "port") else (*self.command, "{port}")
+
+    def with_client(self, client: "Subject") -> "Subject":
+        return attrs.evolve(self, client=client)
+
+    def place_as(self, role: Role) -> "Subject":
+        """The subject that has the command and the folder for this role."""
+        return self.client if self.client and role == "client" else self
+
     def command_as(self, role: Role) -> tuple[str, ...]:
         """The command of a p2p program, with its placeholders yet to be filled."""
-        command = (self.server_command if role == "server" else self.client_command) or self.command
+        own, form, more = {
+            "server": (self.server_command, self.server_form, self.server_args),
+            "client": (self.client_command, self.client_form, self.client_args),
+        }[role]
+        command = own or self.place_as(role).command
         if not any(mentions(command, flag) for flag in _FLAGS):
-            command += tuple(word for f in _FLAGS for word in (self.dashes + f, f"{{{f}}}"))
-        return command + (self.server_args if role == "server" else self.client_args)
+            command += form or tuple(w for f in _FLAGS for w in (self.dashes + f, f"{{{f}}}"))
+        return command + more
 
 
 def mentions(command: Sequence[str], placeholder: str) -> bool:

@@ -12,6 +12,7 @@ from trio_arena.check.diagnosis import cannot_run
 from trio_arena.check.results import Finding, Moment
 from trio_arena.check.subject import Subject
 from trio_arena.net.tasks import background
+from trio_arena.programs.cores import core_share
 
 _FIRST_MOMENTS = 8
 _LAST_MOMENTS = 56
@@ -28,7 +29,7 @@ _SLACKS = (1, 3, 6)
 def stretch() -> float:
     """How many times longer than usual a program may need, with the machine as busy as it is."""
     load = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0
-    return min(max(load / (os.cpu_count() or 1), 1), _MOST_STRETCH)
+    return min(max(max(load, 1) / core_share(), 1), _MOST_STRETCH)
 
 
 class Unreachable(Exception):

@@ -1,6 +1,7 @@
 """What `trio-arena check` prints and writes."""
 
 import itertools
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -56,9 +57,32 @@ def print_omissions(roster: Roster, cases_run: int) -> None:
         )
 
 
+def print_doubts(results: ClassReport, class_file: Path) -> None:
+    """List those who have no score, as lines that can be pasted into the class file."""
+    if not (waiting := [report for report in results.reports if report.doubt]):
+        return
+    lines = [
+        f"\n# No score yet for {len(waiting)} of {len(results.reports)}. For each, install what "
+        f"is missing, or paste its lines into {printable(class_file.name)}",
+        "# and take the # off those that you correct. Then run this again.",
+    ]
+    for report in waiting:
+        lines += ["", f"# {report.subject}: {report.doubt}", "[[program]]"]
+        for key, value in (("name", report.subject), *report.settings):
+            line = f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            lines.append(line if key in ("name", "main") else f"# {line}")
+        lines.append("# score = 0")
+    click.echo("\n".join(lines), err=True)
+
+
 def print_cases(cases: Sequence[Case[Any]]) -> None:
     for case in cases:
-        notes = ["warning only"] * case.advice + ["not with --connect"] * case.fresh
+        facts = {
+            "warning only": case.advice,
+            "not with --connect": case.fresh,
+            f"weighs {case.weight:g}": case.weight > 1,
+        }
+        notes = [note for note, holds in facts.items() if holds]
         click.echo(f"{case.id}  {case.title}" + (f"  ({', '.join(notes)})" if notes else ""))
 
 
@@ -85,6 +109,8 @@ def print_report(report: Report, *, in_full: bool) -> None:
     for note in report.notes:
         click.echo(note)
     click.echo(f"Score: {report.score_text}" + ("" if report.score is None else " of 100"))
+    if report.doubt:
+        click.echo(f"There is no score, as {report.doubt}.")
     click.echo(report.summary)
     failures = [case.id for case in report.cases if case.verdict == "fail"]
     if failures and not in_full:

@@ -3,24 +3,22 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import attrs
 import trio
 
 from trio_arena.check.classroom import ClassRun
+from trio_arena.check.hand_in import source_of
 from trio_arena.check.orders import CheckOrder, DuelOrder, decode, encode
 from trio_arena.check.results import Duel, Report
-from trio_arena.check.runner import unchecked
 from trio_arena.check.subject import Subject
-from trio_arena.check.suites import SUITES
+from trio_arena.check.submission import not_found
 from trio_arena.cluster.job import Cluster, Job, NoFitWorker, open_job
 from trio_arena.cluster.messages import Check, Checked, Played, Unfit
 from trio_arena.net.tasks import all_of
 from trio_arena.programs.faults import BadFolder
 from trio_arena.programs.recipes import Recipe
-from trio_arena.programs.sources import folder_source
 from trio_arena.text import printable
 
 # Most of a case is waiting, so two of a program's fit on one thread.
@@ -48,8 +46,7 @@ class _ClusterChecks:
         try:
             subject, archive = await self._pack(order.subject)
         except BadFolder as error:
-            cases = SUITES[order.protocol].select(order.cases)
-            return unchecked(order.protocol, order.name, cases, str(error), not_built=True)
+            return not_found(order, error)
         sent = attrs.evolve(order, subject=subject, jobs=min(order.jobs, _CASES_AT_ONCE))
         task, doubt = Check(encode(sent), duel=False), partial(_not_started, order.name)
         answer, totals = await self._job.carry_out(task, [archive], [order.name], doubt)
@@ -76,7 +73,11 @@ class _ClusterChecks:
             *[await self._pack(order.subjects[name]) for name in pair], strict=True
         )
         sent = attrs.evolve(
-            order, subjects=dict(zip(pair, subjects, strict=True)), pairings=(pair,), jobs=1
+            order,
+            subjects=dict(zip(pair, subjects, strict=True)),
+            recipes={name: order.recipes[name] for name in pair},
+            pairings=(pair,),
+            jobs=1,
         )
         both = " and ".join(pair)
         try:
@@ -96,8 +97,7 @@ class _ClusterChecks:
             home = subject.directory or Path()
             # Whatever has a build leaves its old build output behind.
             recipe = Recipe(build=subject.build or (None if subject.has_command else ""))
-            words = chain(*subject.commands.values())
-            source = await trio.to_thread.run_sync(folder_source, home, recipe, words)
+            source = await trio.to_thread.run_sync(source_of, subject, home, recipe)
             commands = subject.commands
             for field, command in commands.items():
                 sent = await self._job.pack(source.running(command))
@@ -112,7 +112,8 @@ class _ClusterChecks:
 
 def _not_started(name: str, answer: Played | Checked) -> Unfit | None:
     assert isinstance(answer, Checked)
-    cause = decode(answer.results[0], Report).not_started.partition("\n")[0]
+    report = decode(answer.results[0], Report)
+    cause = report.doubt or report.not_started.partition("\n")[0]
     return Unfit(name, cause) if cause else None
 
 

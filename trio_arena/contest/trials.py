@@ -7,11 +7,14 @@ from trio_arena.contest.contest import Contest
 from trio_arena.leagues.trials import try_out
 from trio_arena.programs.builds import prepare
 from trio_arena.programs.faults import BuildFailed, MissingRuntime
+from trio_arena.programs.needs import Needs
 from trio_arena.referee.orders import WorkerConfig
 from trio_arena.referee.pool import OpenPool
 from trio_arena.store.submissions import Submission
+from trio_arena.text import printable
 
 BUILDING, TRIAL = "building", "trial"
+_ACCEPTED = "Accepted: it played a trial game to the end in each seat."
 
 
 def for_its_author(log: str) -> str:
@@ -30,24 +33,39 @@ async def try_version(
 
     Whatever it raises is no fault of the bot, which is still waiting then.
     """
-    said, accepted = [], False
     tell_step(BUILDING)
     spec = (await contest.unpack(submission)).spec
     assert spec.source is not None
+    main, limits = spec.source.recipe.main, config.bot_limits.build_for(spec)
+    said, refusal = [f"It starts in {printable(main)}." if main else ""], ""
     try:
-        said.append((await prepare(spec.source, config.bot_limits.build_for(spec))).log)
+        said.append((await prepare(spec.source, limits)).log)
     except BuildFailed as error:
-        said += [error.log, f"Not accepted: {error.reason}"]
+        said.append(error.log)
+        refusal = error.reason
     else:
         tell_step(TRIAL)
         async with open_pool(config, 1) as pool:
             trials = await try_out(pool, [spec], contest.file.settings.new_game().seats or 2)
         if trials.left_out:
             raise MissingRuntime(trials.left_out[spec.name])
-        if (forfeit := trials.forfeits.get(spec.name)) is None:
-            said.append("Accepted: it played a trial game to the end in each seat.")
-            accepted = True
-        else:
-            said += [*forfeit.log, f"Not accepted: it failed its trial game: {forfeit.sentence}"]
+        if forfeit := trials.forfeits.get(spec.name):
+            said += forfeit.log
+            refusal = f"it failed its trial game: {forfeit.sentence}"
+    said.append(await _unmet_needs(Needs(spec.source, sandbox=limits.sandbox), bool(refusal)))
+    said.append(f"Not accepted: {refusal}" if refusal else _ACCEPTED)
     log = for_its_author("\n".join(filter(None, said)))
-    await contest.submissions.decide(submission, log, accepted=accepted)
+    await contest.submissions.decide(submission, log, accepted=not refusal)
+
+
+async def _unmet_needs(needs: Needs, has_failed: bool) -> str:
+    """What the server lacks, for an author who has only a browser and can install nothing there."""
+    if unmet := await needs.unmet_requirements():
+        return printable(
+            f"Your requirements.txt asks for {', '.join(unmet)}, which this server does not have. "
+            "It installs nothing for a bot. Do without that, put the library's folder into your "
+            "zip beside your code, or ask your teacher to install it and then hand in again."
+        )
+    if has_failed and (cause := await needs.shortfall() or await needs.suspicion()):
+        return f"This may be why: {cause.partition(';')[0]}. Your teacher can tell you more."
+    return ""

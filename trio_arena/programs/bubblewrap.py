@@ -146,7 +146,9 @@ def _environment(sandbox: Sandbox) -> dict[str, str]:
     env["PYTHONPATH"] = os.pathsep.join(map(str, _user_site()))
     if not _PRODUCT.is_relative_to(sys.prefix):
         env["PYTHONPATH"] = os.pathsep.join(map(str, [_PRODUCT.parent, *_user_site()]))
-    return {**env, **sandbox.env}
+    # Java looks its home up among the system's users, and takes no notice of HOME.
+    java = f"{sandbox.env.get('JAVA_TOOL_OPTIONS', '-XX:-UsePerfData')} -Duser.home=/tmp"
+    return {**env, **sandbox.env, "JAVA_TOOL_OPTIONS": java}
 
 
 def _as_nobody(bwrap: str, mounts: Sequence[str]) -> list[str]:

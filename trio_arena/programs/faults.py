@@ -14,9 +14,12 @@ class BadFolder(BadProgram):
 
 
 class BuildFailed(BadProgram):
-    """A build failed by its own fault. The message has the reason, and then what it wrote."""
+    """A build failed, and the machine lacks nothing that it declares.
 
-    def __init__(self, reason: str, log: str) -> None:
+    The message has the reason, and then what the build wrote.
+    """
+
+    def __init__(self, reason: str, log: str, *, by_itself: bool = False) -> None:
         lines = log.splitlines()
         if len(lines) > 2 * _SHOWN_LINES:
             lines[_SHOWN_LINES:-_SHOWN_LINES] = ["..."]
@@ -24,10 +27,12 @@ class BuildFailed(BadProgram):
         self.reason = reason
         #: All that is kept of the compiler's words, safe in a terminal.
         self.log = log
+        #: Whether it ended with an error of its own, and not by a signal or at one of our limits.
+        self.by_itself = by_itself
 
 
 class MissingRuntime(HostFault):
-    """This machine lacks a compiler or a runtime."""
+    """This machine lacks a compiler, a runtime or a library, or has one that is too old."""
 
 
 class NoSandbox(HostFault):

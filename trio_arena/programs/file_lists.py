@@ -23,8 +23,10 @@ from trio_arena.text import printable
 LITTER = re.compile(
     r"\.(git|hg|svn|idea|vscode|gradle|cache|venv|tox|ipynb_checkpoints|DS_Store|\w+_cache)"
     r"|venv|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|\._.*|.*\.(pyc|swp)|.*~"
-    r"|arena\.sqlite3.*"
+    r"|arena\.sqlite3.*|.*Zone\.Identifier"
 )
+#: The file by which a folder of any name is one of Python's virtual environments.
+VENV_MARK = "pyvenv.cfg"
 _OUTPUT_FOLDERS = re.compile(r"build|target|out|obj|cmake-build-.*")
 _OUTPUT_ENDINGS = (".o", ".obj", ".class", ".exe", ".pdb")
 # How a compiled program begins on Linux and on macOS, where its name has no ending to tell by.
@@ -55,11 +57,12 @@ def list_files(
 ) -> list[str]:
     """The files that make up `folder`, as sorted relative paths with forward slashes.
 
-    Version control, caches and data folders are left out. So is the usual build output, if the
-    folder is to be `built`: without a build, compiled files may be all that there is to run.
+    Version control, caches, data folders and links that lead out of it are left out. So is the
+    usual build output, if the folder is to be `built`: without a build, compiled files may be all
+    that there is to run.
 
     Raises:
-        BadFolder: It is missing or too large, or has a link that leads out of it.
+        BadFolder: It is missing or too large.
     """
     if not os.path.isdir(folder):
         raise BadFolder(printable(f"there is no folder {str(folder)!r}"))
@@ -129,17 +132,18 @@ def _walk(folder: Path, root: Path, built: bool, depth: int) -> Iterator[Path]:
         if LITTER.fullmatch(path.name) or (built and _is_output(path, depth)):
             continue
         if path.is_symlink():
-            if not Path(os.path.realpath(path)).is_relative_to(root):
-                raise BadFolder(f"{path.name!r} is a link that leads out of the folder")
-            if path.is_file():
+            if Path(os.path.realpath(path)).is_relative_to(root) and os.path.isfile(path):
                 yield path
-        elif path.is_dir() and not (path / "arena.sqlite3").exists():
-            yield from _walk(path, root, built, depth + 1)
+        elif path.is_dir():
+            if not any(os.path.exists(path / mark) for mark in ("arena.sqlite3", VENV_MARK)):
+                yield from _walk(path, root, built, depth + 1)
         elif path.is_file():
             yield path
 
 
 def _is_output(path: Path, depth: int) -> bool:
+    if path.is_symlink():
+        return False
     if path.is_dir():
         return depth == 0 and bool(_OUTPUT_FOLDERS.fullmatch(path.name))
     if path.suffix in ("", ".out") and path.is_file():

@@ -56,6 +56,7 @@ _EXITS: Hints = (
      "it opens a file that is not there, perhaps by a path of its author's machine"),
     (r"Permission denied", "a file may not be read or run, so check its mode (chmod a+rx)"),
     (r"(\S+): (?:command )?not found", "{0} is not installed, or is misspelt"),
+    (r"Non-UTF-8 code|unmappable character", "save its source as UTF-8"),
     (r"SyntaxError|IndentationError|TabError|compilation failed", "its source has a mistake"),
 )  # fmt: skip
 _SIGNALS = {

@@ -48,7 +48,7 @@ kill -s KILL 0
 """
 # Every descendant inherits this variable, so one that has left the group can still be found.
 _MARK = "TRIO_ARENA_PROGRAM"
-_JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:-UsePerfData -Xmx.*\n", re.MULTILINE)
+_JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:-UsePerfData .*\n", re.MULTILINE)
 # bubblewrap, like a shell, reports the signal that ended a program as this much more.
 _SIGNAL_CODES = 128
 _EXHAUSTED = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from trio_arena.programs.class_names import split_class
 from trio_arena.programs.commands import is_inside
 from trio_arena.programs.faults import BadFolder
 from trio_arena.programs.file_lists import imported_files, list_files, version_of
@@ -60,11 +61,11 @@ class Source(msgspec.Struct, frozen=True):
 
         own = {*self.files, *(folder for file in self.files for folder in file.parents)}
         own -= set(Path(self.root).parents)
-        file, colon, name = self.recipe.python_class.rpartition(":")
+        named = split_class(self.recipe.python_class)
         recipe = msgspec.structs.replace(
             self.recipe,
             run=tuple(map(move, self.recipe.run)),
-            python_class=move(file) + colon + name,
+            python_class=str(named._replace(place=move(named.place))) if named else "",
         )
         return Source(str(root), self.names, self.version, recipe)
 
@@ -80,10 +81,10 @@ def folder_source(folder: Path, recipe: Recipe, words: Iterable[str] = ()) -> So
     ]
     outside = _with_imports([file for file in named if not _is_installed(file, home)])
     if home != folder:
-        return _source_of([folder, *outside], home, recipe)
+        return listed_source([folder, *outside], home, recipe)
     names = list_files(folder, built=recipe.build is not None)
     if outside:
-        return _source_of([*(folder / name for name in names), *outside], folder, recipe)
+        return listed_source([*(folder / name for name in names), *outside], folder, recipe)
     return Source(os.path.abspath(folder), tuple(names), version_of(folder, names), recipe)
 
 
@@ -94,23 +95,27 @@ def command_source(words: Sequence[str], cwd: Path, more: Iterable[Path] = ()) -
     )
     if is_python(words[0]) and "-m" in words[:-1]:
         files += _module_files(words[words.index("-m") + 1], cwd)
-    return _source_of([*files, *more], cwd, Recipe(run=tuple(words)))
+    return listed_source([*files, *more], cwd, Recipe(run=tuple(words)))
 
 
 def class_source(text: str, cwd: Path, more: Iterable[Path] = ()) -> Source:
     """The program that is FILE.py:CLASS or MODULE:CLASS, from `cwd`. Raises `BadFolder`."""
     file = class_file(text, cwd)
-    if text.rpartition(":")[0].endswith(".py"):
+    if _place_of(text).endswith(".py"):
         files = _with_imports([file])
     else:
-        files = _module_files(text.rpartition(":")[0], cwd)
-    return _source_of([*files, *more], cwd, Recipe(python_class=os.path.expanduser(text)))
+        files = _module_files(_place_of(text), cwd)
+    return listed_source([*files, *more], cwd, Recipe(python_class=os.path.expanduser(text)))
 
 
 def class_file(text: str, cwd: Path) -> Path:
     """Where the file of FILE.py:CLASS or MODULE:CLASS would be, if it is the user's own."""
-    source = os.path.expanduser(text.rpartition(":")[0])
+    source = os.path.expanduser(_place_of(text))
     return cwd / (source if source.endswith(".py") else source.replace(".", "/") + ".py")
+
+
+def _place_of(text: str) -> str:
+    return named.place if (named := split_class(text)) else ""
 
 
 def named_files(words: Sequence[str], cwd: Path) -> list[Path]:
@@ -143,13 +148,15 @@ def _module_files(module: str, cwd: Path) -> list[Path]:
     return [each for file in own if file.is_file() for each in (file, *imported_files(file, cwd))]
 
 
-def _source_of(files: Iterable[Path], cwd: Path, recipe: Recipe) -> Source:
-    """Files that are missing are left for the program's start to report."""
+def listed_source(files: Iterable[Path], cwd: Path, recipe: Recipe) -> Source:
+    """The program that is just `files`. One that is missing is left for its start to report."""
     cwd = Path(os.path.abspath(cwd))
     full = {Path(os.path.abspath(file)) for file in files if file.is_file()}
     if any(file.anchor != cwd.anchor for file in full):  # on another of Windows's drives
         cwd = min(full).parent
     root = Path(os.path.commonpath([cwd, *(file.parent for file in full)]))
     names = sorted(file.relative_to(root).as_posix() for file in full)
-    recipe = msgspec.structs.replace(recipe, folder=cwd.relative_to(root).as_posix())
+    inner = cwd.relative_to(root)
+    parts = tuple((inner / part).as_posix() for part in recipe.parts)
+    recipe = msgspec.structs.replace(recipe, folder=(inner / recipe.folder).as_posix(), parts=parts)
     return Source(str(root), tuple(names), version_of(root, names), recipe)

@@ -11,6 +11,8 @@ ON = set(sys.argv[1:])
 FLAGS = {word: sys.argv[at + 1] for at, word in enumerate(sys.argv) if word.startswith("-")}
 if "two-dashes" in ON:
     FLAGS = {word[1:]: value for word, value in FLAGS.items()}
+if "positional" in ON:
+    FLAGS = dict(zip(("-mode", "-port", "-map"), sys.argv[-3:], strict=False))
 ALL = [(row, column) for row in range(10) for column in range(10)]
 MISS, HIT, SUNK, LAST = "pudło", "trafiony", "trafiony zatopiony", "ostatni zatopiony"
 OTHER_MAP = "####.###..." + "." * 9 + "###.##.##." + "." * 10 + "##.#.#.#.#" + "." * 50
@@ -48,9 +50,12 @@ def ship_at(cell, cells):
     return ship
 
 
-def show(mark):
+def show(*marks):
+    """Several maps stand side by side."""
     for row in range(10):
-        print("".join(mark((row, column)) for column in range(10)))
+        cells = [(column, row) if "draws-turned" in ON else (row, column) for column in range(10)]
+        line = "    ".join("".join(map(mark, cells)) for mark in marks)
+        print(f"{'ABCDEFGHIJ'[row]} | {' '.join(line)}" if "lettered-rows" in ON else line)
 
 
 def read_map():
@@ -108,7 +113,7 @@ class Line:
                 data, self.buffer = self.buffer.split(b"\n", 1)
                 return data.decode(CHARSET, errors="replace").strip()
             if not (more := self.socket.recv(4096)):
-                raise Over
+                raise EOFError if "crashes-at-a-hang-up" in ON else Over
             self.buffer += more
 
     def receive(self):
@@ -120,6 +125,8 @@ class Line:
                     text += ";" + self.read()
                 elif "echoes" in ON and text.partition(";")[0] in (MISS, HIT, SUNK):
                     text = f"{text.partition(';')[0]};{self.read()}"
+                elif "leads-its-shot" in ON and self.last and words.get(text) != LAST:
+                    text = f"{text.partition(';')[0]};{self.read().partition(';')[2]}"
                 elif "echoes-first" in ON and text in CELLS:
                     text = self.read()
             except TimeoutError:
@@ -181,6 +188,9 @@ class Player:
         self.aim = CELLS[input("Strzał: ")] if "typed" in ON else next(self.targets)
         echo = f"{name(self.incoming[-1])}\n" if self.incoming else ""
         before, between = echo * ("echoes-first" in ON), echo * ("echoes" in ON)
+        if echo and "leads-its-shot" in ON:
+            line.send(f"{word};{echo.strip()}")
+            word = [MISS, *self.results.values()][-1]
         line.send(f"{before}{spell(word)};{between}{name(self.aim)}")
 
     def play(self, line):
@@ -209,8 +219,13 @@ class Player:
         for cell, word in self.results.items():
             if word == SUNK and "no-halo" not in ON:
                 known.update(near for part in ship_at(cell, hits) for near in around(part, True))
+        drawn = dict.fromkeys(known, ".") | dict.fromkeys(hits, "#")
+        if "marks-their-map" in ON:
+            drawn |= {cell: "@" if cell in hits else "~" for cell in self.results}
+        if "side-by-side" in ON:
+            return show(lambda cell: drawn.get(cell, "?"), self.own_mark)
         if "no-opponents-map" not in ON:
-            show(lambda cell: "#" if cell in hits else "." if cell in known else "?")
+            show(lambda cell: drawn.get(cell, "?"))
         if "no-empty-line" not in ON:
             print()
         marks = ".#.@" if "no-miss-marks" in ON else ".#~@"
@@ -219,9 +234,13 @@ class Player:
             self.show_own(marks)
         if "crashes-at-the-end" in ON:
             raise OSError("the socket is closed")
+        return None
+
+    def own_mark(self, cell, marks=".#~@"):
+        return marks[(cell in self.ships) + 2 * (cell in self.incoming)]
 
     def show_own(self, marks=".#~@"):
-        show(lambda cell: marks[(cell in self.ships) + 2 * (cell in self.incoming)])
+        show(lambda cell: self.own_mark(cell, marks))
 
 
 def main():
@@ -229,10 +248,15 @@ def main():
     if "slow" in ON:
         time.sleep(1.5)
     player = Player()
-    if "hides-its-map" not in ON:
-        show(lambda cell: "#" if cell in player.ships else ".")
+    if "side-by-side" in ON:
+        show(lambda cell: "?", player.own_mark)
+    elif "hides-its-map" not in ON:
+        player.show_own()
     try:
-        player.show_the_end(player.play(Line()))
+        player.show_the_end(player.play(line := Line()))
+        while "crashes-at-a-hang-up" in ON:
+            line.socket.settimeout(None)
+            line.read()
     except Over:
         sys.exit(print("Error" if "no-error-line" in ON else "Błąd komunikacji"))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from trio_arena.check.breaches import Breach, on_the_way, require
-from trio_arena.check.p2p import maps
+from trio_arena.check.p2p import maps, printed
 from trio_arena.check.p2p.game import Game, shown
 from trio_arena.check.p2p.game_starter import SUITE, GameStarter, in_both_roles
 from trio_arena.check.p2p.link import ERROR_LINE
@@ -148,7 +148,7 @@ async def accepts_a_surrender(game: Game) -> None:
     expected = f"the game to end on {_SURRENDER}"
     require(not reply, expected, reply)
     require(ERROR_LINE not in output, expected, f"`{ERROR_LINE}`")
-    if program.process.returncode and len(maps.printed_rows(lines)) <= SIZE:
+    if program.process.returncode and len(printed.rows_in(lines)) <= SIZE:
         raise Breach(expected, f"no final maps, and the program {program.describe_exit()}")
 
 

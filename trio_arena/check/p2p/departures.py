@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from trio_arena.check.breaches import Blocked, Breach, Excused, breach_of
+from trio_arena.check.p2p.discovery import shown_form
 from trio_arena.check.p2p.game_starter import SUITE, GameStarter
 from trio_arena.check.p2p.survey import find_naming
 
@@ -36,9 +37,11 @@ async def needs_three_flags(starter: GameStarter) -> None:
     if starter.given.client_args:
         raise Excused("The client's further arguments were given, and so allowed.")
     found = starter.trial.subject
-    needs = " ".join(found.client_args) or "--mode --port --map"
+    needs = shown_form(found.client_form or found.server_form or found.client_args)
+    needs = needs or "--mode --port --map"
     hint = f"It works once it is given `{needs}`."
-    await _play_without(starter, 41, hint, "dashes", "server_args", "client_args")
+    helps = ("dashes", "server_form", "client_form", "server_args", "client_args")
+    await _play_without(starter, 41, hint, *helps)
 
 
 @SUITE.case(42, "It reads a map of ten lines")

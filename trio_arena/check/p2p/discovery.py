@@ -12,6 +12,14 @@ from trio_arena.games.battleships.rules import P2P
 from trio_arena.programs.commands import join_command
 
 _HOST_FLAGS = ("host", "address", "server", "ip")
+# What a program may take in place of the three flags. One that has a single role needs no mode.
+_FORMS = [
+    tuple(form.split())
+    for form in (
+        "{mode} {port} {map}", "{mode} {host} {port} {map}", "{mode} {port} {map} {host}",
+        "{mode} {map} {port}", "{port} {map}", "{host} {port} {map}", "-port {port} -map {map}",
+    )
+]  # fmt: skip
 Change = dict[str, Any]
 
 
@@ -35,7 +43,7 @@ async def _improve(best: Survey) -> Survey | None:
     # A program that hangs makes each try wait out its time, so then they go side by side.
     hangs = any(best.trials[role].timed_out for role in stuck)
     for changes in _changes(best, stuck):
-        for batch in [changes] if hangs else [[change] for change in changes]:
+        for batch in [changes] if hangs and not subject.alone else [[change] for change in changes]:
             for found in await _surveys_with(batch, attrs.evolve(subject, roles=stuck)):
                 if _total(found, stuck) <= _total(best, stuck):
                     continue
@@ -77,15 +85,24 @@ def _changes(best: Survey, stuck: tuple[Role, ...]) -> Iterator[list[Change]]:
             {f"{role}_args": (subject.dashes + flag, "{host}") for role in unstarted}
             for flag in _HOST_FLAGS
         ]
-    doubled = attrs.evolve(subject, dashes="--")
-    if len(unstarted) == len(subject.roles) and any(
-        doubled.command_as(role) != subject.command_as(role) for role in unstarted
-    ):
+    if len(unstarted) == len(subject.roles) and _changes_a_command(subject, {"dashes": "--"}):
         changes.append({"dashes": "--"})
     map_in_doubt = subject.map_form is None and stuck == subject.roles
     line: list[Change] = [{"map_form": "line"}] if map_in_doubt else []
     yield line + changes
-    yield [one | other for one in line for other in changes]
+    forms: list[Change] = [{f"{role}_form": form for role in unstarted} for form in _FORMS]
+    forms = [form for form in forms if _changes_a_command(subject, form)]
+    yield forms
+    yield [one | other for one in line for other in changes + forms[:1]]
+
+
+def _changes_a_command(subject: Subject, change: Change) -> bool:
+    changed = attrs.evolve(subject, **change)
+    return any(changed.command_as(role) != subject.command_as(role) for role in subject.roles)
+
+
+def shown_form(form: tuple[str, ...]) -> str:
+    return " ".join(fill(form, mode="MODE", host="HOST", port="PORT", map="MAP"))
 
 
 def describe(given: Subject, found: Survey) -> tuple[str, ...]:
@@ -95,6 +112,11 @@ def describe(given: Subject, found: Survey) -> tuple[str, ...]:
         notes.append(f"Only the {given.roles[0]} role was asked for.")
     if used.dashes != given.dashes:
         notes.append("It takes its flags with two dashes.")
+    forms = {"server": used.server_form, "client": used.client_form}
+    for role, form in (
+        (role, form) for role, form in forms.items() if form and role in found.habits
+    ):
+        notes.append(f"As the {role} it takes `{shown_form(form)}`.")
     if used.client_args != given.client_args:
         roles = "In both roles" if used.server_args else "As the client"
         notes.append(f"{roles} it needs `{join_command(fill(used.client_args, host='HOST'))}`.")

@@ -24,6 +24,7 @@ RESEND_SECONDS = 1.0
 # A program that shoots at random, repeats included, fails to win in this many once in 170,000.
 _MOST_TURNS = 1500
 _PATIENCES_TO_WIN = 12
+_PARTING_SECONDS = 0.1
 
 
 @attrs.frozen(kw_only=True)
@@ -141,8 +142,12 @@ class Game:
         self.trial.doubt()  # a resend may have crossed the surrender
         return "" if message.word == "surrender" else shown(message)
 
-    async def finish(self) -> list[str]:
-        """Hang up, give the program time to end, and return the lines of its stdout."""
+    async def finish(self, unhurried: bool = False) -> list[str]:
+        """Hang up, give the program time to end, and return the lines of its stdout.
+
+        If `unhurried`, the program has longer to end, or to crash, while it is still connected.
+        """
+        await self.link.running.before_hang_up(RESEND_SECONDS if unhurried else _PARTING_SECONDS)
         self.link.peer.close()
         await self.link.running.wait(self.trial.patience)
         self.link.running.record_stdout(24)
@@ -162,16 +167,20 @@ class Game:
         require((message.word, message.name) == (last.word, last.name), expected, shown(message))
         return self.link.peer.heard_at
 
+    def cell_of(self, message: Message) -> Cell | None:
+        """Where the program means to shoot, by its own names for cells."""
+        return self.habits.naming.parse_cell(message.name) or message.cell
+
     def _take(self, message: Message) -> None:
         self.messages.append((message.word, message.name))
         if message.word != "surrender":
-            cell = message.cell
+            cell = self.cell_of(message)
             self._due = "miss" if cell is None else self.board.shoot(cell).result
 
     async def _type_a_shot(self) -> None:
         # One at a time, since a program that makes a new reader for each line loses the rest.
         if self.trial.subject.type_shots:
-            await self.link.running.type(P2P.cell_name(next(self._typed)))
+            await self.link.running.type(self.habits.naming.cell_name(next(self._typed)))
 
 
 def _shots_to_type(fleet: maps.Fleet) -> Iterator[Cell]:

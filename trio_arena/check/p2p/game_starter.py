@@ -75,10 +75,10 @@ async def _prepare(subject: Subject) -> Preparation[GameStarter]:
     def stage(trial: Trial) -> AbstractAsyncContextManager[GameStarter]:
         return nullcontext(GameStarter(trial, subject, found))
 
-    return Preparation(stage, found.subject, describe(subject, found))
+    return Preparation(stage, found.subject, describe(subject, found), tuple(found.habits))
 
 
-SUITE = Suite("p2p", _prepare)
+SUITE = Suite("p2p", _prepare, words=r"(?i)zatopion|trafion|\bsunk")
 
 
 def in_both_roles(
@@ -89,6 +89,7 @@ def in_both_roles(
     ours: maps.Fleet = maps.OURS,
     dialect: Dialect | None = None,
     naming: RuleSet | None = None,
+    weight: int = 1,
 ) -> Callable[[Play], Play]:
     """Add a case that is handed a game that has begun, once for each role.
 
@@ -97,7 +98,7 @@ def in_both_roles(
     """
 
     def add(play: Play) -> Play:
-        @SUITE.case(number, title)
+        @SUITE.case(number, title, weight=weight)
         async def body(starter: GameStarter) -> None:
             for role in starter.roles(number):
                 own = starter.habits(role, true_to_map=true_to_map)

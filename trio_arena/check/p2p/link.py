@@ -48,6 +48,7 @@ class ProgramLink:
         self.sent_at = self._prompted_at = 0.0
         #: The cells of the checker's last two shots. A resend may echo the earlier one.
         self._aim = self._earlier_aim = ""
+        self._known_to_echo = False
         self._trial = trial
         self._map_file, self._map = map_file
         #: The port of a server, or the listener that awaits a client.
@@ -55,7 +56,7 @@ class ProgramLink:
 
     @property
     def _echoes(self) -> bool:
-        return bool(self.heard and self.heard[-1].echo)
+        return self._known_to_echo or bool(self.heard and self.heard[-1].echo)
 
     def map_is_intact(self) -> bool:
         return self._map_file.is_file() and self._map_file.read_bytes() == self._map
@@ -78,6 +79,7 @@ class ProgramLink:
     def say(self, dialect: wire.Dialect, word: wire.Word, name: str = "") -> None:
         """Answer the program's last shot with `word`, and shoot at `name`."""
         self._aim, self._earlier_aim = name, self._aim
+        self._known_to_echo = dialect.echoes
         self.send(dialect.write(word, name, self.heard[-1].name if self.heard else ""))
 
     async def hear_turn(self, expected: str) -> wire.Message:
@@ -117,7 +119,8 @@ class ProgramLink:
         message = wire.read(raw, self._aim)
         if message is not None and message.lacks_cell:
             try:
-                message = wire.read(raw + await self.peer.receive(expected), self._aim)
+                more = await self.peer.receive(expected)
+                message = wire.with_shot_from(more, message) or wire.read(raw + more, self._aim)
             except Breach:
                 message = None
         if message is None or message.lacks_cell:
@@ -125,7 +128,7 @@ class ProgramLink:
             case = SPELLING_CASE if wire.has_only_a_strange_word(raw) else FORM_CASE
             raise Breach(expected, quote(raw.removesuffix(b"\n")), case=case)
         aims = (self._aim, self._earlier_aim) if self._echoes else (self._aim,)
-        if message.name in aims and message.word not in ("start", "surrender"):
+        if message.name in aims and not message.lead and message.word not in ("start", "surrender"):
             message = await self._look_past_an_echo(message)
         if not message.ending and not message.before:
             self._trial.doubt()
@@ -135,8 +138,10 @@ class ProgramLink:
     async def _look_past_an_echo(self, message: wire.Message) -> wire.Message:
         """Its cell is the checker's own last one: a shot by chance, or an echo before the shot."""
         seconds = _FOLLOW_SECONDS if self._echoes or not self.heard else _SECOND_LINE_SECONDS
-        whole = wire.with_shot_from(await self.peer.peek(seconds * self._trial.slack), message)
-        if whole is None:
+        line = await self.peer.peek(seconds * self._trial.slack)
+        # From a program that is not known to echo, a copy of a line is a resend.
+        is_resend = not self._echoes and message.raw in (line, *(m.raw for m in self.heard[-1:]))
+        if is_resend or (whole := wire.with_shot_from(line, message)) is None:
             return message
         await self.peer.receive("the shot")
         return whole
@@ -158,10 +163,11 @@ async def open_link(
             place = await stack.enter_async_context((await listen(LOOPBACK, 0))[0])
             port = port_of([place])
         command = fill(subject.command_as(role), mode=role, port=port, map=map_file, host=LOOPBACK)
-        running = await stack.enter_async_context(launch(trial, subject, command, map_file))
+        launching = launch(trial, subject.place_as(role), command, map_file)
+        running = await stack.enter_async_context(launching)
         running.farewell = ERROR_LINE
         ships = (" ".join(map(P2P.cell_name, ship)) for ship in fleet)
         trial.remark("map", ", ".join(ships))
         peer = Peer(trial, role)
-        stack.callback(peer.abandon)
+        running.hang_up = peer.abandon
         yield ProgramLink(trial, running, peer, place, (map_file, written))

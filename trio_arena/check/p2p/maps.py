@@ -1,7 +1,6 @@
 """The maps that cases use, and the maps that a program must print."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.grid import CELLS, SIZE, Cell, Ship, groups, surroundings
@@ -9,10 +8,6 @@ from trio_arena.games.battleships.rules import P2P
 
 Fleet = tuple[Ship, ...]
 Rows = list[str]
-
-# Wrong marks are let in, so that a report can say which cell is wrong.
-_ROW = re.compile(r"[.#~@?*xXoO]{10}")
-_DECORATION = re.compile(r"[\s0-9|]")
 
 
 def cells(names: str) -> list[Cell]:
@@ -71,21 +66,3 @@ def opponents_map(board: Board) -> Rows:
         if all(map(board.was_shot, ship)):
             marks.update(dict.fromkeys(surroundings(ship), "."))
     return _draw(marks, "." if board.all_sunk else "?")
-
-
-def printed_rows(lines: Sequence[str]) -> dict[int, str]:
-    """The rows of maps among `lines`, by line number, without labels or spaces."""
-    bare = (_DECORATION.sub("", line) for line in lines)
-    return {number: row for number, row in enumerate(bare) if _ROW.fullmatch(row)}
-
-
-def shows_fleet(rows: Sequence[str], fleet: Fleet) -> bool:
-    """Whether `rows` are a map of `fleet`, give or take a few cells, and not of another fleet."""
-    marked = {
-        Cell(number, column)
-        for number, row in enumerate(rows)
-        for column, mark in enumerate(row)
-        if mark not in ".?~"
-    }
-    ships = set(ship_cells(fleet))
-    return len(marked & ships) >= 0.75 * len(ships) or any("~" in r or "@" in r for r in rows)

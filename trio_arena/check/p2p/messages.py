@@ -10,9 +10,13 @@ from trio_arena.check.p2p.link import FORM_CASE, SPELLING_CASE
 from trio_arena.check.p2p.wire import WORDS, Dialect, Message
 from trio_arena.check.peer import quote
 from trio_arena.check.subject import Role
+from trio_arena.games.battleships.grid import CELLS
 
 # A program that shoots rows 0 to 9 at random goes this long without row 0 once in 300,000.
 _TURNS_TO_SEE_THE_RANGE = 120
+# The weight of all other cases together. So any program that can play a whole game beats any that
+# cannot, whatever else either gets right.
+_ALL_OTHERS = 41
 
 
 async def _opens(starter: GameStarter, role: Role) -> None:
@@ -49,10 +53,20 @@ async def connects(starter: GameStarter) -> None:
     await _opens(starter, "client")
 
 
-@in_both_roles(3, "It understands a correct peer for a whole game", dialect=Dialect())
-async def understands(game: Game) -> None:
-    await game.shoot_water()
-    await game.sink(maps.ship_cells(game.fleet))
+@in_both_roles(3, "It plays a whole game with a plain peer", dialect=Dialect(), weight=_ALL_OTHERS)
+async def plays_a_whole_game(game: Game) -> None:
+    """The peer reads and writes only the protocol's own form, and does not know the map."""
+
+    def judge() -> None:
+        if game.link.heard:
+            require(game.last.is_plain, "a message in the protocol's own form", shown(game.last))
+
+    judge()
+    first = [maps.water(game.fleet)[0], *maps.ship_cells(game.fleet)]
+    for cell in dict.fromkeys([*first, *CELLS]):
+        if not (game.surrendered or game.board.all_sunk):
+            await game.shoot(cell)
+            judge()
 
 
 @in_both_roles(4, "A message has nothing before it, such as a length, and a newline after it")
@@ -95,7 +109,7 @@ async def shoots_on_the_board(game: Game) -> None:
         with on_the_way():
             going_on = await game.let_it_shoot()
         for message in game.link.heard[-2:]:
-            on_board = message.cell is not None or message.word == "surrender"
+            on_board = game.cell_of(message) is not None or message.word == "surrender"
             require(on_board, "a column from A to J and a row from 1 to 10", shown(message))
         if not going_on:
             return

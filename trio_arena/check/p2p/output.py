@@ -1,18 +1,17 @@
 """Cases on what a program prints."""
 
 import re
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 
 from trio_arena.check.breaches import on_the_way, require
-from trio_arena.check.diagnosis import uncaught_exception
-from trio_arena.check.p2p import maps
+from trio_arena.check.p2p import maps, printed
 from trio_arena.check.p2p.game import Game
 from trio_arena.check.p2p.game_starter import in_both_roles
 from trio_arena.check.p2p.link import ERROR_LINE
+from trio_arena.check.p2p.maps import Rows
 from trio_arena.check.p2p.wire import FORMS, WORDS, Word
 from trio_arena.check.peer import quote
 from trio_arena.games.battleships.grid import SIZE
-from trio_arena.games.battleships.rules import P2P
 
 _WON, _LOST = "Wygrana", "Przegrana"
 _RESULT = re.compile(f"{_WON}|{_LOST}", re.IGNORECASE)
@@ -20,18 +19,18 @@ _SURRENDER = re.compile(FORMS["surrender"], re.IGNORECASE)
 _MOST_TURNS_TO_SINK_ONE = 60
 
 
-async def _lost_game(game: Game) -> list[str]:
+async def _lost_game(game: Game, unhurried: bool = False) -> list[str]:
     await game.make_it_lose()
-    return await game.finish()
+    return await game.finish(unhurried)
 
 
-async def _won_game(game: Game) -> list[str]:
+async def _won_game(game: Game, unhurried: bool = False) -> list[str]:
     await game.let_it_win()
     if await game.surrender():  # it may want a cell, and one that was shot before marks nothing
         await game.surrender(game.habits.naming.cell_name(game.shots[-1]))
-    lines = await game.finish()
+    lines = await game.finish(unhurried)
     with on_the_way():
-        ended = len(maps.printed_rows(lines)) > SIZE or any(map(_RESULT.search, lines))
+        ended = len(printed.rows_in(lines)) > SIZE or any(map(_RESULT.search, lines))
         crashed = game.link.running.program.process.returncode and not ended
         refused = any(ERROR_LINE in line for line in lines) and not ended
         require(not (crashed or refused), "the game to end with a win", _last_line(lines))
@@ -39,8 +38,8 @@ async def _won_game(game: Game) -> list[str]:
 
 
 def _last_line(lines: list[str]) -> str:
-    printed = [line for line in lines if line]
-    return f"{quote(printed[-1])} as the last line" if printed else "nothing on stdout"
+    written = [line for line in lines if line]
+    return f"{quote(written[-1])} as the last line" if written else "nothing on stdout"
 
 
 def _require_result(game: Game, lines: list[str], word: str) -> None:
@@ -51,43 +50,66 @@ def _require_result(game: Game, lines: list[str], word: str) -> None:
     require(word in results or prompted, f"the line `{word}`", quote(results[-1]))
 
 
-def _require_map(game: Game, printed: list[str], due: maps.Rows, what: str) -> None:
-    with _unless_its_cells_are_wrong(game):
-        require(len(printed) == SIZE, f"{what}, as ten lines of ten cells", "no such map")
-        for number, (row, due_row) in enumerate(zip(printed, due, strict=True), 1):
+def _require_map(game: Game, shown: Rows, due: Rows, what: str, *, turned: bool = False) -> None:
+    """With `turned`, its rows may be the columns, since another case has charged for that."""
+    if turned and shown == printed.transposed(due):
+        return
+    strays = any(m.word != "surrender" and game.cell_of(m) is None for m in game.link.heard)
+    with on_the_way() if strays else nullcontext():
+        require(len(shown) == SIZE, f"{what}, as ten lines of ten cells", "no such map")
+        for number, (row, due_row) in enumerate(zip(shown, due, strict=True), 1):
             require(row == due_row, f"`{due_row}` as row {number} of {what}", quote(row))
 
 
-def _unless_its_cells_are_wrong(game: Game) -> AbstractContextManager[None]:
-    strays = any(m.cell is None and m.word != "surrender" for m in game.link.heard)
-    return on_the_way() if strays or game.habits.naming != P2P else nullcontext()
+def _first_map(game: Game, lines: list[str]) -> Rows:
+    """Its own map as printed before the game, which may stand to the right of another."""
+    rows, due = printed.rows_in(lines), maps.own_map(game.fleet)
+    if rows == _rows_at_the_end(game, lines):
+        return []
+    first, beside = rows[:SIZE], [row for row in rows[SIZE:] if row.line <= rows[SIZE - 1].line]
+    return max(map(printed.cells_of, (first, beside)), key=lambda m: printed.likeness(m, due))
 
 
-def _rows_at_the_end(game: Game, lines: list[str]) -> list[str]:
+def _rows_at_the_end(game: Game, lines: list[str]) -> list[printed.Row]:
     """The rows of maps that were printed once the game was over."""
-    rows = maps.printed_rows(lines)
+    rows = printed.rows_in(lines)
     for sign in (_RESULT, _SURRENDER):
         end = next((number for number, line in enumerate(lines) if sign.search(line)), len(lines))
-        if after := [row for number, row in rows.items() if number > end]:
+        if after := [row for row in rows if row.line > end]:
             return after
     if any(map(_SURRENDER.search, lines)):
         return []
-    every = list(rows.values())
-    return every[SIZE:] if every[:SIZE] == maps.own_map(game.fleet) else every
+    return rows[SIZE:] if printed.cells_of(rows[:SIZE]) == maps.own_map(game.fleet) else rows
 
 
-def _final_maps(game: Game, lines: list[str]) -> tuple[list[str], list[str]]:
+def _is_its_own(game: Game, shown: Rows) -> bool:
+    own, theirs = maps.own_map(game.fleet, game.shots), maps.opponents_map(game.board)
+    return printed.likeness(shown, own) > printed.likeness(shown, theirs)
+
+
+def _final_maps(game: Game, lines: list[str]) -> tuple[Rows, Rows]:
     """The opponent's map and the own one, as printed after the game. A missing one is empty."""
-    rows = _rows_at_the_end(game, lines)[-2 * SIZE :]
+    rows = printed.cells_of(_rows_at_the_end(game, lines)[-2 * SIZE :])
     first, second = rows[:SIZE], rows[SIZE:]
-    if not maps.shows_fleet(first, game.fleet):
+    if not _is_its_own(game, first):
         return first, second
-    return ([], second) if maps.shows_fleet(second, game.fleet) else (second, first)
+    return ([], second) if _is_its_own(game, second) else (second, first)
 
 
-def _require_own_map(game: Game, lines: list[str]) -> None:
-    _theirs, printed = _final_maps(game, lines)
-    _require_map(game, printed, maps.own_map(game.fleet, game.shots), "its own final map")
+def _require_final_map(game: Game, lines: list[str], *, own: bool) -> None:
+    """A habit that an earlier case charges for costs nothing more here.
+
+    Those are rows for columns, in its names for cells or in its first map, and after a win the
+    choice of marks.
+    """
+    shown = _final_maps(game, lines)[own]
+    due = maps.own_map(game.fleet, game.shots) if own else maps.opponents_map(game.board)
+    turned = game.habits.naming.letter_is_row
+    turned = turned or _first_map(game, lines) == printed.transposed(maps.own_map(game.fleet))
+    forms = [due, printed.transposed(due)] if turned else [due]
+    if game.surrendered or not any(printed.differs_only_in_marks(shown, form) for form in forms):
+        what = "its own final map" if own else "the opponent's map"
+        _require_map(game, shown, due, what, turned=turned)
 
 
 def _as_printed(word: Word, name: str) -> re.Pattern[str]:
@@ -100,10 +122,8 @@ def _as_printed(word: Word, name: str) -> re.Pattern[str]:
 async def shows_its_map(game: Game) -> None:
     lines, due = await _lost_game(game), maps.own_map(game.fleet)
     if game.trial.subject.map_form != "line" or "".join(due) not in lines:
-        rows = list(maps.printed_rows(lines).values())
-        if rows == _rows_at_the_end(game, lines):
-            rows = []
-        _require_map(game, rows[:SIZE], due, "its own map")
+        turned = game.habits.naming.letter_is_row
+        _require_map(game, _first_map(game, lines), due, "its own map", turned=turned)
 
 
 @in_both_roles(30, "It prints every message that it sends or receives", true_to_map=True)
@@ -133,19 +153,17 @@ async def shows_what_it_knows(game: Game) -> None:
             if game.surrendered or any(shot.result == "sunk" for shot in game.board.shots):
                 break
             await game.shoot_water()
-    printed, _own = _final_maps(game, await _lost_game(game))
-    _require_map(game, printed, maps.opponents_map(game.board), "the opponent's map")
+    _require_final_map(game, await _lost_game(game), own=False)
 
 
 @in_both_roles(34, "After a win it prints the opponent's whole map")
 async def shows_the_whole_map(game: Game) -> None:
-    printed, _own = _final_maps(game, await _won_game(game))
-    _require_map(game, printed, maps.opponents_map(game.board), "the opponent's map")
+    _require_final_map(game, await _won_game(game), own=False)
 
 
 @in_both_roles(35, "After a loss it prints its own map, with `~` and `@`", true_to_map=True)
 async def shows_the_damage(game: Game) -> None:
-    _require_own_map(game, await _lost_game(game))
+    _require_final_map(game, await _lost_game(game), own=True)
 
 
 @in_both_roles(
@@ -157,12 +175,13 @@ async def keeps_the_order(game: Game) -> None:
     with on_the_way():
         require(results, f"the line `{_LOST}`", "no such line")
         require(all(_final_maps(game, lines)), "two final maps", _last_line(lines))
-    rows = list(maps.printed_rows(lines))[-2 * SIZE :]
-    require(results[0] < rows[0], "the result before the maps", "the result after a map")
-    own_first = maps.shows_fleet(_rows_at_the_end(game, lines)[-2 * SIZE : -SIZE], game.fleet)
+    rows = _rows_at_the_end(game, lines)[-2 * SIZE :]
+    require(results[0] < rows[0].line, "the result before the maps", "the result after a map")
+    own_first = _is_its_own(game, printed.cells_of(rows[:SIZE]))
     require(not own_first, "the opponent's map before its own", "its own map first")
-    between = lines[rows[SIZE - 1] + 1 : rows[SIZE]]
-    require("" in between, "an empty line between the maps", "none")
+    end, start = rows[SIZE - 1].line, rows[SIZE].line
+    came = "none" if end < start else "the maps side by side"
+    require("" in lines[end + 1 : start], "an empty line between the maps", came)
     extras = [line for line in lines[results[-1] + 1 :] if line and len(line) != SIZE]
     game.trial.advise(
         not extras, "nothing but the two maps after the result", quote("".join(extras[:1]))
@@ -175,13 +194,14 @@ async def keeps_the_order(game: Game) -> None:
 async def shows_what_is_left(game: Game) -> None:
     with on_the_way():
         await game.sink(maps.cells("A1 C2"))
-    _require_own_map(game, await _won_game(game))
+    _require_final_map(game, await _won_game(game), own=True)
 
 
 @in_both_roles(40, "It ends a game without a crash", true_to_map=True)
 async def ends_cleanly(game: Game) -> None:
     # One role loses and the other wins, which sees both endings in two games.
-    await (_lost_game if game.link.peer.name == "server" else _won_game)(game)
-    code, stderr = game.link.running.program.exit_code, game.link.running.stderr
-    crashed = (code or 0) < 0 or uncaught_exception(stderr)
+    await (_lost_game if game.link.peer.name == "server" else _won_game)(game, unhurried=True)
+    running = game.link.running
+    # An exit code alone is no crash: a program may use one to say that it lost.
+    crashed = running.crash and not running.crash.startswith("it exited")
     require(not crashed, "an end with no uncaught exception", "a crash after the last message")

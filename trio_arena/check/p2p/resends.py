@@ -19,6 +19,7 @@ _AT_ONCE = 0.1
 _LATEST = 1.6 * RESEND_SECONDS
 # "Three attempts" is read both with and without the first sending.
 _FEWEST_RESENDS, _MOST_RESENDS = 2, 3
+_GIVING_UP_CASE = 22
 _GARBAGE = ("abrakadabra", "hokus pokus;A1", "simsalabim", "abrakadabra;B2")
 _AFTER_SILENCE = "the last message again after 1 s of silence"
 
@@ -72,7 +73,7 @@ async def waits_a_second(game: Game) -> None:
         raise Breach("a resend every second", f"one every {gap:.1f} s")
 
 
-@in_both_roles(22, "Against silence it gives up after two or three resends")
+@in_both_roles(_GIVING_UP_CASE, "Against silence it gives up after two or three resends")
 async def gives_up_on_silence(game: Game) -> None:
     await _one_turn(game)
     await _count_resends(game, garble=False)
@@ -92,7 +93,7 @@ async def says_that_it_gave_up(game: Game) -> None:
                     return
                 raise
         else:
-            raise Breach("the program to give up", "a fourth resend")
+            raise Breach("the program to give up", "a fourth resend", case=_GIVING_UP_CASE)
     lines = await game.finish()
     if not any(ERROR_LINE in line for line in lines):
         on_stderr = any(ERROR_LINE in line for line in game.link.running.program.log.tail(100))

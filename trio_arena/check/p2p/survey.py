@@ -136,7 +136,11 @@ async def survey(subject: Subject) -> Survey:
                 habits = Habits(dialect=Dialect.of(sounding.heard + heard), newlines=_ends(heard))
                 if habits.dialect in sounding.tried and _only_starts(heard):
                     habits = attrs.evolve(habits, dialect=habits.dialect.in_english())
-                if sounding.is_worth_trying(habits.dialect):
+                if not sounding.is_worth_trying(habits.dialect):
+                    continue
+                if subject.alone:
+                    await sounding.attempt(subject, habits)
+                else:
                     nursery.start_soon(sounding.attempt, subject, habits)
     return Survey(
         subject,

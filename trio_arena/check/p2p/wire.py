@@ -108,6 +108,16 @@ class Message:
     ending: bytes
     #: The cell of the shot that it answers, if it repeats that in `before` or in `separator`.
     echo: bytes = b""
+    #: What stands before the cell, if the shot has a line of its own. It ends `separator` too.
+    lead: bytes = b""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a peer that knows only the protocol can read it."""
+        cell = b"" if self.word == "surrender" else b";" + self.name.upper().encode()
+        text = WORDS[self.word].encode() + cell
+        rest = self.raw.removeprefix(text)
+        return rest in (b"\n", b"\r\n") or (not cell and rest[:1] == b";" and rest[-1:] == b"\n")
 
     @property
     def is_english(self) -> bool:
@@ -134,9 +144,11 @@ def has_only_a_strange_word(raw: bytes) -> bool:
 
 
 def with_shot_from(line: bytes, message: Message) -> Message | None:
-    """Take `message`'s cell for an echo, if the `line` after it is a shot with no answer."""
-    shot, other = _SHOT_ALONE.fullmatch(line[:_LONGEST]), read(line)
-    if shot is None or (other is not None and other.word != "start"):
+    """`message` with the shot that is on the `line` after it. Any cell of its own is an echo.
+
+    Whatever leads that line means nothing, even if it is one of the protocol's words.
+    """
+    if (shot := _SHOT_ALONE.fullmatch(line[:_LONGEST])) is None:
         return None
     echo = message.name.encode()
     return attrs.evolve(
@@ -145,7 +157,8 @@ def with_shot_from(line: bytes, message: Message) -> Message | None:
         separator=message.separator + echo + message.after + message.ending + shot["lead"],
         name=shot["name"].decode(),
         after=b"",
-        echo=echo,
+        echo=echo or message.echo,
+        lead=shot["lead"],
     )
 
 
@@ -178,12 +191,16 @@ class Dialect:
     prefix_width: int = 0
     separator: bytes = b";"
     ending: bytes = b"\n"
-    #: The form of an answer that repeats the cell that it answers, or b"" if none does.
+    #: The form of an answer that repeats the cell that it answers or leads its shot, if any does.
     echoing: bytes = b""
 
     @property
     def is_english(self) -> bool:
         return self.spellings["hit"].lower() == _ENGLISH["hit"].encode()
+
+    @property
+    def echoes(self) -> bool:
+        return _ECHO in self.echoing
 
     def in_english(self) -> "Dialect":
         return attrs.evolve(self, spellings={w: text.encode() for w, text in _ENGLISH.items()})
@@ -198,13 +215,13 @@ class Dialect:
         case = str.upper if first.spelling.isupper() else str
         words = _ENGLISH if any(message.is_english for message in messages) else WORDS
         guessed = {word: case(text).encode() for word, text in words.items()}
-        plain = next((shot.separator for shot in shots if not shot.echo), b";")
+        plain = next((shot.separator for shot in shots if not (shot.echo or shot.lead)), b";")
         return cls(
             spellings=guessed | {message.word: message.spelling for message in messages},
             prefix_width=_prefix_width(first.before),
             separator=plain,
             ending=first.ending,
-            echoing=next((_echoing_form(shot) for shot in shots if shot.echo), b""),
+            echoing=next((_echoing_form(shot) for shot in shots if shot.echo or shot.lead), b""),
         )
 
     def write(self, word: Word, name: str = "", answered: str = "") -> bytes:
@@ -223,4 +240,5 @@ class Dialect:
 
 def _echoing_form(message: Message) -> bytes:
     before = message.before[_prefix_width(message.before) :]
-    return (before + _WORD + message.separator).replace(message.echo, _ECHO)
+    form = before + _WORD + message.separator
+    return form.replace(message.echo, _ECHO) if message.echo else form

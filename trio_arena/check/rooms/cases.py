@@ -19,7 +19,7 @@ from trio_arena.check.rooms.players import (
 from trio_arena.check.servers import as_a_server
 from trio_arena.games.battleships.grid import CELLS, Cell
 
-SUITE = Suite("rooms", as_a_server(open_lobby, usual_port=8080))
+SUITE = Suite("rooms", as_a_server(open_lobby, usual_port=8080), words="(?i)(create|ls).?room")
 
 _TARGETS = ships(SECOND_FLEET)
 # First's ships lie in the even rows and Second's in the odd ones.

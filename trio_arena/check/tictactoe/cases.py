@@ -13,7 +13,7 @@ from trio_arena.check.tictactoe.players import PROMPTS, Game, Matcher, Square, o
 from trio_arena.check.tictactoe.wire import Notice
 from trio_arena.check.trial import Trial
 
-SUITE = Suite("tictactoe", as_a_server(open_matcher, usual_port=5332))
+SUITE = Suite("tictactoe", as_a_server(open_matcher, usual_port=5332), words="(?i)my_?name")
 
 _PAUSE_SECONDS = 0.3
 

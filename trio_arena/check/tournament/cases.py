@@ -10,7 +10,12 @@ from trio_arena.check.tournament.players import NAMES, Relay, open_relay
 from trio_arena.check.tournament.wire import File
 
 # These servers are apt to keep their files in the working folder, where copies would clash.
-SUITE = Suite("tournament", as_a_server(open_relay, usual_port=2232), concurrent=False)
+SUITE = Suite(
+    "tournament",
+    as_a_server(open_relay, usual_port=2232),
+    words="TOURNAMENTFILE|NEXTPLAYERS",
+    concurrent=False,
+)
 
 _SPACED_NAME = "two words"
 

@@ -9,7 +9,7 @@ from trio_arena.check.servers import as_a_server
 from trio_arena.check.trial import stretch
 from trio_arena.check.warfare.players import Battlefield, is_quit, open_battlefield
 
-SUITE = Suite("warfare", as_a_server(open_battlefield, usual_port=5000))
+SUITE = Suite("warfare", as_a_server(open_battlefield, usual_port=5000), words="(?i)shoot")
 
 # The dead may get no answer, so nothing shows when the server has read their shot.
 _UNANSWERED_SECONDS = 0.3

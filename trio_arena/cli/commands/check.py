@@ -1,6 +1,5 @@
 """`trio-arena check PROTOCOL -- COMMAND` and `trio-arena check class FILE`."""
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +19,7 @@ from trio_arena.cli.league_running import if_cut_short
 from trio_arena.cli.machines import Machines, cluster_option
 from trio_arena.net.addresses import address, reachable, split_address
 from trio_arena.programs.commands import join_command, split_command
+from trio_arena.programs.cores import core_share
 from trio_arena.terminal import options
 from trio_arena.terminal.printing import progress_bar
 from trio_arena.terminal.running import BadInput, Command, run
@@ -30,14 +30,17 @@ if TYPE_CHECKING:
     from trio_arena.check.classroom import ClassRun
     from trio_arena.check.results import ClassReport, Duel, Report
 
-# Most of a case is waiting, so there can be more at once than there are cores.
-_JOBS = min(3 * (os.cpu_count() or 1), 12)
 _SERVERS = {
     "rooms": "a Battleships rooms server",
     "tictactoe": "a tic-tac-toe server",
     "warfare": "a Warfare server",
     "tournament": "a tournament server",
 }
+
+
+def _usual_jobs() -> int:
+    # Most of a case is waiting, so there can be more at once than there are cores.
+    return min(max(int(3 * core_share()), 1), 12)
 
 
 def _output_file(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> Path | None:
@@ -99,7 +102,11 @@ _shared_options = options.together(
     _file_option("--junit", "Write a JUnit XML report."),
     _file_option("--gradescope", "Write Gradescope's results.json."),
     click.option(
-        "--jobs", type=click.IntRange(min=1), default=_JOBS, help="How many cases run at once."
+        "--jobs",
+        type=click.IntRange(min=1),
+        default=_usual_jobs,
+        show_default="three for each core",
+        help="How many cases run at once.",
     ),
 )
 _program_options = options.together(
@@ -234,7 +241,9 @@ def _check_program(
     if report.not_started:
         cannot = f"{'build' if report.not_built else 'start'} the program"
         cannot = "reach the server" if subject.running_at else cannot
-        raise BadInput(f"could not {cannot}. {report.not_started}")
+        is_said = report.doubt in report.not_started
+        doubt = "" if is_said else f"\nThere is no score: {report.doubt}."
+        raise BadInput(f"could not {cannot}. {report.not_started}{doubt}")
     if not as_json:
         check_output.print_report(report, in_full=bool(wanted))
     raise click.exceptions.Exit(int(report.failed or files.failed))
@@ -305,11 +314,13 @@ def whole_class(
     from trio_arena.check import exports, pages
     from trio_arena.check.classroom import ClassRun
     from trio_arena.check.kept import KeptResults
+    from trio_arena.check.launch import scratch_folder
     from trio_arena.check.results import ClassReport, Report
     from trio_arena.check.roster import read_roster, results_folder
     from trio_arena.cli import check_output
 
-    roster = read_roster(file, sandbox=sandbox)
+    spare = click.get_current_context().with_resource(scratch_folder())
+    roster = read_roster(file, spare, sandbox=sandbox)
     if duel and (roster.protocol != "p2p" or len(roster.subjects) < 2):
         raise click.UsageError("--duel needs two or more p2p programs")
     cases, count = _select(roster.protocol, wanted), len(roster.subjects)
@@ -357,6 +368,7 @@ def whole_class(
         check_output.print_class(results)
         machines.print_table()
     check_output.print_omissions(roster, len(cases))
+    check_output.print_doubts(results, file)
     raise click.exceptions.Exit(int(results.failed or files.failed))
 
 
