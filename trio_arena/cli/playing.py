@@ -1,7 +1,6 @@
 """What `match`, `solo` and `league` share: flags, the progress bar, and telling of forfeits."""
 
 import io
-import secrets
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import wraps
@@ -10,14 +9,11 @@ from typing import Any
 import click
 
 from trio_arena.engine.checks import warning_about
-from trio_arena.engine.game import AnyGame
 from trio_arena.engine.options import GameMaker
-from trio_arena.games.catalog import entry_of
-from trio_arena.leagues.matches import NeverAnswered, Totals
+from trio_arena.leagues.matches import NeverAnswered
 from trio_arena.programs.cores import usable_cores
 from trio_arena.programs.faults import NoSandbox
 from trio_arena.referee.limits import BotLimits
-from trio_arena.referee.one_game import Timing
 from trio_arena.referee.orders import Outcome
 from trio_arena.terminal import options
 from trio_arena.terminal.printing import progress_bar
@@ -86,15 +82,6 @@ def bot_limit_options(command: Callable[..., None]) -> Callable[..., None]:
     return result
 
 
-def draw_seed(game: AnyGame) -> int:
-    """A seed for a run that was given none.
-
-    A bot could try all short seeds against its own, and so learn the dice. Where there are no dice
-    to learn, a short one is easier to type, and fits the numbers of every reader of JSON.
-    """
-    return secrets.randbits(96 if entry_of(game).has_chance else 48)
-
-
 def warn_about(rules: GameMaker) -> None:
     """Say so if a short check finds a mistake in a game of the user's own."""
     with redirect_stdout(io.StringIO()):  # the game's own prints would spoil --json
@@ -145,41 +132,3 @@ def naming_both_ways() -> Iterator[None]:
     except NoSandbox as error:
         other = "pass --no-sandbox, and the programs then run with all your rights"
         raise NoSandbox(f"{error}. Or, if you trust them, {other}") from None
-
-
-def describe_conduct(totals: Totals, bot: int, name: str) -> Iterator[str]:
-    """A paragraph for each thing that the bot did wrong."""
-    for cause, each in totals.forfeits[bot].items():
-        games, first = ("game", "in") if each.count == 1 else ("games", "first in")
-        opening = (
-            f"{name} forfeited {each.count:,} {games} ({cause}), {first} game {each.number + 1}"
-        )
-        yield each.first.told(opening)
-
-
-def forfeits_json(totals: Totals, bot: int) -> list[dict[str, object]]:
-    return [
-        {
-            "cause": cause,
-            "count": each.count,
-            "first_game": each.number + 1,
-            "reason": each.first.reason,
-            "log": each.first.log,
-        }
-        for cause, each in totals.forfeits[bot].items()
-    ]
-
-
-def timing_json(timing: Timing) -> dict[str, float] | None:
-    if not timing.moves:
-        return None
-    return {
-        "mean": round(1000 * timing.total / timing.moves, 4),
-        "longest": round(1000 * timing.longest, 4),
-    }
-
-
-def describe_timing(timing: Timing) -> str:
-    if (ms := timing_json(timing)) is None:
-        return "no move timed"
-    return f"{ms['mean']:,.3f} ms a move, at most {ms['longest']:,.1f} ms"

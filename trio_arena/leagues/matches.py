@@ -240,6 +240,3 @@ def _add(progress: Progress, series: Series, totals: Totals) -> list[Outcome]:
         if totals.settled:
             return progress.outcomes[:count]
     return progress.outcomes
-
-
-play_match = play_series
