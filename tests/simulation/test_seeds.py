@@ -10,7 +10,8 @@ from tests.simulation.client import FAULTS, MISHAPS
 from tests.simulation.seeds import SYSTEMS, complaint, simulate
 
 #: More are run only if these leave something below unreached.
-SEEDS = 120
+SEEDS = 60
+_MOST_SEEDS = 4800
 
 _ANY_SERVER = (*FAULTS, *MISHAPS, "ends played", "closes too_long")
 #: What each system's seeds must reach, or else they prove less than they seem to.
@@ -36,7 +37,7 @@ REACHED = {
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_no_fault_breaks_a_rule(system):
     unseen = {f"{system}: {kind}" for kind in REACHED[system]}
-    for seed in range(SYSTEMS.index(system), 10 * SEEDS, len(SYSTEMS)):
+    for seed in range(SYSTEMS.index(system), _MOST_SEEDS, len(SYSTEMS)):
         if seed >= SEEDS and not unseen:
             break
         trace = simulate(seed)

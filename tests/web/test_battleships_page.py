@@ -3,9 +3,21 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.web.visitors import MARKUP, PHONE, fits_the_screen, follow, headline, press, says, tab_to
+from tests.web.visitors import MARKUP, PHONE, fits_the_screen, follow, press, says, tab_to
 
 OVER = re.compile("You win|You lose")
+# In the page, since driving sixty shots from outside costs several times as much.
+FIRE_TO_THE_END = """async () => {
+  const status = document.querySelector(".status");
+  const changed = () =>
+    new Promise((done) => new MutationObserver(done).observe(status, { attributes: true }));
+  let fired = 0;
+  for (; status.dataset.tone === "turn"; fired++) {
+    document.querySelector("button.cell[data-shot='']").click();
+    while (status.dataset.tone === "waiting") await changed();
+  }
+  return fired;
+}"""
 
 
 def waters(page, title):
@@ -37,7 +49,7 @@ def start_against_a_bot(guest, **options):
     return page
 
 
-def test_a_whole_game_is_played_by_keyboard_and_then_replayed(guest):
+def test_a_game_is_begun_by_keyboard_played_to_its_end_and_replayed(guest):
     page = guest("/")
     card = page.get_by_role("region", name="Battleships", exact=True)
     tab_to(page, card.get_by_role("radio", name="Hunter"))
@@ -48,13 +60,12 @@ def test_a_whole_game_is_played_by_keyboard_and_then_replayed(guest):
     says(page, "Your turn")
     for key in ["ArrowUp", "ArrowLeft"] * 4:
         page.keyboard.press(key)
-    fired = 0
-    while headline(page).inner_text() == "Your turn":
+    for key, cell in (("ArrowRight", "A0"), ("ArrowDown", "A1"), ("ArrowLeft", "B1")):
         page.keyboard.press("Enter")
-        page.wait_for_selector(".status:not([data-tone=waiting])", state="attached")
-        fired += 1
-        sideways = "ArrowLeft" if fired // 10 % 2 else "ArrowRight"
-        page.keyboard.press(sideways if fired % 10 else "ArrowDown")
+        expect(page.get_by_text(f"You: {cell},")).to_be_visible()
+        says(page, "Your turn")
+        page.keyboard.press(key)
+    fired = 3 + page.evaluate(FIRE_TO_THE_END)
     says(page, OVER)
     expect(shots(waters(page, "density (bot)"))).to_have_count(fired)
     expect(waters(page, "density (bot)").locator(".hull")).to_have_count(10)

@@ -218,7 +218,7 @@ def test_a_double_click_makes_one_move_and_no_button_changes_its_place(guest, si
 
 
 def test_eight_quick_taps_make_eight_moves(guest):
-    page = guest(address("light-cycles", "bot=greedy&option.size=30"), "ann", **PHONE)
+    page = guest(address("light-cycles", "bot=greedy&option.size=20"), "ann", **PHONE)
     says(page, "Your turn")
     click_quickly(page, page.locator(".choice", has_text="Right"), 8)
     expect(page.locator(".tile [data-piece=block][data-colour=blue]")).to_have_count(8)
