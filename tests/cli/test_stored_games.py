@@ -1,3 +1,4 @@
+import errno
 import json
 import re
 import shutil
@@ -9,6 +10,7 @@ from tests.leagues.commands import invoke
 from tests.processes import ROOT
 from tests.promises.answers import copy_format_1
 from trio_arena import new_game, play_match
+from trio_arena.cli.commands import games as games_command
 from trio_arena.store.database import FILE_NAME
 from trio_arena.store.history import open_archive
 
@@ -101,6 +103,31 @@ def test_an_export_that_is_refused_leaves_every_file_alone(stored, data_folder, 
     assert "only a .jsonl" in arena("games", "export", str(data_folder / FILE_NAME), code=2)
     assert "cannot write" in arena("games", "export", str(tmp_path / "no/such.jsonl"), code=2)
     assert file.read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "message"),
+    [(OSError(errno.ENOSPC, "No space"), 1, "old.jsonl: No space"), (KeyboardInterrupt, 130, "")],
+)
+def test_an_export_that_stops_halfway_leaves_the_old_file(
+    data_folder, tmp_path, monkeypatch, error, code, message
+):
+    store_games("tictactoe", data_folder, games=2)
+    (folder := tmp_path / "exports").mkdir()
+    (file := folder / "old.jsonl").write_text("kept")
+    file.chmod(0o600)
+    mode = file.stat().st_mode
+
+    def one_line(*_):
+        yield b"{}\n"
+        raise error
+
+    with monkeypatch.context() as patch:
+        patch.setattr(games_command, "_export_lines", one_line)
+        assert message in arena("games", "export", str(file), code=code)
+    assert [each.read_text() for each in folder.iterdir()] == ["kept"]
+    arena("games", "export", str(file))
+    assert (file.read_bytes().count(b"\n"), file.stat().st_mode) == (2, mode)
 
 
 def test_a_game_of_ones_own_is_labelled_by_its_rules_if_they_are_given(data_folder, tmp_path):

@@ -1,11 +1,13 @@
 """`trio-arena games`."""
 
+import shutil
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import attrs
 import click
@@ -25,6 +27,7 @@ from trio_arena.text import printable
 
 _MOST = click.IntRange(0, 2**62)
 _MOST_LEAGUES_NAMED = 10
+_STDOUT = Path("-")
 
 
 def _player(ctx: click.Context, param: click.Parameter, typed: str | None) -> str | None:
@@ -144,18 +147,40 @@ def export(file: Path, data: Path | None, limit: int, **given: Any) -> None:
     """
     if file.is_file() and file.suffix.lower() != ".jsonl":
         raise BadInput(printable(f"{file} is there already, and only a .jsonl file is replaced"))
-    lines, count = _export_lines(data, Filters(**given), limit), 0
-    first = list(islice(lines, 1))  # so that a mistake in the filters leaves an old file alone
-    try:
-        out = click.open_file(file, "wb")
-    except OSError as error:
-        raise BadInput(printable(f"cannot write {file}: {error.strerror}")) from None
-    with out:
-        for line in chain(first, lines):
+    with _whole_or_not_at_all(file) as out:
+        count = 0
+        for line in _export_lines(data, Filters(**given), limit):
             out.write(line)
             count += 1
     games = "1 game" if count == 1 else f"{count:,} games"
-    click.echo(printable(f"Wrote {games} to {file}"), err=True)
+    click.echo(printable(f"Wrote {games} to {'stdout' if file == _STDOUT else file}"), err=True)
+
+
+@contextmanager
+def _whole_or_not_at_all(file: Path) -> Iterator[IO[bytes]]:
+    """Write a draft that replaces `file` once it is whole. A pipe or a device is written as it is.
+
+    Click's `atomic` would not do, since it puts its draft in place after an error too.
+    """
+    if file == _STDOUT or (file.exists() and not file.is_file()):
+        with click.open_file(file, "wb") as out:
+            yield out
+        return
+    target = file.resolve()
+    try:
+        scratch = TemporaryDirectory(prefix=".export-", dir=target.parent)
+    except OSError as error:
+        raise BadInput(printable(f"cannot write {file}: {error.strerror}")) from None
+    with scratch:
+        draft = Path(scratch.name, target.name)
+        try:
+            with draft.open("wb") as out:
+                yield out
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        except OSError as error:
+            raise Failure(printable(f"nothing was written to {file}: {error.strerror}")) from None
 
 
 def _export_lines(data: Path | None, filters: Filters, limit: int) -> Iterator[bytes]:
