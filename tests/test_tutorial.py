@@ -10,8 +10,9 @@ from tests.leagues.commands import invoke, match_json
 from tests.processes import ROOT
 from tests.programs.samples import write
 
-TUTORIAL, TRAINING = (
-    (ROOT / f"docs/guides/{name}.md").read_text("utf-8") for name in ("tutorial", "training")
+TUTORIAL, TRAINING, PLAYING = (
+    (ROOT / f"docs/guides/{name}.md").read_text("utf-8")
+    for name in ("tutorial", "training", "playing")
 )
 
 
@@ -33,6 +34,10 @@ def test_the_second_bot_beats_greedy_as_shown(tmp_path):
     ).groups()
     assert "A is stronger" in shown
     assert shown in invoke(*command.split(), "--move-seconds", 0, "--jobs", 1).stdout
+
+
+def test_the_guide_to_playing_names_a_bot_that_the_tutorial_makes():
+    assert f"match othello {re.search(r'othello --bot (.+)', PLAYING)[1]} " in TUTORIAL
 
 
 def test_the_trained_bot_plays_by_its_weights_with_numpy_alone(tmp_path):

@@ -1,5 +1,6 @@
 """Game servers on trio, and a place to play, test and rank game bots."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from trio_arena.engine.bot import Bot
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        # A match needs trio and the store, which every bot's process would wait to import.
+        # A match needs trio and the store, and training numpy, which every bot would wait for.
+        if name == "rl":
+            return import_module("trio_arena.rl")
         if name != "play_match":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from trio_arena.leagues.one_match import play_match

@@ -180,6 +180,6 @@ def test_a_game_without_the_two_methods_is_told_of_them(game):
 
 
 def test_without_the_extra_the_error_says_what_to_install():
-    code = "import sys; sys.modules['gymnasium'] = None; import trio_arena.rl"
+    code = "import sys; sys.modules['gymnasium'] = None; import trio_arena; trio_arena.rl"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert 'pip install ".[rl]"' in done.stderr
