@@ -248,6 +248,8 @@ def test_warfare_survives_a_reload_and_its_rematch_is_private(guest):
     ann.get_by_role("button", name="Shoot cy").dblclick()
     says(cy, "You are dead")
     shows(cy, "Ann_Lee shot you.")
+    expect(cy.locator(".arena h2")).to_have_text("Players")
+    expect(bob.locator(".arena h2")).to_have_text("Pick a target")
     ann.reload()
     expect(ann.locator("tr.me td")).to_have_text(["Ann_Lee (you)", "alive", "1"])
     press(ann, "Shoot bob")

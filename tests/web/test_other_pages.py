@@ -192,6 +192,8 @@ def spills(elements):
 def test_a_phone_shows_levels_headlines_and_names_whole(guest):
     page = guest("/", "LuckyMarlin", **PHONE)
     assert not spills(page.locator(".segments"))
+    heights = page.locator(".segments span").evaluate_all("all => all.map((s) => s.offsetHeight)")
+    assert max(heights) < 1.2 * min(heights)  # none takes two lines
     page.goto("/battleships?bot=random")
     says(page, "Lay out your fleet")
     assert not spills(page.locator("h1"))

@@ -256,6 +256,8 @@ def test_a_game_waits_for_its_host_and_a_resignation_is_told_as_one(guest, game)
     if one_of_each_server := game in (*OWN_PAGES, "othello"):
         shows(guest(ann.url, "cy"), "That room is full.")
     press(ann, "Resign")
+    says(ann, "You lose")
+    expect(ann.locator("[data-piece=dot]")).to_have_count(0)
     says(bob, "You win")
     expect(bob.locator(".status p")).to_contain_text("resigned")
     if one_of_each_server:

@@ -27,7 +27,7 @@ export class GridView {
   }
 
   /** Returns whether a square can be pressed. `pressFor` gives an action's handler, or null. */
-  show(grid, { pressFor, isChosen }) {
+  show(grid, { pressFor, isChosen, over }) {
     const width = Math.max(1, ...grid.rows.map((row) => row.length));
     const squares = grid.rows.flatMap((row) => Array.from({ length: width }, (_, at) => row[at]));
     this.#offers = squares.map((square) => {
@@ -48,7 +48,10 @@ export class GridView {
         ? labels.join("")
         : `Row ${row + 1}, column ${column + 1}`;
       const offer = this.#offers[index];
-      this.#draw(index, square, place, offer && (shared.get(offer.key)[1] ? "shared" : "alone"));
+      // A dot that marks a move would outlast a game that was resigned.
+      const stale = over && square?.piece === "dot" && square.action != null;
+      const look = stale ? { ...square, piece: undefined } : square;
+      this.#draw(index, look, place, offer && (shared.get(offer.key)[1] ? "shared" : "alone"));
       setData(this.#cells[index], "repeats", offer?.key);
       setData(this.#cells[index], "chosen", isChosen(square?.action));
     });

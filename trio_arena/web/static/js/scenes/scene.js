@@ -41,7 +41,7 @@ export class SceneView {
     };
     const isChosen = (action) =>
       chosen != null && JSON.stringify(action) === JSON.stringify(chosen);
-    const given = { pressFor, isChosen, names };
+    const given = { pressFor, isChosen, names, over };
     // A key that has meant something stays ours between turns, or an arrow would scroll the page.
     for (const key of this.#keys.keys()) this.#keys.set(key, null);
     this.#playable = null;

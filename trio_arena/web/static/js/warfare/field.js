@@ -1,6 +1,6 @@
 // A Warfare game on the page: the players as targets, the scoreboard and the log.
 
-import { fillFrom, h } from "../dom.js";
+import { fillFrom, h, setText } from "../dom.js";
 import { icon } from "../parts/art.js";
 import { empty } from "../parts/notice.js";
 
@@ -21,6 +21,7 @@ export class Field {
   #shoot;
   /** Targets stay in the order they came, so that a kill does not move one from under a click. */
   #arrivals = new Set();
+  #title = h("span", "Players");
   #targets = h("div.targets");
   #rows = h("tbody");
   #log = h("ol.log", { role: "log", "aria-label": "Log", tabindex: 0 });
@@ -36,7 +37,7 @@ export class Field {
       h(`section.card.list${style}`, h("header", h("h2", title)), body);
     this.element = h(
       "div.warfare",
-      card(".arena", shoot ? "Pick a target" : "Players", this.#targets),
+      card(".arena", this.#title, this.#targets),
       card(
         ".scores",
         "Scoreboard",
@@ -58,6 +59,7 @@ export class Field {
     const nobody = me
       ? empty("Nobody else is here", "Add some bots, or send this page’s link to friends.")
       : empty("Nobody is here yet");
+    setText(this.#title, armed ? "Pick a target" : "Players");
     fillFrom(this.#targets, [rivals, armed, me], () =>
       rivals.length ? rivals.map((rival) => this.#target(rival, armed)) : nobody,
     );
