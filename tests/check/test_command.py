@@ -57,7 +57,8 @@ def test_a_program_that_cannot_start_exits_2_with_its_stderr(protocol):
     assert "\nno\\x1b luck" in result.stderr
 
 
-def test_a_server_that_is_not_running_exits_2():
+def test_a_server_that_is_not_running_exits_2(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where there is no program to be found
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         connect = ["rooms", "--connect", f"127.0.0.1:{unused.getsockname()[1]}"]

@@ -73,6 +73,8 @@ class HandIn:
     def candidates(self) -> list[Candidate]:
         """The ways to run it, the likeliest first. It blocks, and raises `BadFolder`."""
         subject = self._subject
+        if self._in_place:
+            return [Candidate(Recipe(), True)]
         if subject.main:
             mains = filter(None, (subject.main, subject.client_main))
             found = [find_candidates(self._folder, self._purpose, main)[0] for main in mains]
@@ -80,7 +82,7 @@ class HandIn:
         if not (subject.has_command or subject.build):
             return find_candidates(self._folder, self._purpose)
         told = Recipe(build=subject.build or None)
-        if self._in_place or subject.files is not None:
+        if subject.files is not None:
             return [Candidate(told, True)]
         likely = self.likely_programs()
         places = [Candidate(replace(told, folder=each), True) for each in self._places(likely)]
