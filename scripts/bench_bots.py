@@ -135,7 +135,7 @@ def measure_best(game: str, games: int, seed: int) -> Iterator[bool]:
         yield report(f"best against {opponent}", figures, target, met)
 
 
-def measure_poker() -> Iterator[bool]:
+def measure_poker_steps() -> Iterator[bool]:
     from open_spiel.python.algorithms.expected_game_score import policy_value
 
     tables = {name: poker_table(name) for name in bots_for(new_game(POKER))}
@@ -147,10 +147,12 @@ def measure_poker() -> Iterator[bool]:
             f"{chips:+.2f} chips a hand, exploitable by {losses[name]:.2f} and {losses[weaker]:.2f}"
         )
         yield report(f"{name} against {weaker}", figure, "less", losses[name] < losses[weaker])
-    met = losses["best"] < MOST_EXPLOITABLE
-    yield report(
-        "best is exploitable by", f"{losses['best']:.4f}", f"under {MOST_EXPLOITABLE}", met
-    )
+
+
+def measure_poker_best() -> Iterator[bool]:
+    loss = exploitability(poker_table("best"))
+    target = f"under {MOST_EXPLOITABLE}"
+    yield report("best is exploitable by", f"{loss:.4f}", target, loss < MOST_EXPLOITABLE)
 
 
 def poker_table(name: str) -> Any:
@@ -198,11 +200,13 @@ def main(names: tuple[str, ...], only: str | None, games: int | None, seed: int)
     for game in names or [*GAMES, POKER]:
         click.echo(game)
         if game == POKER:
-            met += measure_poker()
-            continue
-        steps = measure_against_random if game == "tictactoe" else measure_steps
-        for part, measure in {"steps": steps, "best": measure_best}.items():
-            met += measure(game, games or GAMES[game], seed) if only in (None, part) else ()
+            steps, best = measure_poker_steps(), measure_poker_best()
+        else:
+            terms = game, games or GAMES[game], seed
+            steps = (measure_against_random if game == "tictactoe" else measure_steps)(*terms)
+            best = measure_best(*terms)
+        met += steps if only != "best" else ()
+        met += best if only != "steps" else ()
     sys.exit(not all(met))
 
 
