@@ -9,7 +9,7 @@ import attrs
 import numpy
 import pytest
 
-from tests.custom.example import ConnectFour
+from tests.custom.example import FILE, ConnectFour
 from tests.leagues.commands import invoke
 from tests.leftovers import assert_all_end
 from trio_arena import Bot, new_game, play_match
@@ -120,3 +120,17 @@ def test_the_report_gives_the_charged_time_and_the_walls_where_they_differ():
 def test_a_bots_process_does_not_pay_for_importing_it():
     code = "import sys, trio_arena; sys.exit(bool({'trio', 'numpy', 'click'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("edited", ["rules", "title"])
+def test_a_game_that_was_edited_is_not_played_by_its_old_rules(tmp_path, edited):
+    files = {part: tmp_path / f"{part}_with_edited_{edited}.py" for part in ("rules", "title")}
+    files["title"].write_text("NAME = 'old'\n")
+    naming = f"\nfrom {files['title'].stem} import NAME\nConnectFour.name = NAME\n"
+    files["rules"].write_text(FILE.read_text("utf-8") + naming, "utf-8")
+    game = f"{files['rules']}:ConnectFour"
+    assert new_game(game).name == "old"
+    with files[edited].open("a") as file:
+        file.write("NAME = 'new'\n")
+    with pytest.raises(ValueError, match=f"{files[edited].name} has changed .* restart Python"):
+        play_match(game, "random", "random", games=2)

@@ -30,7 +30,7 @@ from trio_arena.ranking.scores import Sprt
 from trio_arena.referee import pool
 from trio_arena.referee.game_loading import game_maker
 from trio_arena.referee.limits import BotLimits
-from trio_arena.referee.loading import LoadError
+from trio_arena.referee.loading import LoadError, refuse_edited
 from trio_arena.referee.object_bot import Instances, ObjectSpec
 from trio_arena.referee.orders import Outcome, WorkerConfig
 from trio_arena.referee.own_process import open_own_pool
@@ -202,7 +202,10 @@ def _settings(
     limits: BotLimits,
 ) -> GameSettings:
     if isinstance(game, str):
-        return load_settings(game, options, opening_moves, limits, Path())
+        settings = load_settings(game, options, opening_moves, limits, Path())
+        if settings.config.game_source is not None:
+            refuse_edited(game)
+        return settings
     maker = game_maker(game, options)
     rules = maker()
     opening_moves = rules.opening_moves if opening_moves is None else opening_moves

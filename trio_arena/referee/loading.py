@@ -20,6 +20,9 @@ from trio_arena.programs.class_names import ClassName, split_class
 from trio_arena.programs.file_lists import imported_files
 from trio_arena.programs.sources import Source, class_file, class_source
 
+#: For each file that a class was loaded from, what it and the modules that it imports held then.
+_loaded_texts: dict[Path, dict[Path, bytes]] = {}
+
 
 class LoadError(ValueError):
     """The user's code cannot be loaded. The message is one line that says why."""
@@ -38,7 +41,8 @@ def load_class(spec: str, folder: Path = Path()) -> type:
     if is_path and not file.is_file():
         raise LoadError(f"there is no file {source!r}")
     home = file.parent if is_path else folder.resolve()
-    _refuse_clashes(file, home)
+    neighbours = imported_files(file, home)
+    _refuse_clashes(neighbours, home)
     importlib.invalidate_caches()
     sys.path.insert(0, str(home))
     try:
@@ -47,6 +51,8 @@ def load_class(spec: str, folder: Path = Path()) -> type:
         raise LoadError(f"cannot load {source!r}: {describe_failure(error)}") from error
     finally:  # its folder goes behind the libraries that we have yet to import
         sys.path[:] = [*(each for each in sys.path if each != str(home)), str(home)]
+    if file.is_file() and file not in _loaded_texts:
+        _loaded_texts[file] = {each: each.read_bytes() for each in (file, *neighbours)}
     found = getattr(module, name, None)
     if not isinstance(found, type):
         own = [
@@ -59,6 +65,19 @@ def load_class(spec: str, folder: Path = Path()) -> type:
         others = f"; it has {', '.join(own)}" if own else ""
         raise LoadError(f"{source!r} has no class {name}{others}")
     return found
+
+
+def refuse_edited(spec: str) -> None:
+    """Raise `LoadError` if this process would run other code for a class than a new one would.
+
+    Python imports a file once, and in a notebook it may have been edited since.
+    """
+    for file, text in _loaded_texts.get(class_file(spec, Path()).resolve(), {}).items():
+        if not file.is_file() or file.read_bytes() != text:
+            raise LoadError(
+                f"{file.name} has changed since it was loaded, so restart Python, or your "
+                "notebook's kernel"
+            )
 
 
 def load_bot(spec: str) -> Bot:
@@ -99,8 +118,8 @@ def source_of_class(kind: type) -> Source:
     )
 
 
-def _refuse_clashes(file: Path, home: Path) -> None:
-    for needed in imported_files(file, home):
+def _refuse_clashes(neighbours: list[Path], home: Path) -> None:
+    for needed in neighbours:
         name = Path(needed.relative_to(home).parts[0]).stem
         # A bot is often called random.py, and the bots beside it still mean Python's own.
         if name in ("random", "trio_arena") or (holder := sys.modules.get(name)) is None:
