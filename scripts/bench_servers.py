@@ -57,9 +57,14 @@ STORING = [
     ours("tic-tac-toe, storing", "tictactoe", "--data=data"),
     ours("rooms, storing", "rooms", "--data=data"),
 ]
-ASYNCIO = [
-    Subject(title, "tictactoe", (sys.executable, f"{PEERS}/asyncio_server.py", *flags))
-    for title, flags in (("asyncio streams", ()), ("asyncio with msgspec", ("--msgspec",)))
+MINIMAL = [
+    Subject(title, "tictactoe", (sys.executable, f"{PEERS}/python_servers.py", *words))
+    for title, *words in (
+        ("asyncio streams", "asyncio"),
+        ("asyncio with msgspec", "asyncio", "--msgspec"),
+        ("minimal trio", "trio", "--msgspec"),
+        ("bare epoll", "epoll", "--msgspec"),
+    )
 ]
 BOARDGAME_IO = Subject("boardgame.io", "boardgameio", ("node", f"{PEERS}/boardgameio.cjs"))
 COLYSEUS = [
@@ -232,10 +237,10 @@ class Part:
 
 
 # Each of our servers takes its turn between the two that its targets compare it with.
-BESIDE_THEIR_RIVALS = [STORING[0], OURS[0], *ASYNCIO, *COLYSEUS, BOARDGAME_IO, OURS[1], STORING[1]]
+BESIDE_THEIR_RIVALS = [STORING[0], OURS[0], *MINIMAL, *COLYSEUS, BOARDGAME_IO, OURS[1], STORING[1]]
 PARTS = {
     "cpu": Part(cpu, BESIDE_THEIR_RIVALS, rounds=5, turns=5),
-    "memory": Part(memory, [*OURS, *ASYNCIO, *COLYSEUS, BOARDGAME_IO], rounds=3),
+    "memory": Part(memory, [*OURS, *MINIMAL, *COLYSEUS, BOARDGAME_IO], rounds=3),
     "moves": Part(moves, OURS, rounds=5, turns=5),
     "joins": Part(joins, OURS, rounds=11),
     "crowd": Part(crowd, OURS, rounds=3, seconds=60),
