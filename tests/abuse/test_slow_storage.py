@@ -5,35 +5,15 @@ import json
 import pytest
 import trio
 
+from tests.journals import SlowJournal
 from tests.memory import memory_context, serve_in_memory
 from tests.rooms.players import lobby_in_memory
 from trio_arena.custom.server import CustomServer
-from trio_arena.engine.records import JournalError
 from trio_arena.net.tasks import background
 from trio_arena.rooms import bot, wire
 from trio_arena.rooms.link import open_link
 from trio_arena.rooms.server import _RoomsPlayer
 from trio_arena.tictactoe.server import TicTacToeServer
-
-
-class SlowJournal:
-    """Keeps nothing, and takes until `free_at` over it."""
-
-    free_at = 0
-
-    def stall(self, seconds):
-        self.free_at = trio.current_time() + seconds
-
-    async def commit(self, entry):
-        await self.caught_up()
-
-    async def caught_up(self):
-        await trio.sleep_until(self.free_at)
-
-    async def trace(self, system, token_hash):
-        if trio.current_time() < self.free_at:
-            raise JournalError("the file is locked")
-        return []
 
 
 @pytest.mark.parametrize("seconds", [0.5, 3.9, 4.9, 5.1, 60])

@@ -5,6 +5,7 @@ import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
+from tests.journals import SlowJournal
 from trio_arena.engine.game import GameOver, Result
 from trio_arena.engine.records import JournalError, Occupant, Played, RoomOptions
 from trio_arena.games.tictactoe.bots.players import Best
@@ -24,18 +25,6 @@ X_WINS = [Move(1, 1), Move(2, 1), Move(1, 2), Move(2, 2), Move(1, 3)]
 class Listener(list):
     def tell(self, seat, event):
         self.append(event)
-
-
-class SlowJournal(list):
-    def __init__(self, seconds):
-        self.seconds = seconds
-
-    async def commit(self, entry):
-        await trio.sleep(self.seconds)
-        self.append(entry)
-
-    async def caught_up(self):
-        await trio.sleep(self.seconds)
 
 
 def pair(hall, options=TERMS):
@@ -97,8 +86,8 @@ async def test_a_game_waits_for_storage_with_its_clock_stopped(autojump_clock):
 
 async def test_a_game_that_is_not_durable_ends_even_if_storage_refuses(caplog):
     class Refusing:
-        async def commit(self, entry):
-            raise JournalError("the disk is full")
+        def store(self, entry, done):
+            done(entry, JournalError("the disk is full"))
 
     async with open_hall(journal=Refusing()) as hall:
         x, o = pair(hall)

@@ -53,30 +53,31 @@ class MemoryJournal:
         self._queue = deque()
         self._crashed = False
 
-    async def commit(self, entry):
-        await trio.lowlevel.cancel_shielded_checkpoint()
-        seconds = self._latency
+    def store(self, entry, done):
+        seconds, error = self._latency, None
         ending = isinstance(entry, GameRecord) and entry.result is not None
         if self._trouble and self._dice.random() < (0.3 if ending else 0.02):
             self._trouble = False
             # A room that is not durable has no second try, so a refusal simply loses its game.
             if (isinstance(entry, Played) or entry.options.durable) and self._dice.random() < 0.5:
                 self._trace.count("journal", "storage: refusal")
-                raise JournalError(REFUSAL)
-            self._trace.count("journal", "storage: stall")
-            seconds = self._dice.choice(_STALLS)
+                error = JournalError(REFUSAL)
+            else:
+                self._trace.count("journal", "storage: stall")
+                seconds = self._dice.choice(_STALLS)
+        if error and self._dice.random() < 0.5:  # as when too many writes are waiting
+            return done(entry, error)
         now = trio.current_time()
         due = max(now + seconds, self._queue[-1][0] if self._queue else now)
-        self._queue.append((due, entry))
-        await self.caught_up()
+        if not error:
+            self._queue.append((due, entry))
+        return trio.lowlevel.spawn_system_task(self._answer, due, entry, error, done)
 
-    async def caught_up(self):
-        due = self._queue[-1][0] if self._queue else 0
-        if due > trio.current_time():
-            await trio.sleep_until(due)
+    async def _answer(self, due, entry, error, done):
+        await trio.sleep_until(due)
         self.flush(until=due)
-        if self._crashed:
-            await trio.sleep_forever()
+        if not self._crashed:
+            done(entry, error)
 
     async def recover(self, system, port):
         games = self._disk.games.values()

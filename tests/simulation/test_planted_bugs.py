@@ -5,7 +5,6 @@ import pytest
 
 from tests.simulation.seeds import SYSTEMS, complaint, simulate
 from trio_arena.games.battleships.game import Battleships
-from trio_arena.hall import room_task
 from trio_arena.hall.bots import BotPlayer
 from trio_arena.hall.room import Room
 from trio_arena.net.connection import Connection
@@ -27,10 +26,10 @@ def a_finished_game_can_end_again(end):
     return planted
 
 
-def a_move_is_told_before_it_is_stored(save):
-    async def planted(room, entry):
-        room.tell()
-        await save(room, entry)
+def a_move_is_told_before_it_is_stored(store_or_tell):
+    def planted(room):
+        room._tell()
+        store_or_tell(room)
 
     return planted
 
@@ -59,7 +58,13 @@ BUGS = [
     (the_seed_is_not_stored, Room, "record", "custom", "differs from the live game"),
     (a_view_has_the_other_fleet, Battleships, "view", "rooms", "a ship leaks"),
     (a_finished_game_can_end_again, Room, "_finish", "custom", "not exactly one result"),
-    (a_move_is_told_before_it_is_stored, room_task, "_save", "rooms", "lacks moves that were told"),
+    (
+        a_move_is_told_before_it_is_stored,
+        Room,
+        "_store_or_tell",
+        "rooms",
+        "lacks moves that were told",
+    ),
     (a_bot_stays_after_its_game, BotPlayer, "tell", "tictactoe", "tasks are left"),
     (an_idle_client_is_never_closed, Connection, "expire_in", "warfare", "are left open"),
     (a_resend_is_played_as_a_turn, Turns, "_on_first_line", "p2p", "replay of a p2p game differs"),

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import trio
 
+from tests.journals import commit
 from tests.store.test_database import FORMAT_1, tamper
 from tests.store.test_store import finished, ids
 from trio_arena.store import archive, database, pruning, writer
@@ -34,7 +35,7 @@ async def test_damage_met_in_a_read_stops_all_writing(data_folder, moves):
 
     async def read_then_write():
         async with open_store(data_folder) as store:
-            for step in (partial(store.load_game, "game0"), partial(store.commit, finished(1))):
+            for step in (partial(store.load_game, "game0"), partial(commit, store, finished(1))):
                 with pytest.raises(BadStore, match="is damaged"):
                     await step()
             assert store.writer.trouble is not None
@@ -56,10 +57,10 @@ def replace_file(folder):
 async def test_a_file_that_is_gone_takes_no_more_games(data_folder, spoil, caplog):
     async def write_around_it():
         async with open_store(data_folder) as store:
-            await store.commit(finished(1))
+            await commit(store, finished(1))
             spoil(data_folder)
             with pytest.raises(BadStore):
-                await store.commit(finished(2))
+                await commit(store, finished(2))
 
     with pytest.raises(StoreError, match=r"1 write went unstored.*deleted, moved or replaced"):
         await write_around_it()
@@ -76,7 +77,7 @@ def test_an_idle_server_notices_its_folder_gone_and_fails_when_stopped(processes
 
 async def test_a_statement_that_sqlite_refuses_holds_up_no_other_write(data_folder):
     async with open_store(data_folder) as store, trio.open_nursery() as nursery:
-        nursery.start_soon(store.commit, finished(1))
+        nursery.start_soon(commit, store, finished(1))
         with pytest.raises(StoreError, match="syntax error"):
             await store.write(lambda db: db.execute("FROM A LATER VERSION"), impatient=True)
     with open_archive(data_folder / FILE_NAME) as stored:

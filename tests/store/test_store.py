@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 import trio
 
+from tests.journals import commit
 from trio_arena.engine.game import Result
 from trio_arena.engine.records import GameRecord, Occupant, RoomOptions
 from trio_arena.games.tictactoe.rules import Move
@@ -71,7 +72,7 @@ async def test_writes_that_come_together_share_a_transaction(data_folder):
         await store.write(lambda db: db.set_trace_callback(statements.append))
         async with trio.open_nursery() as nursery:
             for number in range(100):
-                nursery.start_soon(store.commit, finished(number))
+                nursery.start_soon(commit, store, finished(number))
         assert len(await store.read(partial(ids, limit=200))) == 100
     assert statements.count("BEGIN IMMEDIATE") <= 2
 
@@ -83,7 +84,7 @@ async def test_a_faulty_write_fails_alone_and_leaves_nothing(data_folder):
 
     async with open_store(data_folder) as store:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(store.commit, finished(1))
+            nursery.start_soon(commit, store, finished(1))
             with pytest.raises(ValueError, match="faulty"):
                 await store.write(half_done)
         assert await store.read(ids) == ["game1"]
@@ -116,14 +117,14 @@ async def test_a_blocked_write_is_reported_and_stored_once_it_can_be(
     monkeypatch.setattr(writer, "_LOCK_WAIT_SECONDS", 0.01)
     stored = trio.Event()
 
-    async def commit():
-        await store.commit(finished(2, moves=1000))
+    async def store_one():
+        await commit(store, finished(2, moves=1000))
         stored.set()
 
     async with open_store(data_folder) as store, trio.open_nursery() as nursery:
-        await store.commit(finished(1))
+        await commit(store, finished(1))
         cause, unblock = await block(store, db)
-        nursery.start_soon(commit)
+        nursery.start_soon(store_one)
         await trio.testing.wait_all_tasks_blocked()
         with pytest.raises(StoreError, match=cause):
             await store.write(partial(archive.add, record=finished(3, moves=1000)), impatient=True)
@@ -141,7 +142,7 @@ async def test_what_is_queued_is_stored_on_the_way_out_or_owned_up_to(data_folde
                 db.execute("BEGIN IMMEDIATE")
             with trio.CancelScope() as scope:
                 scope.cancel()
-                await store.commit(finished(number))
+                await commit(store, finished(number))
 
     await stop_with_a_write_queued(0, locked=False)
     with pytest.raises(StoreError, match=r"1 write went unstored.*has it locked"):

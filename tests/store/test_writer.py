@@ -45,18 +45,16 @@ async def test_rows_are_added_together_and_a_bad_one_fails_alone(data_folder):
         sizes.append(len(rows))
         db.executemany("INSERT INTO numbers VALUES (?)", [(row,) for row in rows])
 
-    async def add(row):
-        try:
-            await writer.add(add_rows, row)
-        except StoreError:
+    def done(row, error):
+        if isinstance(error, StoreError):
             refused.append(row)
 
     async with writing(data_folder, games=0) as (writer, _):
         await writer.write(lambda db: db.execute("CREATE TABLE numbers (n CHECK (n != 130))"))
         for rows in (range(120), range(120, 140)):
-            async with trio.open_nursery() as nursery:
-                for row in rows:
-                    nursery.start_soon(add, row)
+            for row in rows:
+                writer.add(add_rows, row, done)
+            await writer.write(lambda db: None)
         stored = await writer.write(lambda db: db.execute("SELECT n FROM numbers").fetchall())
     assert sizes[:4] == [50, 50, 20, 20]
     assert refused == [130]

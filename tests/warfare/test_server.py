@@ -2,6 +2,7 @@ import pytest
 import trio
 import trio.testing
 
+from tests.journals import SlowJournal
 from tests.memory import serve_in_memory
 from tests.warfare.arena import HEADER, WELCOME, open_arena
 from trio_arena.games.warfare.rules import Warfare
@@ -12,11 +13,6 @@ from trio_arena.net.websocket import over_websocket, wrap_websocket
 from trio_arena.warfare import wire
 
 IDLE = Limits().idle_seconds
-
-
-class Shelf(list):
-    async def commit(self, entry):
-        self.append(entry)
 
 
 async def test_whole_game_line_by_line(autojump_clock):
@@ -107,7 +103,7 @@ async def test_leaving_removes_before_the_first_kill_and_kills_after_it(autojump
 
 
 async def test_forever_opens_a_new_game_for_whoever_logs_in_next(autojump_clock):
-    shelf = Shelf()
+    shelf = SlowJournal()
     async with open_arena(journal=shelf, forever=True) as arena:
         for _ in range(10):
             a, _ = await arena.log_in("a", "b")
@@ -169,7 +165,7 @@ async def test_one_who_never_reads_delays_nobody_and_is_dropped_past_the_backlog
 
 
 async def test_coming_and_going_keeps_the_room_small_and_the_residents_unaware(autojump_clock):
-    shelf = Shelf()
+    shelf = SlowJournal()
     async with open_arena(journal=shelf) as arena:
         first, second = await arena.log_in("z", "a")
         for _ in range(30):
@@ -207,7 +203,7 @@ async def test_kill_that_races_the_change_of_room_stands(autojump_clock, head_st
 
 
 async def test_room_that_empties_before_a_kill_is_dropped_and_not_stored(autojump_clock):
-    shelf = Shelf()
+    shelf = SlowJournal()
     async with open_arena(journal=shelf) as arena:
         await (await arena.log_in("a"))[0].hang_up()
         assert (arena.hall.rooms, shelf, arena.server.field.closed.is_set()) == ({}, [], False)

@@ -66,7 +66,8 @@ class Clock:
     def postpone(self, seconds: float) -> None:
         self.turn_ends += seconds
         self.expires += seconds
-        self.away = {seat: until + seconds for seat, until in self.away.items()}
+        for seat in self.away:
+            self.away[seat] += seconds
 
     def _all_away(self) -> bool:
         return len(self.away) >= max(len(self.playing), 2)

@@ -1,39 +1,26 @@
-"""What the hall needs from storage, and how long a room waits for it."""
+"""What the hall needs from storage, and turning a game into its record and back."""
 
-import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Protocol
 
-import trio
-
 from trio_arena.engine.game import GameFactory, RuleError, has_used_dice, seed_of
 from trio_arena.engine.options import GameMaker, options_of, with_options
-from trio_arena.engine.records import GameRecord, JournalError, Occupant, Played, RoomOptions
+from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
 from trio_arena.engine.session import Session, replay
 from trio_arena.games.catalog import origin_of
 from trio_arena.hall.clock import CANCELLED
 
-logger = logging.getLogger(__name__)
-
-# How long storage may take before a durable game's players are told of it, and before it fails.
-_STALL_SECONDS = 5
-_LONGEST_STALL_SECONDS = 600
-# Any other game's result is told after this long anyway, and stored later.
-_PATIENCE_SECONDS = 1
+Entry = GameRecord | Played
 
 
 class Journal(Protocol):
-    async def commit(self, entry: GameRecord | Played) -> None:
-        """Return once `entry` is stored, or raise `JournalError`. Entries are stored in order.
+    def store(self, entry: Entry, done: Callable[[Entry, Exception | None], None]) -> None:
+        """Store `entry` after those before it. Then call `done`, with the error if that failed.
 
-        If the caller is cancelled, the entry is still stored when that becomes possible. A record
-        with a result is archived, unless it has no start: then all trace of it is removed.
+        A record with a result is archived, unless it has no start: then all trace of it is removed.
         """
-
-    async def caught_up(self) -> None:
-        """Return once every entry committed so far is stored, or raise `JournalError`."""
 
     async def recover(self, system: str, port: int) -> Sequence[GameRecord]:
         """Take over the unfinished games that a stopped server had on `port`."""
@@ -86,27 +73,3 @@ def rebuild(record: GameRecord, games: Iterable[GameFactory]) -> tuple[GameMaker
             session.referee_moves += record.referee_moves
             return new_game, session
     raise RuleError(f"this server does not host {record.game}")
-
-
-async def offer(journal: Journal, entry: GameRecord | Played, game_id: str) -> None:
-    """Store `entry`, but do not keep the players waiting for long."""
-    try:
-        with trio.move_on_after(_PATIENCE_SECONDS):
-            await journal.commit(entry)
-    except JournalError as error:
-        logger.error("game %s is not stored: %s", game_id, error)
-
-
-async def insist(
-    journal: Journal, entry: GameRecord | Played, stalled: Callable[[], None]
-) -> float:
-    """Wait for `entry` to be stored, and return how long that took. If it is slow, say so."""
-    began = trio.current_time()
-    with trio.move_on_after(_STALL_SECONDS):
-        await journal.commit(entry)
-        return trio.current_time() - began
-    stalled()
-    with trio.move_on_after(_LONGEST_STALL_SECONDS):
-        await journal.caught_up()
-        return trio.current_time() - began
-    raise JournalError("a move could not be stored in time")

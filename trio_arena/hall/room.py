@@ -1,8 +1,9 @@
 """A room: one game, its seats, and the requests that can be made of it.
 
-Other tasks never touch the game. They post requests, which the task in `room_task` carries out
-one by one, by the decisions at the end of `Room`. Telling never waits, so no client can hold up
-a room.
+A room carries out one request at a time, in three steps: decide, store, tell. A decision never
+waits, so a move that finds the room idle is decided by the task that asks, and the commit that
+stores it tells the players. Any other request waits in the inbox for the room's own task, in
+`room_task`, which also keeps its deadlines. Telling never waits, so no client can hold up a room.
 
     WAITING --all are there---> PLAYING --a result--> OVER --all are told--> CLOSED
        `----------------------cancelled----------------^
@@ -27,18 +28,23 @@ from trio_arena.engine.game import (
     Result,
     RuleError,
 )
-from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
+from trio_arena.engine.records import GameRecord, JournalError, Occupant, Played, RoomOptions
 from trio_arena.engine.session import Move, Session
 from trio_arena.failures import report_failure
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, Clock, Loss
 from trio_arena.hall.inbox import Inbox, Request
-from trio_arena.hall.journal import Journal, record_of
+from trio_arena.hall.journal import Entry, Journal, record_of
 
 logger = logging.getLogger(__name__)
 
 # A player who finds more requests than this waiting in a room waits for them, which bounds them.
 _CROWDED = 16
+# How long storage may take before a durable game's players are told of it, and before it fails.
+_STALL_SECONDS = 5
+_LONGEST_STALL_SECONDS = 605
+# Any other game's result is told after this long anyway, and stored later.
+_PATIENCE_SECONDS = 1
 
 Watcher = Callable[["Room", events.Event], None]
 
@@ -123,12 +129,18 @@ class Seat:
             await self.room.settle()
 
     def act_nowait(self, action: object) -> None:
-        """Like `act`, for a parting move. It must not be repeated at a client's will."""
+        """Like `act`, for a caller that lets the room settle before it asks again."""
         room = self.room
-        room.post(partial(room._move, self, self.player, action))
+        if room.unanswered:
+            room.post(partial(room._move, self, self.player, action))
+        else:
+            room.unanswered = 1
+            room.carry_out(room._move, self, self.player, action)
 
-    def leave(self) -> None:
+    def leave(self, last_move: object = None) -> None:
         """Give up the seat for good, which forfeits a game. An empty waiting room closes."""
+        if last_move is not None:
+            self.room.post(partial(self.room._move, self, self.player, last_move))
         if not self.room.full and self.room.game.seats is not None:
             self.room.vacate(self)
         self.room.post(partial(self.room._leave, self))
@@ -181,8 +193,11 @@ class Room:
     #: Whether a deadline has passed, and `run_out` has yet to judge it.
     overdue: bool = False
     durable: bool = False
-    #: What must be stored before `news` is told.
-    unsaved: GameRecord | Played | None = None
+    #: What a decision wants stored before `news` is told.
+    unsaved: Entry | None = None
+    #: What the journal has been given and has not yet answered for, and since when.
+    storing: Entry | None = None
+    storing_since: float = 0
     #: Whether it is paused for storage just now, and its players have been told so.
     stalled: bool = False
     #: Whether every seat is taken, but the game waits for somebody who is away.
@@ -283,7 +298,7 @@ class Room:
     def expire_in(self, seconds: float) -> None:
         """Abort the game as idle after `seconds`, unless this is called again first."""
         self.clock.expires = trio.current_time() + seconds
-        self.post(lambda: None)  # wakes the task, which then sees the new deadline
+        self.inbox.interrupt_at(self.deadline())
 
     async def settle(self) -> None:
         """Wait until every request made so far has been answered."""
@@ -299,20 +314,65 @@ class Room:
     def post(self, request: Request) -> None:
         if self.phase is CLOSED:  # there is no task any more, and nothing left to change
             request()
-            self.tell()
+            self._tell()
         else:
             self.unanswered += 1
             self.inbox.send(request)
 
-    def tell_of_stall(self) -> None:
-        self.stalled = True
-        for seat in self.seats:
-            self._tell_one(seat, seat.player, events.Stalled())
-            self._tell_one(seat, seat.returning, events.Stalled())
+    def carry_out(self, decide: Callable[..., object], *arguments: object) -> None:
+        """Take a request through its steps. A failure in any of them ends this room alone."""
+        try:
+            decide(*arguments)
+            self._store_or_tell()
+        except Exception as error:
+            report_failure(logger, f"{self.options.system}: room {self.code}", error)
+            self._fail()
+            self._store_or_tell()
+        self.inbox.interrupt_at(self.deadline())
 
-    def tell(self) -> None:
+    def deadline(self) -> float:
+        """When the room's task must next act unasked. No clock runs while the room is storing."""
+        if self.storing is None:
+            return math.inf if self.overdue else self.clock.deadline()
+        if not self.durable or self.result is FAILED:
+            return self.storing_since + _PATIENCE_SECONDS
+        return self.storing_since + (_LONGEST_STALL_SECONDS if self.stalled else _STALL_SECONDS)
+
+    def storage_is_late(self) -> None:
+        if not self.durable or self.result is FAILED:
+            self.storing = None
+        elif self.stalled:
+            raise JournalError("a move could not be stored in time")
+        else:
+            self.stalled = True
+            for seat in self.seats:
+                self._tell_one(seat, seat.player, events.Stalled())
+                self._tell_one(seat, seat.returning, events.Stalled())
+
+    def _store_or_tell(self) -> None:
+        if (entry := self.unsaved) is not None and (journal := self.hall.journal) is not None:
+            self.unsaved, self.storing, self.storing_since = None, entry, trio.current_time()
+            self.inbox.paused = True
+            journal.store(entry, self._stored)
+        elif self.storing is None:
+            self._tell()
+
+    def _stored(self, entry: Entry, error: Exception | None) -> None:
+        if entry is self.storing:  # or else the room has stopped waiting for it
+            self.carry_out(self._go_on, error)
+
+    def _go_on(self, error: Exception | None) -> None:
+        self.storing, self.stalled = None, False
+        if error is None:
+            self.clock.postpone(trio.current_time() - self.storing_since)
+        elif self.result is FAILED or (isinstance(error, JournalError) and not self.durable):
+            logger.error("game %s is not stored: %s", self.id, error)
+        else:
+            raise error
+
+    def _tell(self) -> None:
         news, self.news = self.news, []
-        self.unanswered, self.moves_told = len(self.inbox.requests), len(self.session.moves)
+        self.moves_told = len(self.session.moves)
         for item in news:
             if isinstance(item, PrivateEvent):
                 self._tell_one(*item)
@@ -324,6 +384,9 @@ class Room:
             self.session.due()  # a game with nobody to move fails now, and not at its deadline
             if self.session.forfeits and len(self.due) < len(self.session.due()):
                 self.post(self._stand_in)
+        self.unanswered = len(self.inbox.requests)
+        if self.inbox.paused:
+            self.inbox.resume()
 
     def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
         try:
@@ -347,7 +410,7 @@ class Room:
         self._occupants, self._seats = [seat.occupant for seat in self._seats], ()
 
     # The decisions. Each only changes the room, notes what is to be stored and adds to the news.
-    # None waits. They run in the room's task, or after the game is over.
+    # None waits.
 
     def _take_seat(self, seat: Seat, away_until: float) -> None:
         if self.result is not None or seat.vacated:
@@ -472,6 +535,7 @@ class Room:
             self.phase, self.result, self.clock = OVER, result, Clock()
             self.hall.unlist(self)
             self.news.append(events.Ended(result))
+            self.post(lambda: None)  # wakes the room's task, which closes the room
             if self.durable or (self.hall.journal is not None and result is not CANCELLED):
                 self.unsaved = self.record()
 
@@ -492,9 +556,9 @@ class Room:
         if self.game.seats is None or seat.index in self.clock.playing:
             self.clock.away[seat.index] = trio.current_time() + seconds
 
-    def fail(self) -> None:
+    def _fail(self) -> None:
         self.news.clear()
-        self.stalled = False
+        self.unsaved, self.storing, self.stalled = None, None, False
         self.result = self.session.result = None  # what nobody was told of does not stand
         del self.session.moves[self.moves_told :]
         self._finish(FAILED)

@@ -1,70 +1,36 @@
-"""The one task that owns a room. It takes each request through three steps: decide, store, tell."""
-
-import logging
-import math
+"""A room's own task: it carries out the requests that had to wait, and keeps the deadlines."""
 
 import trio
 
-from trio_arena.engine.records import GameRecord, Played
-from trio_arena.failures import report_failure
-from trio_arena.hall.clock import FAILED
-from trio_arena.hall.journal import insist, offer
 from trio_arena.hall.room import Room
 from trio_arena.net.stalls import let_input_in
 
-logger = logging.getLogger(__name__)
-
 
 async def run_room(room: Room) -> None:
-    """Play the game to its end. A failure in here ends this room and no other."""
-    try:
-        while room.result is None:
-            await _decide(room)
-            if room.unsaved is not None:
-                await _save(room, room.unsaved)
-            room.tell()
-    except Exception as error:
-        report_failure(logger, f"{room.options.system}: room {room.code}", error)
-        await _fail(room)
-    room.close()
-
-
-async def _decide(room: Room) -> None:
-    """Take requests until one needs storing or ends the game, or until the deadline.
+    """Run until the room's result has been told, and close it.
 
     A deadline that moves away, as with each new turn, is left to pass and then found stale.
     That spares most moves a change to the cancel scope.
     """
-    deadline, receive = math.inf, room.inbox.receive
-    with trio.CancelScope() as scope:
-        while True:
-            if room.clock.deadline() < deadline and not room.overdue:
-                scope.deadline = deadline = room.clock.deadline()
-            request = await receive()
-            request()
-            if room.unsaved or room.result:
-                return
-            room.tell()
-    room.overdue = True
-    await let_input_in()
-    room.post(room.run_out)  # behind the requests that were made in time
-
-
-async def _save(room: Room, entry: GameRecord | Played) -> None:
-    room.unsaved = None
-    if (journal := room.hall.journal) is None:
-        return
-    if not room.durable or room.result is FAILED:
-        await offer(journal, entry, room.id)
-    elif stall := await insist(journal, entry, room.tell_of_stall):
-        room.stalled = False
-        room.clock.postpone(stall)
-
-
-async def _fail(room: Room) -> None:
-    room.fail()
     try:
-        await _save(room, room.record())
-    except Exception as error:
-        report_failure(logger, f"storing game {room.id}", error)
-    room.tell()
+        while not await _take_requests(room):
+            if room.deadline() > trio.current_time():
+                continue
+            if room.storing is not None:
+                room.carry_out(room.storage_is_late)
+            else:
+                room.overdue = True
+                await let_input_in()
+                room.post(room.run_out)  # behind the requests that were made in time
+    finally:
+        room.storing = None  # the journal outlasts a hall that is stopped
+    room.close()
+
+
+async def _take_requests(room: Room) -> bool:
+    """Return True once the game's result has been told, or False at a deadline."""
+    with room.inbox.until(room.deadline()):
+        while room.result is None or room.storing is not None:
+            room.carry_out(await room.inbox.receive())
+        return True
+    return False

@@ -54,6 +54,8 @@ class StreamConnection(Connection):
 
     async def _read(self) -> bytes:
         framer, stream = self.framer, self.stream
+        if framer.buffer:  # or a client that sends many messages at once would hold up the rest
+            await trio.lowlevel.checkpoint()
         try:
             while not framer.buffer or (message := framer.next_message()) is None:
                 data = b""

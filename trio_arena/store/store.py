@@ -28,7 +28,7 @@ from trio_arena.store.database import (
 )
 from trio_arena.store.history import History
 from trio_arena.store.structs import RefereedGame
-from trio_arena.store.writer import Job, T, Writer
+from trio_arena.store.writer import Done, Job, T, Writer
 
 logger = logging.getLogger(__name__)
 
@@ -65,15 +65,19 @@ class Store(History):
         await self.writer.sync()
         return value
 
-    async def commit(self, entry: GameRecord | Played) -> None:
+    def store(self, entry: GameRecord | Played, done: Done[Any]) -> None:
         # The next turn begins once this is stored, so each job reads the time as it runs.
         if isinstance(entry, Played):
-            return await self.writer.add(_add_moves, entry)
+            return self.writer.add(_add_moves, entry, done)
         if entry.result is None:
             self._live_games.add(entry.id)
         else:
             self._live_games.discard(entry.id)
-        return await self.write(lambda db: live.save(db, entry, self._owner, time.time()))
+        return self.writer.add(self._save_games, entry, done)
+
+    def _save_games(self, db: sqlite3.Connection, records: list[GameRecord]) -> None:
+        for record in records:
+            live.save(db, record, self._owner, time.time())
 
     async def caught_up(self) -> None:
         await self.write(lambda db: None, expendable=True)

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sized
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +29,8 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 Job = Callable[[sqlite3.Connection], T]
 AddRows = Callable[[sqlite3.Connection, list[T]], None]
+#: Called with a row once it is committed, or with the row and the error that it failed by.
+Done = Callable[[T, Exception | None], None]
 
 _MOST_QUEUED = 20_000
 _ROWS_AT_ONCE = 50
@@ -44,17 +47,15 @@ _OWN_FAULTS = (sqlite3.IntegrityError, sqlite3.ProgrammingError, sqlite3.DataErr
 
 @attrs.define(eq=False)
 class _Write:
-    job: Job[Any]
-    done: trio.Event = attrs.Factory(trio.Event)
-    value: Any = None
-    error: Exception | None = None
+    #: What stores `row`, together with the rows of its neighbours in the queue that have the same.
+    add_rows: AddRows[Any]
+    row: Any
+    done: Done[Any]
     #: Whether to give up when the file cannot be written, instead of staying queued.
     impatient: bool = False
     #: Whether nothing is lost if it is never stored.
     expendable: bool = False
-    #: What stores `row` together with its neighbours in the queue, in place of `job`.
-    add_rows: AddRows[Any] | None = None
-    row: Any = None
+    error: Exception | None = None
 
 
 class Writer:
@@ -82,30 +83,40 @@ class Writer:
         if their caller is cancelled. An `impatient` one raises `StoreError` instead. Any
         other that is never stored counts as lost, unless it is `expendable`.
         """
-        write = _Write(job, impatient=impatient, expendable=impatient or expendable)
-        await self._queue_and_wait(write)
-        value: T = write.value
-        return value
+        values, done = list[T](), trio.Event()
+        write = _Write(
+            lambda db, _: values.append(job(db)),
+            None,
+            lambda *_: done.set(),
+            impatient,
+            impatient or expendable,
+        )
+        self._enqueue(write)
+        await done.wait()
+        if write.error is not None:
+            raise write.error
+        return values[-1]
 
-    async def add(self, add_rows: AddRows[T], row: T) -> None:
-        """Like `write`, but rows that are queued one after another share a call of `add_rows`.
+    def add(self, add_rows: AddRows[T], row: T, done: Done[T]) -> None:
+        """Like `write` with no waiting. Rows that are queued in a run share a call of `add_rows`.
 
         The thread gives up the GIL in each statement, and may wait long for a busy event loop to
         hand it back. So a statement for each move would fall behind just when there are many.
         """
-        await self._queue_and_wait(
-            _Write(lambda db: add_rows(db, [row]), add_rows=add_rows, row=row)
-        )
+        self._enqueue(_Write(add_rows, row, done))
 
-    async def _queue_and_wait(self, write: _Write) -> None:
+    def _enqueue(self, write: _Write) -> None:
         if len(self._queue) >= _MOST_QUEUED or isinstance(self.trouble, BadStore):
-            self._lost += not write.expendable
-            raise self.trouble or StoreError(f"too many writes are waiting for {self._path}")
-        self._queue.append(write)
-        self._wanted.set()
-        await write.done.wait()
-        if write.error is not None:
-            raise write.error
+            error = self.trouble or StoreError(f"too many writes are waiting for {self._path}")
+            self._refuse(write, error)
+        else:
+            self._queue.append(write)
+            self._wanted.set()
+
+    def _refuse(self, write: _Write, error: StoreError) -> None:
+        self._lost += not write.expendable
+        write.error = error
+        write.done(write.row, error)
 
     async def run(self, games: Sized = ()) -> None:
         """Commit batches until cancelled. `games` are those in play whose every move is stored."""
@@ -164,7 +175,7 @@ class Writer:
         del self._queue[: len(batch)]
         self._committed += 1
         for write in batch:
-            write.done.set()
+            write.done(write.row, write.error)
         return True
 
     def _give_up(self, error: StoreError) -> None:
@@ -176,37 +187,31 @@ class Writer:
             if self.trouble is None:
                 logger.error("%s. Nothing is being stored until that is put right.", error)
             self.trouble = error
-        for write in self._queue:
-            if hopeless or write.impatient:
-                self._lost += not write.expendable
-                write.error = error
-                write.done.set()
-        self._queue = [write for write in self._queue if not write.done.is_set()]
+        refused = [write for write in self._queue if hopeless or write.impatient]
+        self._queue = [write for write in self._queue if not (hopeless or write.impatient)]
+        for write in refused:
+            self._refuse(write, error)
 
     def _run_batch(self, batch: list[_Write]) -> None:
         """Commit the batch. A job that fails by its own fault is left out, and the rest rerun."""
         if isinstance(self.trouble, BadStore):
             raise self.trouble
         self._file.check()
+        most = _ROWS_AT_ONCE
         with explained(self._path):
             while True:
                 group: list[_Write] = []
                 try:
                     with transaction(self._db):
-                        for group in _groups(batch):
-                            first = group[0]
-                            if first.add_rows is None:
-                                first.value = first.job(self._db)
-                            else:
-                                first.add_rows(self._db, [write.row for write in group])
+                        for group in _groups(batch, most):
+                            group[0].add_rows(self._db, [write.row for write in group])
                         group = []
                     return
                 except Exception as error:
                     if not group or _is_the_files_fault(error):
                         raise
                     if len(group) > 1:
-                        for write in group:
-                            write.add_rows = None  # alone, each will show whether it is at fault
+                        most = 1  # alone, each will show whether it is at fault
                         continue
                     (write,) = group
                     write.error = error
@@ -215,11 +220,11 @@ class Writer:
                         self._lost += not write.expendable
 
 
-def _groups(batch: list[_Write]) -> Iterator[list[_Write]]:
+def _groups(batch: list[_Write], most: int) -> Iterator[list[_Write]]:
     """The writes that have not failed, in order, with rows that can be added at once together."""
     sound = (write for write in batch if write.error is None)
-    for add_rows, writes in itertools.groupby(sound, lambda write: write.add_rows):
-        while group := list(itertools.islice(writes, _ROWS_AT_ONCE if add_rows else 1)):
+    for _, writes in itertools.groupby(sound, attrgetter("add_rows")):
+        while group := list(itertools.islice(writes, most)):
             yield group
 
 

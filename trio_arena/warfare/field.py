@@ -87,8 +87,7 @@ class Field:
         seat = self._seats.pop(player, None)
         if seat is None:
             return
-        seat.act_nowait(Action("leave"))
-        seat.leave()
+        seat.leave(Action("leave"))
         room = seat.room
         if room.result is None and not any(other.room is room for other in self._seats.values()):
             # After a kill, the departures that are ahead of this give the game its own result.

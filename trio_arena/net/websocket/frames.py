@@ -77,6 +77,10 @@ class MessageReader:
     def feed(self, data: bytes) -> None:
         self._decoder.receive_bytes(data)
 
+    @property
+    def has_input(self) -> bool:
+        return bool(self._decoder.buffer)
+
     def next_event(self) -> bytes | Ping | Close | None:
         """Take the next message or control frame, if there is one. Raises `TooLong`."""
         decoder = self._decoder

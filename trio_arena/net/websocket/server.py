@@ -73,6 +73,8 @@ class ServerWebSocket(Connection):
 
     async def _read(self) -> bytes:
         reader = self._reader
+        if reader.has_input:  # or a client that sends many messages at once would hold up the rest
+            await trio.lowlevel.checkpoint()
         while not self._close_sent:
             try:
                 event = reader.next_event()
