@@ -191,3 +191,42 @@ async def test_a_broken_bot_aborts_its_own_room(monkeypatch, turn):
         await broken.closed.wait()
         await sound.closed.wait()
         assert (broken.result, sound.result.reason) == (FAILED, "played")
+
+
+async def test_a_move_in_an_idle_room_is_told_at_once_and_others_keep_their_order():
+    async with open_hall() as hall:
+        x, o = pair(hall)
+        await x.room.settle()
+        x.act_nowait(Move(1, 1))
+        assert o.player[-1] == events.Moved(0, Move(1, 1), ())
+        o.forfeit("left")
+        o.act_nowait(Move(2, 2))
+        await x.room.closed.wait()
+        assert len(x.room.moves) == 1
+
+
+async def test_a_game_that_raises_in_the_asking_task_ends_only_its_room(caplog):
+    class Faulty(TicTacToe):
+        def play(self, seat, action):
+            raise KeyError("faulty")
+
+    async with open_hall() as hall:
+        x, o = (hall.find_opponent(Faulty, TERMS, Occupant(name), Listener()) for name in "xo")
+        heard, (sound, _) = o.player, pair(hall)
+        await x.room.settle()
+        await x.act(Move(1, 1))
+        await sound.act(Move(1, 1))
+        await x.room.closed.wait()
+        await sound.room.settle()
+        assert (heard[-1], len(sound.room.moves)) == (events.Ended(FAILED), 1)
+    assert "faulty" in caplog.text
+
+
+async def test_a_move_that_is_stored_after_its_hall_has_stopped_is_told_to_nobody(autojump_clock):
+    journal = SlowJournal(1)
+    async with open_hall(journal=journal) as hall:
+        x, o = pair(hall, DURABLE)
+        await x.room.settle()
+        await x.act(Move(1, 1))
+    await trio.sleep(2)
+    assert (journal[-1].number, o.player[-1]) == (0, events.Started())

@@ -176,3 +176,13 @@ async def test_a_port_in_use_names_the_flag_and_a_closed_one_the_cause():
 )
 def test_only_own_and_named_origins_are_allowed(origin, allowed):
     assert origin_allowed(origin, "games.test:8000", ["https://friend.test/"]) is allowed
+
+
+async def test_messages_that_came_in_one_read_each_let_other_tasks_run():
+    near, far = trio.testing.memory_stream_pair()
+    await far.send_all(b"a\nb\n")
+    async with wrap_stream(near, Lines) as connection:
+        assert await connection.receive() == b"a"
+        with trio.testing.assert_checkpoints():
+            assert await connection.receive() == b"b"
+        await far.aclose()

@@ -220,3 +220,16 @@ async def test_a_proxy_s_clients_are_limited_each_by_their_own_address(autojump_
         assert supervisor.addresses == {"192.0.2.1": 2, "192.0.2.2": 1}
     assert not supervisor.addresses
     assert "refusing 192.0.2.1" in caplog.text
+
+
+async def test_messages_that_came_in_one_read_each_let_other_tasks_run(autojump_clock):
+    class Fair(Echo):
+        async def talk(self, connection):
+            await connection.receive()
+            with trio.testing.assert_checkpoints():
+                connection.send(await connection.receive())
+
+    async with serving(Fair()) as (listener, _):
+        stream = await upgraded(listener)
+        await stream.send_all(frame(FINAL | TEXT, b"a") + frame(FINAL | TEXT, b"b"))
+        assert await rest_of(stream) == b"\x81\x01b\x81\x04DONE" + closing(1000)

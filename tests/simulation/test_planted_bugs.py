@@ -7,6 +7,7 @@ from tests.simulation.seeds import SYSTEMS, complaint, simulate
 from trio_arena.games.battleships.game import Battleships
 from trio_arena.hall.bots import BotPlayer
 from trio_arena.hall.room import Room
+from trio_arena.hall.room_task import RoomTask
 from trio_arena.net.connection import Connection
 from trio_arena.p2p.turns import Turns
 
@@ -27,9 +28,9 @@ def a_finished_game_can_end_again(end):
 
 
 def a_move_is_told_before_it_is_stored(store_or_tell):
-    def planted(room):
-        room._tell()
-        store_or_tell(room)
+    def planted(task):
+        task._room.tell()
+        store_or_tell(task)
 
     return planted
 
@@ -60,7 +61,7 @@ BUGS = [
     (a_finished_game_can_end_again, Room, "_finish", "custom", "not exactly one result"),
     (
         a_move_is_told_before_it_is_stored,
-        Room,
+        RoomTask,
         "_store_or_tell",
         "rooms",
         "lacks moves that were told",

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
+import msgspec
 
 from trio_arena.engine.game import Result
 from trio_arena.engine.session import Move
@@ -85,8 +86,7 @@ def result_to_json(result: Result) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value or key not in _LISTS}
 
 
-@attrs.frozen
-class Played:
+class Played(msgspec.Struct, frozen=True):
     """One more move in a durable game. `number` counts from 0."""
 
     game_id: str

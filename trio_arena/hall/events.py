@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import attrs
+import msgspec
 
 from trio_arena.engine.game import Result, RuleError
 
@@ -23,8 +24,8 @@ class Started:
     pass
 
 
-@attrs.frozen
-class Moved:
+# A struct, since one is made at every move, and a frozen attrs class takes four times as long.
+class Moved(msgspec.Struct, frozen=True):
     """A move was made. If it ended the game, the room has its result already and `Ended` follows.
 
     `action` may be one that the other seats must not see.

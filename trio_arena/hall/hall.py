@@ -21,7 +21,6 @@ from trio_arena.hall.clock import CANCELLED
 from trio_arena.hall.ids import Ids, hash_token
 from trio_arena.hall.journal import Journal, rebuild
 from trio_arena.hall.room import NoSeat, Player, Room, Seat, Watcher
-from trio_arena.hall.room_task import run_room
 from trio_arena.hall.tokens import TokenIndex
 from trio_arena.hall.waiting import WaitingRooms
 from trio_arena.net.limits import Limits
@@ -262,7 +261,7 @@ class Hall:
 
     def _start(self, room: Room) -> None:
         self.rooms[room.code] = room
-        self._nursery.start_soon(run_room, room, name=f"room {room.code}")
+        self._nursery.start_soon(room.task.run, name=f"room {room.code}")
 
     def _free_code(self, wish: str = "") -> str:
         code = wish or self.ids.room_code()

@@ -1,9 +1,7 @@
 """A room: one game, its seats, and the requests that can be made of it.
 
-A room carries out one request at a time, in three steps: decide, store, tell. A decision never
-waits, so a move that finds the room idle is decided by the task that asks, and the commit that
-stores it tells the players. Any other request waits in the inbox for the room's own task, in
-`room_task`, which also keeps its deadlines. Telling never waits, so no client can hold up a room.
+Players never touch the game. They make requests, which `RoomTask` carries out one by one, by the
+decisions at the end of `Room`. Telling never waits, so no client can hold up a room.
 
     WAITING --all are there---> PLAYING --a result--> OVER --all are told--> CLOSED
        `----------------------cancelled----------------^
@@ -28,23 +26,19 @@ from trio_arena.engine.game import (
     Result,
     RuleError,
 )
-from trio_arena.engine.records import GameRecord, JournalError, Occupant, Played, RoomOptions
+from trio_arena.engine.records import GameRecord, Occupant, Played, RoomOptions
 from trio_arena.engine.session import Move, Session
 from trio_arena.failures import report_failure
 from trio_arena.hall import events
 from trio_arena.hall.clock import CANCELLED, FAILED, Clock, Loss
-from trio_arena.hall.inbox import Inbox, Request
+from trio_arena.hall.inbox import Request
 from trio_arena.hall.journal import Entry, Journal, record_of
+from trio_arena.hall.room_task import RoomTask
 
 logger = logging.getLogger(__name__)
 
 # A player who finds more requests than this waiting in a room waits for them, which bounds them.
 _CROWDED = 16
-# How long storage may take before a durable game's players are told of it, and before it fails.
-_STALL_SECONDS = 5
-_LONGEST_STALL_SECONDS = 605
-# Any other game's result is told after this long anyway, and stored later.
-_PATIENCE_SECONDS = 1
 
 Watcher = Callable[["Room", events.Event], None]
 
@@ -125,17 +119,16 @@ class Seat:
     async def act(self, action: object) -> None:
         """Ask for a move. The answer comes as `Moved` or `Refused`."""
         self.act_nowait(action)
-        if self.room.unanswered > _CROWDED:
+        if self.room.task.unanswered > _CROWDED:
             await self.room.settle()
 
     def act_nowait(self, action: object) -> None:
         """Like `act`, for a caller that lets the room settle before it asks again."""
         room = self.room
-        if room.unanswered:
-            room.post(partial(room._move, self, self.player, action))
+        if room.phase is PLAYING and not room.task.unanswered:
+            room.task.carry_out(room._move, self, self.player, action)
         else:
-            room.unanswered = 1
-            room.carry_out(room._move, self, self.player, action)
+            room.post(partial(room._move, self, self.player, action))
 
     def leave(self, last_move: object = None) -> None:
         """Give up the seat for good, which forfeits a game. An empty waiting room closes."""
@@ -156,7 +149,7 @@ class Seat:
     def resume(self, player: Player) -> None:
         """Give the seat to `player`, in place of whoever has it."""
         self.returning = player
-        if self.room.stalled:
+        if self.room.task.stalled:
             player.tell(self, events.Stalled())
         self.room.post(partial(self.room._resume, self, player))
         if self.room.held:
@@ -186,20 +179,11 @@ class Room:
     watchers: list[Watcher] = attrs.Factory(list)
     #: Set when the room's task is over.
     closed: trio.Event = attrs.Factory(trio.Event)
-    #: How many requests have been made and not yet answered.
-    unanswered: int = 0
+    task: RoomTask = attrs.field(init=False)
     # The rest, and the methods from `post` on, are for the room's own task and its seats.
-    inbox: Inbox = attrs.Factory(Inbox)
-    #: Whether a deadline has passed, and `run_out` has yet to judge it.
-    overdue: bool = False
     durable: bool = False
     #: What a decision wants stored before `news` is told.
     unsaved: Entry | None = None
-    #: What the journal has been given and has not yet answered for, and since when.
-    storing: Entry | None = None
-    storing_since: float = 0
-    #: Whether it is paused for storage just now, and its players have been told so.
-    stalled: bool = False
     #: Whether every seat is taken, but the game waits for somebody who is away.
     held: bool = False
     _seats: Sequence[Seat] = ()
@@ -209,7 +193,7 @@ class Room:
     moves_told: int = 0
 
     def __attrs_post_init__(self) -> None:
-        self.game = self.session.game
+        self.game, self.task = self.session.game, RoomTask(self, self.hall.journal)
         if not self.session.moves:
             self.session.result = None  # what the deal has settled counts once the seats are full
         self.durable = self.options.durable and self.hall.journal is not None
@@ -298,11 +282,11 @@ class Room:
     def expire_in(self, seconds: float) -> None:
         """Abort the game as idle after `seconds`, unless this is called again first."""
         self.clock.expires = trio.current_time() + seconds
-        self.inbox.interrupt_at(self.deadline())
+        self.post(lambda: None)  # wakes the task, which then sees the new deadline
 
     async def settle(self) -> None:
         """Wait until every request made so far has been answered."""
-        if self.unanswered:
+        if self.task.unanswered:
             done = trio.Event()
             self.post(done.set)
             await done.wait()
@@ -314,63 +298,16 @@ class Room:
     def post(self, request: Request) -> None:
         if self.phase is CLOSED:  # there is no task any more, and nothing left to change
             request()
-            self._tell()
+            self.tell()
         else:
-            self.unanswered += 1
-            self.inbox.send(request)
+            self.task.post(request)
 
-    def carry_out(self, decide: Callable[..., object], *arguments: object) -> None:
-        """Take a request through its steps. A failure in any of them ends this room alone."""
-        try:
-            decide(*arguments)
-            self._store_or_tell()
-        except Exception as error:
-            report_failure(logger, f"{self.options.system}: room {self.code}", error)
-            self._fail()
-            self._store_or_tell()
-        self.inbox.interrupt_at(self.deadline())
+    def tell_of_stall(self) -> None:
+        for seat in self.seats:
+            self._tell_one(seat, seat.player, events.Stalled())
+            self._tell_one(seat, seat.returning, events.Stalled())
 
-    def deadline(self) -> float:
-        """When the room's task must next act unasked. No clock runs while the room is storing."""
-        if self.storing is None:
-            return math.inf if self.overdue else self.clock.deadline()
-        if not self.durable or self.result is FAILED:
-            return self.storing_since + _PATIENCE_SECONDS
-        return self.storing_since + (_LONGEST_STALL_SECONDS if self.stalled else _STALL_SECONDS)
-
-    def storage_is_late(self) -> None:
-        if not self.durable or self.result is FAILED:
-            self.storing = None
-        elif self.stalled:
-            raise JournalError("a move could not be stored in time")
-        else:
-            self.stalled = True
-            for seat in self.seats:
-                self._tell_one(seat, seat.player, events.Stalled())
-                self._tell_one(seat, seat.returning, events.Stalled())
-
-    def _store_or_tell(self) -> None:
-        if (entry := self.unsaved) is not None and (journal := self.hall.journal) is not None:
-            self.unsaved, self.storing, self.storing_since = None, entry, trio.current_time()
-            self.inbox.paused = True
-            journal.store(entry, self._stored)
-        elif self.storing is None:
-            self._tell()
-
-    def _stored(self, entry: Entry, error: Exception | None) -> None:
-        if entry is self.storing:  # or else the room has stopped waiting for it
-            self.carry_out(self._go_on, error)
-
-    def _go_on(self, error: Exception | None) -> None:
-        self.storing, self.stalled = None, False
-        if error is None:
-            self.clock.postpone(trio.current_time() - self.storing_since)
-        elif self.result is FAILED or (isinstance(error, JournalError) and not self.durable):
-            logger.error("game %s is not stored: %s", self.id, error)
-        else:
-            raise error
-
-    def _tell(self) -> None:
+    def tell(self) -> None:
         news, self.news = self.news, []
         self.moves_told = len(self.session.moves)
         for item in news:
@@ -384,9 +321,6 @@ class Room:
             self.session.due()  # a game with nobody to move fails now, and not at its deadline
             if self.session.forfeits and len(self.due) < len(self.session.due()):
                 self.post(self._stand_in)
-        self.unanswered = len(self.inbox.requests)
-        if self.inbox.paused:
-            self.inbox.resume()
 
     def _tell_one(self, seat: Seat, player: Player | None, event: events.Event) -> None:
         try:
@@ -402,8 +336,8 @@ class Room:
         """Answer whatever is still waiting, and let go of the players."""
         self.phase = CLOSED
         self.closed.set()
-        while self.inbox.requests:
-            self.post(self.inbox.requests.pop(0))
+        for request in self.task.end():
+            self.post(request)
         self.watchers.clear()
         for seat in self._seats:
             seat.player = None
@@ -509,7 +443,6 @@ class Room:
         self.news.append(events.Resumed(seat.index))
 
     def run_out(self) -> None:
-        self.overdue = False
         if self.clock.deadline() > trio.current_time():
             return
         if self.phase is not WAITING:
@@ -556,9 +489,9 @@ class Room:
         if self.game.seats is None or seat.index in self.clock.playing:
             self.clock.away[seat.index] = trio.current_time() + seconds
 
-    def _fail(self) -> None:
+    def fail(self, error: Exception) -> None:
+        report_failure(logger, f"{self.options.system}: room {self.code}", error)
         self.news.clear()
-        self.unsaved, self.storing, self.stalled = None, None, False
         self.result = self.session.result = None  # what nobody was told of does not stand
         del self.session.moves[self.moves_told :]
         self._finish(FAILED)

@@ -46,10 +46,7 @@ class StreamConnection(Connection):
         return b"\n" in self.framer.buffer
 
     def _write(self, messages: Sequence[bytes]) -> None:
-        data = b""
-        for message in messages:
-            data += self.framer.frame(message)
-        if not self.stream.write(data):
+        if not self.stream.write(b"".join(map(self.framer.frame, messages))):
             self.close(Ending.BACKLOG)
 
     async def _read(self) -> bytes:

@@ -202,7 +202,7 @@ class _RoomsPlayer:
             raise NoSeat(
                 "there is no free room" if request.code is None else "there is no such room"
             )
-        if room.stalled:
+        if room.task.stalled:
             raise NoSeat(_CANNOT_STORE)
         return self._hall.join(room, self._occupant(request.name or "Second"), self)
 

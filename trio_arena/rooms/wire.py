@@ -67,6 +67,9 @@ class PlaceShip:
         raise ValueError("the ship is not straight")
 
 
+_place_of = lru_cache(_MOVES_KEPT)(PlaceShip.of)
+
+
 @attrs.frozen
 class Exit:
     pass
@@ -213,7 +216,7 @@ def decode_reply(data: bytes) -> Reply:
 
 
 def ship_args(ship: Ship) -> Args:
-    place = PlaceShip.of(ship)
+    place = _place_of(ship)
     x, y = place.start
     return {"x": x, "y": y, "length": len(ship), "direction": place.direction}
 

@@ -131,7 +131,7 @@ class _TicTacToePlayer:
                 self._send(wire.WAITING)
             while True:
                 data = await self._connection.receive()
-                if self._seat is not None and self._seat.room.unanswered:
+                if self._seat is not None and self._seat.room.task.unanswered:
                     await self._seat.room.settle()  # so that replies keep the order of requests
                 try:
                     if self._stays and (wish := wire.decode_wish(data)):
@@ -290,16 +290,25 @@ class _TicTacToePlayer:
     # From the room.
 
     def tell(self, seat: Seat, event: events.Event) -> None:
-        if type(event) is events.Replaced:
+        kind = type(event)
+        if kind is events.Replaced:
             self._send({"status": "replaced"})
             self._connection.close()
         if self._connection.ending is not None or seat is not self._seat:
             return  # someone who has gone must not be sent back to the matcher
-        if type(event) is events.Moved and seat.room.result is None:
+        if kind is not events.Moved:
+            self._tell_other(seat, event)
+        elif seat.room.result is None:
             self._outlast_turn(seat)
-            self._connection.send(self._prompt(seat))  # most events, and sooner than by `match`
-            return
+            self._connection.send(self._prompt(seat))
+
+    def _tell_other(self, seat: Seat, event: events.Event) -> None:
         match event:
+            case events.Seated() | events.Unseated():
+                if self._stays and not seat.room.full and event != events.Seated(seat.index):
+                    self._tell_waiting(seat)
+            case events.Ended(result):
+                self._tell_result(seat, result)
             case events.Started():
                 self._forgo_rematch()  # if the room was held for its opponent
                 self._tell_game(seat)
@@ -309,13 +318,8 @@ class _TicTacToePlayer:
                 self._enter()  # its last connection left the waiting room just now
             case events.Away() | events.Resumed() if self._stays and seat.room.full:
                 self._connection.send(self._prompt(seat))
-            case events.Seated() | events.Unseated() if self._stays and not seat.room.full:
-                if event != events.Seated(seat.index):
-                    self._tell_waiting(seat)
             case events.Refused(error):
                 self._refuse(error)
-            case events.Ended(result):
-                self._tell_result(seat, result)
 
     def _tell_waiting(self, seat: Seat) -> None:
         awaited = {"awaited": seat.opponent.name} if seat.room.held else {}
@@ -339,7 +343,9 @@ class _TicTacToePlayer:
     def _prompt(self, seat: Seat) -> bytes:
         game: Any = seat.room.game
         reply = {"status": "play" if game.turn == seat.index else "opponent", "board": game.board}
-        if self._extras and (left := seat.room.seconds_left) is not None:
+        if not self._extras:
+            return wire.encode_reply(reply)
+        if (left := seat.room.seconds_left) is not None:
             reply["seconds"] = math.ceil(round(left, 3))
         return self._encode(reply, seat)
 
