@@ -27,7 +27,7 @@ else:
         return [*globals(), "play_match"]
 
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Bot",
     "Game",
