@@ -120,6 +120,12 @@ def test_a_canvas_gradebook_gets_its_column_before_the_sums(saved):
     assert [row[5] for row in rows[2:]] == ["10.00", "2.5", "8", ""]
 
 
+def test_the_row_of_points_is_no_student_in_whichever_column_it_says_so(saved):
+    moved = "ID,Student,Lab\n,Points Possible,10\n502,Bob Cole,8\n"
+    assert facts(saved(moved)) == [("Bob Cole", "502", "", "")]
+    assert [row[-1] for row in copied(saved(moved), {BOB: 30})[1]] == ["ai", "100", "30"]
+
+
 def test_a_moodle_gradebook_goes_by_id_or_address_and_tells_who_is_missing(saved):
     copy, rows = copied(saved(MOODLE), {ZOE: 30, BOB: 70, (cy := member(3, "Cy")): 0})
     assert [row[-2:] for row in rows[1:]] == [["7,5", "30"], ["-", "70"], ["-", ""]]

@@ -99,6 +99,11 @@ def is_canvas_gradebook(headings: Sequence[str]) -> bool:
     return first in ("student", "lastname") and {"ID", "Section"} <= {*map(str.strip, headings)}
 
 
+def is_points_row(cells: Sequence[str]) -> bool:
+    """Whether this is the row in which Canvas gives each assignment's points."""
+    return "pointspossible" in map(plain, cells)
+
+
 def read_class_list(path: Path, columns: Columns) -> ClassList:
     """Raises `BadText`, with the headings and the flag to choose by if the columns are in doubt."""
     with reading_sheet(path) as text:
@@ -176,7 +181,7 @@ def _listed(headings: Sequence[str]) -> str:
 
 def _of_students(headings: Sequence[str], rows: Rows) -> Rows:
     """The rows without those that a course site or a spreadsheet adds."""
-    rows = [row for row in rows if plain(row[1][0]) != "pointspossible"]
+    rows = [row for row in rows if not is_points_row(row[1])]
     if is_canvas_gradebook(headings):
         # Above its students are rows on the assignments, which say nothing of a person.
         about_person = slice(1, [*map(str.strip, headings)].index("Section") + 1)

@@ -6,7 +6,13 @@ from pathlib import Path
 
 import attrs
 
-from trio_arena.contest.class_lists import ClassList, Columns, is_canvas_gradebook, read_class_list
+from trio_arena.contest.class_lists import (
+    ClassList,
+    Columns,
+    is_canvas_gradebook,
+    is_points_row,
+    read_class_list,
+)
 from trio_arena.contest.matching import match
 from trio_arena.contest.sheets import plain, write_sheet
 from trio_arena.store.members import BadMember, Member
@@ -55,7 +61,7 @@ def copy_gradebook(
     for line, cells in book.rows:
         row: list[object] = [*cells, *[""] * (len(book.headings) - len(cells))]
         if is_new:
-            row.insert(place, out_of if plain(cells[0]) == "pointspossible" else "")
+            row.insert(place, out_of if is_points_row(cells) else "")
         if line in found and marks[found[line]] is not None:
             row[place] = marks[found[line]]
         rows.append(row)
