@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.contest.hosting import ask, marked_contest, needs_sandbox, python_bot
 from tests.programs.samples import write
 from tests.web.conftest import browser  # noqa: F401
+from tests.web.test_league_pages import follow_every_count
 from tests.web.visitors import MARKUP, PHONE, Arena, Visitors, fits_the_screen, follow, press, says
 from trio_arena.store.history import open_archive
 
@@ -227,6 +228,12 @@ def test_from_a_class_list_to_a_gradebook(term, visit, data_folder):
     follow(page, "Berg & Cole")
     follow(page, "Version 2")
     expect(page.locator(".source")).to_contain_text("I pick 9")
+
+    for path, least in (("/contests/term", 10), ("/contests/term/member?name=easy", 2)):
+        page.goto(path)
+        follow_every_count(page, least)
+    late.reload()
+    follow_every_count(late, 2)
 
     term.run("contest", "marks", term.file, "--gradebook", "grades.csv")
     assert {row["ID"]: row["term"] for row in rows_in(term.folder / "grades-marked.csv")} == MARKS

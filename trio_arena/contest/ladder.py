@@ -94,14 +94,12 @@ class Ladder:
     async def plan(self, *, last: bool = False, closed: bool = False) -> list[Sitting]:
         """Work the table out, and choose the next batch, unless this is the `last`.
 
-        Once the contest is `closed`, its stored table stays as it is. Only an entry that has an
-        extension plays on, against the marked baselines.
+        Once the contest is `closed`, only an entry that has an extension plays on, against the
+        marked baselines. Unless there is one, the stored table stays as it is.
         """
         contest, record = self._contest, self.record
         if self._unsure:
             await contest.store.caught_up()
-            if not closed:
-                await contest.results.mark_counted()
             record, self._unsure = await load_record(contest), 0
             self.record = record
         in_play = await contest.submissions.in_play()
@@ -127,7 +125,9 @@ class Ladder:
 
         self.estimates, sittings, self._table = await trio.to_thread.run_sync(work_out)
         self._entrants, self._in_play = entrants, {each.entry.key: each for each in in_play}
-        if not closed:
+        if keys or not closed:
+            if not self._stored:
+                await contest.results.mark_counted()
             await self._store_table(at_rest=not sittings)
         return sittings
 
