@@ -3,9 +3,10 @@
 import time
 
 import pytest
+import trio
 
 from tests.contest.commands import arena, close, games, hand_in, quick_pool  # noqa: F401
-from tests.contest.hosting import needs_sandbox, python_bot, write_contest, zipped
+from tests.contest.hosting import needs_sandbox, open_host, python_bot, write_contest, zipped
 from tests.programs.samples import write
 from trio_arena.contest.contest_file import read_contest
 from trio_arena.leagues.settings import BadSettings
@@ -44,6 +45,11 @@ def test_published_finals_stand_until_the_host_changes_them(tmp_path):
     assert close(path)["games_played"] == 6
 
 
+async def blocked(path):
+    async with open_host(path) as host:
+        return (await host.get("/api/contests/term"))["blocked"]
+
+
 def test_a_bot_that_this_machine_can_no_longer_run_loses_no_game(tmp_path, monkeypatch):
     path = write_contest(tmp_path, SETTINGS)
     write(tmp_path, {"opt/bin/lang.sh": '#!/bin/sh\nexec python3 "$@"\n'})
@@ -54,7 +60,9 @@ def test_a_bot_that_this_machine_can_no_longer_run_loses_no_game(tmp_path, monke
     monkeypatch.delenv("TRIO_ARENA_SANDBOX_PATHS")
     assert "--skip-broken" in close(path, code=2).stderr
     assert not games()
+    assert "The finals wait for the host: ann failed" in trio.run(blocked, path)
     without = close(path, "--skip-broken")
+    assert trio.run(blocked, path) is None
     assert [each["name"] for each in without["dropped"]] == ["ann"]
 
     monkeypatch.setenv("TRIO_ARENA_SANDBOX_PATHS", str(tmp_path / "opt"))

@@ -222,8 +222,10 @@ async def test_it_outlasts_a_failing_pool_and_prunes_games_but_not_results(tmp_p
     path = write_contest(tmp_path, f'title = "Term"\n{more}', game)
     async with open_host(path, open_pool=failing_at_first) as host:
         contest = host.running.contest.id
+        await host.until("/api/contests/term", lambda each: "Games wait" in str(each["blocked"]))
         await host.until(f"/api/leagues/{contest}", lambda each: each["report"]["games_played"])
-        await host.until("/api/contests/term", lambda each: each["ladder"] == "resting")
+        rested = await host.until("/api/contests/term", lambda each: each["ladder"] == "resting")
+        assert rested["blocked"] is None
         report = await table_at_rest(host, {})
         assert len((await host.get(f"/api/games?league={contest}"))["games"]) == 2
     assert report["games_played"] > 2
@@ -231,3 +233,5 @@ async def test_it_outlasts_a_failing_pool_and_prunes_games_but_not_results(tmp_p
 
     async with open_host(path) as host:
         assert (await host.get(f"/api/leagues/{contest}"))["report"] == report
+        await host.upload("ann", python_bot(1).encode())
+        await host.until("/api/contests/term", lambda each: "Hand-ins wait" in str(each["blocked"]))

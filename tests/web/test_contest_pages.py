@@ -9,10 +9,18 @@ from playwright.sync_api import expect
 from tests.contest.hosting import zipped
 from tests.contest.test_term import card, hand_in
 from tests.processes import require
+from tests.programs.samples import write
 from tests.web.visitors import MARKUP, follow, press, says, tab_to
 from trio_arena.programs.hints import RUNTIMES
 
-SHIPS = 'game = "battleships-rooms"\nvisitor-bots = 1\n[bots]\nhouse = "random"'
+SHIPS = """
+game = "battleships-rooms"
+visitor-bots = 1
+[bots]
+house = "random"
+lost = "dir:lost"
+"""
+MISSING = next(name for name in reversed(RUNTIMES) if not shutil.which(name))
 NOUGHTS = f"""
 description = "Be nice. {MARKUP}"
 game = "tictactoe"
@@ -55,10 +63,9 @@ def a_member_hands_in_a_starter_and_plays_it(visit, bob):
     hand_in(page, zipped({"my bot/bot.py": starter, f"my bot/{MARKUP}.txt": MARKUP}), "my bot.zip")
     press(page, "Put version 1 in play")
     expect(page.get_by_role("button", name="Put version 2 in play")).to_be_visible()
-    missing = next(name for name in reversed(RUNTIMES) if not shutil.which(name))
-    hand_in(page, zipped({"bot.toml": f'run = "{missing} bot"'}), "bot.zip")
+    hand_in(page, zipped({"bot.toml": f'run = "{MISSING} bot"'}), "bot.zip")
     expect(
-        page.get_by_text(f"through no fault of yours: this machine has no {missing}")
+        page.get_by_text(f"through no fault of yours: this machine has no {MISSING}")
     ).to_be_visible()
     press(page, "Draw a new token")
     token = page.get_by_label("Your new token").inner_text()
@@ -86,11 +93,14 @@ def test_a_member_and_visitors_on_a_server_with_two_contests(visit, arena, proce
     ships, noughts = tmp_path / "ships.toml", tmp_path / "noughts.toml"
     ships.write_text(SHIPS)
     noughts.write_text(NOUGHTS)
+    write(tmp_path, {"lost/bot.toml": f'run = "{MISSING} bot"'})
     arena.start("--contest", ships, "--contest", noughts, "--jobs", 1)
     added = processes.run("trio_arena", "members", "add", "bob", "--url", arena.url, "--json")
     visit.expecting_failed_requests = True
     a_member_hands_in_a_starter_and_plays_it(visit, *json.loads(added.stdout))
 
+    page = visit("/contests/ships")
+    expect(page.get_by_text("Games wait for the host to mend the server")).to_be_visible()
     page = visit("/contests/ships/play?bot=house", "eve")
     press(page, "Ready")
     says(page, "Your turn")

@@ -24,6 +24,7 @@ import trio
 from trio_arena.contest.contest import Contest
 from trio_arena.contest.hand_in import HandIns
 from trio_arena.contest.ladder import ASIDE_SECONDS, Ladder
+from trio_arena.contest.stages import latest_stage
 from trio_arena.contest.trials import try_version
 from trio_arena.engine.bot import RunningBot, Think
 from trio_arena.failures import HostFault, explain, is_hosts
@@ -53,6 +54,8 @@ _PRUNE_SECONDS = 60
 _STORING_SECONDS = 600
 # More than one, so that a build which hangs does not hold up the whole class.
 _TRIALS_AT_ONCE = 2
+_WAITS = "It waits for the host, through no fault of yours"
+_CANNOT_TRY = f"{_WAITS}: the server cannot try it now"
 
 
 @attrs.frozen
@@ -128,6 +131,23 @@ class RunningContest:
     @property
     def ladder_state(self) -> str:
         return STOPPED if self.is_closed else self._ladder_state
+
+    async def hold_up(self) -> str | None:
+        """What anyone may be told while the contest waits for its host to mend something.
+
+        A language that the machine lacks holds up only those who chose it, so it is left out.
+        """
+        stage = await latest_stage(self.contest)
+        report = await self.contest.state.table(stage) if stage and not stage.finished else None
+        if report is not None and report.stopped_by:
+            names = ", ".join(report.stopped_by)
+            return f"The finals wait for the host: {names} failed a trial game, or could not be run"
+        stuck = {version for version, said in self.blocked.items() if said == _CANNOT_TRY}
+        if stuck and any(each.id in stuck for each in await self.contest.submissions.waiting()):
+            return "Hand-ins wait for the host to mend the server. They are stored, and still count"
+        if self.ladder_state == WAITING:
+            return "Games wait for the host to mend the server. Nobody loses a game by that"
+        return None
 
     async def table(self) -> Report | None:
         """The ladder's standings, with no cross table: the latest, or those at the closing."""
@@ -266,10 +286,8 @@ class RunningContest:
         except Exception as error:
             trouble.note(error)
             # Any other message may name the host's files, or quote what the game keeps hidden.
-            cause = error if isinstance(error, MissingRuntime) else "the server cannot try it now"
-            self.blocked[submission.id] = (
-                f"It waits for the host, through no fault of yours: {cause}"
-            )
+            is_missing = isinstance(error, MissingRuntime)
+            self.blocked[submission.id] = f"{_WAITS}: {error}" if is_missing else _CANNOT_TRY
         finally:
             self.steps.pop(submission.id, None)
             self._unused.set()

@@ -67,6 +67,7 @@ class ContestsApi:
             **self._about[running],
             "status": status,
             "ladder": running.ladder_state,
+            "blocked": await running.hold_up(),
             "finals": finals and finals.id,
             "entrants": len(running.entrants),
         }

@@ -5,7 +5,7 @@ import { COLOURS, RatingsChart } from "../contests/chart.js";
 import { factsOf } from "../contests/facts.js";
 import { howToEnter, paragraphs, rulesCard } from "../contests/guide.js";
 import { Standings } from "../contests/standings.js";
-import { fill, fillFrom, h, link, setTitle } from "../dom.js";
+import { fill, fillFrom, h, link, setText, setTitle } from "../dom.js";
 import { pageHeading } from "../parts/lists.js";
 import { get, repeat } from "../server.js";
 import { entries, member } from "../sign-in.js";
@@ -66,12 +66,14 @@ export async function show(main, { id }) {
   setTitle(first.title);
   const [top, enter, chart, rules] = [h("div"), howToEnter(first), h("div"), rulesCard(first)];
   const [finals, ladder] = [new Standings("Finals", "finals"), new Standings("Ladder", "ladder")];
+  const blocked = h("p.problem", { role: "status" });
   rules.id = "rules";
   let before = null;
 
   await repeat(async () => {
     const contest = before ? await get(`/api/contests/${first.id}`) : first;
     fillFrom(top, factsOf(contest), () => heading(contest));
+    setText(blocked, contest.blocked ? `${contest.blocked}.` : "");
     enter.hidden = contest.status !== "open";
     finals.element.hidden = !contest.finals;
     const news = contest.status === "finished" ? "Final" : "Not finished";
@@ -89,6 +91,7 @@ export async function show(main, { id }) {
     top,
     h(
       "div.stack.roomy",
+      blocked,
       description.length > 0 && h("div.stack.description", description),
       finals.element,
       enter,
