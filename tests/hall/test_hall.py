@@ -230,3 +230,20 @@ async def test_a_move_that_is_stored_after_its_hall_has_stopped_is_told_to_nobod
         await x.act(Move(1, 1))
     await trio.sleep(2)
     assert (journal[-1].number, o.player[-1]) == (0, events.Started())
+
+
+@pytest.mark.parametrize("ending", [lambda x: x.leave(), lambda x: x.act_nowait(X_WINS[-1])])
+async def test_a_game_may_end_just_as_its_deadline_passes(autojump_clock, ending):
+    async with open_hall() as hall:
+        for turns_later in [0, 1, 2, 3] * 5:  # and trio runs ready tasks in a random order
+            seats = pair(hall, RoomOptions(system="test", turn_seconds=5))
+            room = seats[0].room
+            for number, move in enumerate(X_WINS[:-1]):
+                await seats[number % 2].act(move)
+            await room.settle()
+            await trio.sleep_until(room.clock.turn_ends)
+            for _ in range(turns_later):
+                await trio.lowlevel.checkpoint()
+            ending(seats[0])
+            await room.closed.wait()
+            assert room.result.reason in ("left", "played", "timeout")

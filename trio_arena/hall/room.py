@@ -12,7 +12,7 @@ import logging
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -332,11 +332,11 @@ class Room:
             # The game has its result, and the other players must still hear it.
             report_failure(logger, f"{self.options.system}: telling a player in {self.code}", error)
 
-    def close(self) -> None:
+    def close(self, unanswered: Iterable[Request] = ()) -> None:
         """Answer whatever is still waiting, and let go of the players."""
         self.phase = CLOSED
         self.closed.set()
-        for request in self.task.end():
+        for request in unanswered:
             self.post(request)
         self.watchers.clear()
         for seat in self._seats:

@@ -7,7 +7,7 @@ task, which also keeps the deadlines.
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 import trio
@@ -41,7 +41,7 @@ class Steps(Protocol):
     def tell_of_stall(self) -> None: ...
     def run_out(self) -> None: ...
     def fail(self, error: Exception) -> None: ...
-    def close(self) -> None: ...
+    def close(self, unanswered: Iterable[Request]) -> None: ...
 
 
 class RoomTask:
@@ -133,7 +133,10 @@ class RoomTask:
                     self.post(self._run_out)  # behind the requests that were made in time
         finally:
             self._storing = None  # the journal outlasts a hall that is stopped
-        self._room.close()
+        self.unanswered = 0
+        self._room.close(self._inbox.requests)
+        self._inbox.requests.clear()
+        del self._room  # so that no cycle keeps it for the garbage collector
 
     async def _take_requests(self) -> bool:
         """Return True once the game's result has been told, or False at a deadline."""
@@ -155,9 +158,3 @@ class RoomTask:
     def _run_out(self) -> None:
         self._overdue = False
         self._room.run_out()
-
-    def end(self) -> list[Request]:
-        """Let go of the room, so that no cycle keeps it, and return the requests that are left."""
-        del self._room
-        left, self._inbox.requests, self.unanswered = self._inbox.requests, [], 0
-        return left

@@ -95,7 +95,10 @@ class Field:
             self.room = None
 
     def _room_to_join(self, *, calm: bool) -> Room:
-        """Unless it is `calm`, a shot that the room has yet to see may be the first kill."""
+        """The room for a newcomer. One with many abandoned seats and no kill yet is replaced.
+
+        `calm` says that no shot is on its way, which could be the first kill.
+        """
         old = self.room
         if old is not None and old.result is not None and not self._forever:
             raise GameOver
