@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Container
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -10,7 +11,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from trio_arena.engine.bot import SETUPS, setup_due
-from trio_arena.engine.game import MOST_MOVES
+from trio_arena.engine.game import MOST_MOVES, Result
 from trio_arena.engine.options import GameMaker
 from trio_arena.engine.session import MOVE_LIMIT, Session
 from trio_arena.games.catalog import whole_game
@@ -20,6 +21,14 @@ RENDER_MODES = ["ansi"]
 _LARGEST = float(np.finfo(np.float32).max)
 # An action need not be hashable, but it always fits in JSON.
 _key = msgspec.json.Encoder().encode
+
+
+@lru_cache(maxsize=256)
+def _rewards_by_place(result: Result, seats: int) -> tuple[float, ...]:
+    places = result.places(seats)
+    return tuple(
+        sum((own < other) - (own > other) for other in places) / (seats - 1) for own in places
+    )
 
 
 class Episodes:
@@ -39,10 +48,12 @@ class Episodes:
             raise ValueError(f"render_mode is None or 'ansi', and not {render_mode!r}")
         self.seats = rules.seats or 2
         #: The action that each number stands for.
-        self.actions = list(rules.all_actions())
+        self.actions = tuple(rules.all_actions())
         self._numbers = {_key(action): number for number, action in enumerate(self.actions)}
         if len(self._numbers) < len(self.actions):
             raise ValueError("`all_actions` lists an action twice")
+        # Many games make each action only once, and then there is no need to encode it.
+        self._numbers_by_id = {id(action): number for number, action in enumerate(self.actions)}
         self._shape = np.shape(rules.view_as_numbers(rules.view(0)))
         self._maker = maker
         self._opening_moves = rules.opening_moves if opening_moves is None else opening_moves
@@ -97,12 +108,16 @@ class Episodes:
         game = self.session.game
         legal = () if seat is None else game.legal_actions(game.view(seat))
         mask = bytearray(len(self.actions))  # quicker to fill than an array
-        try:
-            for key in map(_key, legal):
-                mask[self._numbers[key]] = 1
-        except KeyError:
-            raise AssertionError(f"`all_actions` lacks the legal action {key.decode()}") from None
+        by_id = self._numbers_by_id
+        for action in legal:
+            number = by_id.get(id(action))
+            mask[self._number_of(action) if number is None else number] = 1
         return np.frombuffer(mask, np.int8)
+
+    def _number_of(self, action: object) -> int:
+        if (number := self._numbers.get(key := _key(action))) is None:
+            raise AssertionError(f"`all_actions` lacks the legal action {key.decode()}")
+        return number
 
     def act(self, seat: int, number: Any, mask: NDArray[np.int8]) -> None:
         """Make the move with this number. One that `mask` rules out forfeits, as in a match."""
@@ -126,11 +141,7 @@ class Episodes:
             return [0.0] * self.seats
         if self.rules.rank_by_score:
             return list(map(float, result.scores or [0] * self.seats))
-        places = result.places(self.seats)
-        return [
-            sum((own < other) - (own > other) for other in places) / (self.seats - 1)
-            for own in places
-        ]
+        return list(_rewards_by_place(result, self.seats))
 
     def info(self, seat: int) -> dict[str, Any]:
         reason = self.session.forfeits.get(seat)
