@@ -55,7 +55,7 @@ def test_each_student_has_a_row_with_its_notes(tmp_path):
         0.5,
     )
     assert "too close to call against hard" in bob["note"]
-    assert bob["note"].endswith("same files as Di Eve")
+    assert bob["note"].endswith("same files as Di Eve (u4)")
     assert (cy["rank"], bob["rank"], rows["Ed Fox"]["rank"]) == (1, 2, None)
     assert rows["Ed Fox"]["note"] == "handed in nothing"
 

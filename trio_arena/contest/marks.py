@@ -9,7 +9,7 @@ import attrs
 
 from trio_arena.contest.contest import Contest
 from trio_arena.contest.contest_file import Marks
-from trio_arena.contest.people import Roll, owner_of
+from trio_arena.contest.people import Roll, label_of
 from trio_arena.leagues.settings import BadSettings
 from trio_arena.ranking.baselines import TOO_CLOSE, Score
 from trio_arena.ranking.report import Standing
@@ -193,5 +193,6 @@ def _notes_on_games(result: Result, rule: Marks) -> Iterator[str]:
 def _note_on_copies(others: Sequence[Entry], roll: Roll) -> Iterator[str]:
     if others:
         more = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
-        names = " and ".join(owner_of(each, roll) for each in others[:_MOST_NAMED])
+        # With the id, so that a namesake is not suspected.
+        names = " and ".join(each.team or label_of(roll[each][0]) for each in others[:_MOST_NAMED])
         yield f"same files as {names}{more}"
