@@ -5,10 +5,18 @@ import shutil
 import pytest
 
 from tests.check import java_projects
-from tests.check.packed_class import PLAYERS, a_client_and_a_server, forty, hand_in, mark
+from tests.check.packed_class import (
+    PLAYERS,
+    a_client_and_a_server,
+    forty,
+    hand_in,
+    mark,
+    starter,
+)
 from tests.processes import require
 from tests.programs import packings
-from tests.programs.samples import need
+from tests.programs.samples import need, write
+from trio_arena.referee.bot_folder import read_bot_folder, rivals_of
 
 
 @pytest.fixture(autouse=True)
@@ -57,6 +65,11 @@ async def test_a_contest_accepts_a_packed_starter_and_names_a_requirement_that_i
     assert (good["accepted"], bad["accepted"]) == (True, False)
     assert "It starts in my work/ships/__main__.py." in good["log"]
     assert "requirements.txt asks for absent, which this server does not have" in bad["log"]
+
+
+def test_a_bot_starts_in_its_launcher_and_not_in_the_server_beside_it(tmp_path):
+    bot = read_bot_folder(write(tmp_path, packings.a_launcher_beside_server(starter("java"))))
+    assert (bot.recipe.main, rivals_of(bot)) == ("Launcher.java", [])
 
 
 def test_maven_builds_in_the_sandbox_with_a_real_library(tmp_path):

@@ -111,8 +111,8 @@ def _jar(jar: File, purpose: Purpose) -> Candidate:
 
 
 def _oddness(file: File, purpose: Purpose) -> tuple[bool, bool]:
-    is_usual = file.stem.lower() in purpose.usual_names or _SERVER.search(file.stem)
-    return _CLIENT.search(str(file)) is not None, not is_usual
+    name = "server" if _SERVER.search(file.stem) else file.stem.lower()
+    return _CLIENT.search(str(file)) is not None, name not in purpose.usual_names
 
 
 def _why_none(code: Code, mains: Sequence[File]) -> str:

@@ -33,7 +33,7 @@ WELL_KNOWN = {
     ),
 }
 _BOT = Purpose(
-    usual_names=("bot", "main", "__main__"),
+    usual_names=("bot", "main", "__main__", "launcher"),
     words=r"""["'](turn|legal)\\?["']|\.legal\b|\brun_bot\b""",
     python=OWN_PYTHON,
     java=("java",),
