@@ -31,6 +31,7 @@ from trio_arena.rooms.tracker import Tracker
 from trio_arena.store import archive
 from trio_arena.store.database import FILE_NAME, connect
 
+# A run that takes this long, and as long again for each 50 kills, has hung.
 LONGEST_RUN_SECONDS = 1200
 
 
@@ -127,7 +128,7 @@ class Trial:
             await player.play(link)
 
     async def run(self, kills: int, games: int) -> None:
-        with trio.fail_after(LONGEST_RUN_SECONDS):
+        with trio.fail_after(LONGEST_RUN_SECONDS * (1 + kills / 50)):
             async with trio.open_nursery() as servers:
                 server = await self.start_server(servers)
                 async with trio.open_nursery() as tables:
