@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from tests.check.subjects import PROGRAMS
 from tests.check.test_class import programs, run, scores, unchanged
 from tests.processes import require
+from tests.programs.packings import zipped
 from tests.programs.samples import write
 from trio_arena.cli import main
 
@@ -126,3 +127,34 @@ def test_a_program_that_writes_in_its_folder_does_not_trip_over_itself(tmp_path,
     words = ["check", "warfare", "--folder", str(folder), "--jobs=3", *CASES, *command]
     assert json.loads(CliRunner().invoke(main, words).stdout)["score"] == 100
     assert (folder / "owner.txt").exists() == bool(command)
+
+
+USES_C = """#include "sum.h"
+#include <cstdio>
+int main() { std::printf("login shoot players %d", sum()); return 3; }
+"""
+
+
+def test_cpp_may_use_c_and_a_failure_to_link_or_a_damaged_jar_is_no_0(tmp_path):
+    require(shutil.which("g++"), "needs g++")
+    header = {"sum.h": '#ifdef __cplusplus\nextern "C"\n#endif\nint sum(void);', "main.cpp": USES_C}
+    jar = bytearray(zipped({"META-INF/MANIFEST.MF": "Main-Class: A\n" * 20}))
+    jar[30 + len("META-INF/MANIFEST.MF")] = 0xFF
+    students = {
+        "mixed": {
+            **header,
+            "sum.c": '#include "sum.h"\nint sum(void) { int new = 42; return new; }',
+        },
+        "unlinked": header,
+        "wrong": {"main.cpp": USES_C.replace('#include "sum.h"', "")},
+        "jar": {"server.jar": bytes(jar)},
+    }
+    reports = programs(run(lay_out(tmp_path, students), "--case=1", "--json"))
+    assert "players 42" in reports["mixed"]["not_started"]
+    assert "its source compiles" in reports["unlinked"]["doubt"]
+    assert [reports[name]["score"] for name in ("unlinked", "wrong", "jar")] == [None, 0, None]
+
+
+def test_a_score_under_a_mistyped_name_is_refused(tmp_path):
+    file = lay_out(tmp_path, {"ann_502": {"a.py": ""}}, '[[program]]\nname = "ann_520"\nscore = 40')
+    assert "Is it ann_502?" in run(file).stderr

@@ -1,16 +1,19 @@
 """What a member's build may see and write, and how long it is kept."""
 
 import os
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 import trio
 
-from tests.contest.hosting import needs_sandbox, open_host, python_bot, write_contest
+from tests.contest.hosting import needs_sandbox, open_host, python_bot, write_contest, zipped
 from tests.processes import PATIENCE
 from tests.programs.samples import build, write
+from trio_arena.contest import running
 from trio_arena.contest.contest_file import read_contest
 from trio_arena.leagues.entrants import make_entrant
 from trio_arena.leagues.trials import try_out
+from trio_arena.programs.faults import MissingRuntime
 from trio_arena.referee.pool import open_pool
 
 pytestmark = needs_sandbox
@@ -57,3 +60,33 @@ async def test_only_the_version_in_play_keeps_its_files_and_its_build(tmp_path):
         with trio.fail_after(PATIENCE):
             while kept() != [versions[1]["version"]] * 2:  # noqa: ASYNC110
                 await trio.sleep(0.05)
+
+
+async def test_a_build_that_makes_too_many_folders_is_refused_and_waits_for_nobody(tmp_path):
+    files = {"bot.c": "oops int main() {}", "Makefile": f"all:\n\tmkdir -p {'d/' * 50}\n"}
+    async with open_host(write_contest(tmp_path), open_pool=open_pool) as host:
+        number = (await host.upload("ann", zipped(files), "bot.zip")).json["number"]
+        path, token = f"/api/contests/term/versions/{number}", "ann"
+        version = await host.until(path, lambda each: each["accepted"] is not None, token)
+    assert (version["accepted"], "nested" in version["log"]) == (False, True)
+
+
+@pytest.mark.parametrize(("seconds", "tries"), [(9, 21), (20, 3)])
+async def test_a_slow_try_that_waits_for_the_host_is_repeated_less_often(
+    autojump_clock, monkeypatch, seconds, tries
+):
+    began = []
+
+    async def fail(*_):
+        began.append(trio.current_time())
+        await trio.sleep(seconds)
+        raise MissingRuntime("install a newer Go")
+
+    monkeypatch.setattr(running, "try_version", fail)
+    contest = Mock(**{"submissions.of": AsyncMock(return_value=[Mock(accepted=None)])})
+    monkeypatch.setattr(running, "HandIns", Mock())
+    monkeypatch.setattr(running, "Ladder", Mock())
+    served = running.RunningContest(contest, None, running.Cores(None, 1))
+    with trio.move_on_after(450):
+        await served._try_versions_of(Mock())
+    assert len(began) == tries

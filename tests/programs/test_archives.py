@@ -20,6 +20,7 @@ from trio_arena.programs.hand_ins import as_folder
 from trio_arena.referee.bot_folder import read_bot_folder
 
 CODE = {"a.py": "1"}
+LONG = ("x" * 231 + "/") * 3 + "a"
 SMALL = FolderLimits(most_files=3, most_bytes=2**20)
 
 
@@ -60,6 +61,7 @@ def test_the_program_comes_out_of_each_kind_of_zip_and_nothing_that_desktops_add
             ["A.java", "old.java"],
         ),
         (zipped({"c.zip": zipped(CODE), "s.zip": zipped(CODE)}), ["c/a.py", "s/a.py"]),
+        (zipped({"...zip": zipped(CODE), "s.zip": zipped(CODE)}), ["_/a.py", "s/a.py"]),
         (zipped({**CODE, "old.zip": zipped(CODE), "bad.zip": "?"}), ["a.py", "bad.zip", "old.zip"]),
     ],
     ids=lambda value: "+".join(value) if isinstance(value, list) else "",
@@ -99,6 +101,7 @@ def nested(depth):
         (nested(25), "more than 20 archives"),
         (zipped({f"{n}.zip": zipped({"a.py": bytes(600_000)}) for n in "ab"}), "more than 1 MiB"),
         (zipped({f"{n}.zip": zipped({"a.py": "", "b.py": ""}) for n in "ab"}), "more than 3 files"),
+        (zipped({"d/" * 3 + "a.zip": zipped({LONG: "", **CODE}), "b.txt": ""}), "longer than"),
         (zipped(under("x", {"work.rar": ""})), "work.rar is not one"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

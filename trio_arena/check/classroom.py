@@ -84,7 +84,7 @@ class ClassRun:
                 report = await self.check(order)
             except (NoSandbox, Unreachable):
                 raise
-            except (HostFault, OSError) as error:
+            except Exception as error:  # whatever one hand-in leads to, the others are marked
                 report = unscored(order, explain(error))
             # The next run tries again, since the teacher may have mended the machine meanwhile.
             if self._versions[name] and not report.doubt:

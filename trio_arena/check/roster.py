@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
@@ -157,11 +158,12 @@ def _roster(given: dict[str, Any], path: Path, spare: Path, sandbox: bool | None
         name = student_name(str(settings.name))
         if protocol != "p2p" and (stray := own.keys() & _P2P_KEYS):
             raise BadRoster(f"`{min(stray)}` is for p2p only")
+        if found and name not in found and settings.directory is None:
+            near = "".join(f". Is it {each}?" for each in get_close_matches(name, found, n=1))
+            raise BadRoster(f"{name} is not among the submissions, and has no `directory`{near}")
         if settings.score is not None:
             scores[name] = settings.score
             return name, Subject()
-        if found and name not in found and settings.directory is None:
-            raise BadRoster(f"{name} is not among the submissions, and has no `directory`")
         made = _subject(name, settings, path.parent, found.get(name))
         return name, attrs.evolve(made, sandbox=table.sandbox if sandbox is None else sandbox)
 

@@ -156,11 +156,16 @@ class _Search:
         if self._subject.running_at or not attempt.candidate.is_likely:
             return attempt
         source = await _in_thread(self._hand_in.source, attempt.candidate.recipe)
+        if attempt.ready and attempt.ready.copy:  # in which `mend` has undone what an editor did
+            source = source.moved_to(attempt.ready.copy)
         needs = await _in_thread(lambda: Needs(source, sandbox=self._subject.sandbox))
         if lack := await needs.shortfall() or await needs.suspicion():
             return attrs.evolve(attempt, lack=lack)
         if isinstance(error, BuildFailed):
-            return attrs.evolve(attempt, doubt=self._doubt_of_build(error, source.recipe))
+            doubt = self._doubt_of_build(error, source.recipe)
+            if not doubt and await needs.fails_only_to_link():
+                doubt = "its source compiles and its build fails, so it may need a flag such as -lz"
+            return attrs.evolve(attempt, doubt=doubt)
         assert attempt.ready is not None
         if not self._subject.has_command:
             return attrs.evolve(

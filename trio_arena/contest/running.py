@@ -50,6 +50,8 @@ PLAYING, RESTING, WAITING, STOPPED = "playing", "resting", "waiting", "stopped"
 
 _LOOK_SECONDS = 1
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 1, 15
+# A try that fails slowly rests so many times longer, so that it holds up few other trials.
+_SLOW_TRY_SECONDS, _REST_FACTOR = 10, 10
 _PRUNE_SECONDS = 60
 _STORING_SECONDS = 600
 # More than one, so that a build which hangs does not hold up the whole class.
@@ -78,6 +80,8 @@ class _Trouble:
 
     def __init__(self, what: str) -> None:
         self._what, self._seconds = what, 0.0
+        #: Until when the work is not to be tried again.
+        self.rests_until = -math.inf
 
     def __bool__(self) -> bool:
         return bool(self._seconds)
@@ -275,16 +279,20 @@ class RunningContest:
         self._handed_in.set()
 
     async def _try(self, submission: Submission, trouble: _Trouble) -> None:
+        if (began := trio.current_time()) < trouble.rests_until:
+            return
         tell = partial(self.steps.__setitem__, submission.id)
         try:
             async with self._cores.trial_turns:
-                open_pool = self._cores.open_pool
+                began, open_pool = trio.current_time(), self._cores.open_pool
                 await try_version(self.contest, submission, self._config, open_pool, tell)
             trouble.clear()
             self.blocked.pop(submission.id, None)
             await self.refresh()
         except Exception as error:
             trouble.note(error)
+            if (spent := trio.current_time() - began) > _SLOW_TRY_SECONDS:
+                trouble.rests_until = began + _REST_FACTOR * spent
             # Any other message may name the host's files, or quote what the game keeps hidden.
             is_missing = isinstance(error, MissingRuntime)
             self.blocked[submission.id] = f"{_WAITS}: {error}" if is_missing else _CANNOT_TRY

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from trio_arena.contest.contest import Contest
 from trio_arena.leagues.trials import try_out
 from trio_arena.programs.builds import prepare
-from trio_arena.programs.faults import BuildFailed, MissingRuntime
+from trio_arena.programs.faults import BadFolder, BuildFailed, MissingRuntime
 from trio_arena.programs.needs import Needs
 from trio_arena.referee.orders import WorkerConfig
 from trio_arena.referee.pool import OpenPool
@@ -34,6 +34,23 @@ async def try_version(
     Whatever it raises is no fault of the bot, which is still waiting then.
     """
     tell_step(BUILDING)
+    try:
+        said, refusal = await _build_and_try(contest, submission, config, open_pool, tell_step)
+    except BadFolder as error:
+        said, refusal = [], str(error)
+    said.append(f"Not accepted: {refusal}" if refusal else _ACCEPTED)
+    log = for_its_author("\n".join(filter(None, said)))
+    await contest.submissions.decide(submission, log, accepted=not refusal)
+
+
+async def _build_and_try(
+    contest: Contest,
+    submission: Submission,
+    config: WorkerConfig,
+    open_pool: OpenPool,
+    tell_step: Callable[[str], None],
+) -> tuple[list[str], str]:
+    """The lines for its author, and why it is refused, if it is."""
     spec = (await contest.unpack(submission)).spec
     assert spec.source is not None
     main, limits = spec.source.recipe.main, config.bot_limits.build_for(spec)
@@ -53,9 +70,7 @@ async def try_version(
             said += forfeit.log
             refusal = f"it failed its trial game: {forfeit.sentence}"
     said.append(await _unmet_needs(Needs(spec.source, sandbox=limits.sandbox), bool(refusal)))
-    said.append(f"Not accepted: {refusal}" if refusal else _ACCEPTED)
-    log = for_its_author("\n".join(filter(None, said)))
-    await contest.submissions.decide(submission, log, accepted=not refusal)
+    return said, refusal
 
 
 async def _unmet_needs(needs: Needs, has_failed: bool) -> str:

@@ -1,6 +1,7 @@
 """Zip archives of programs: packing a list of files, and unpacking what anyone has sent."""
 
 import io
+import os
 import posixpath
 import re
 import shutil
@@ -30,7 +31,8 @@ ARCHIVE = re.compile(r"\.(zip|rar|7z|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 # Well below any system's limit, so that what unpacks in one place also unpacks in a deeper one.
 _LONGEST_PATH, _LONGEST_NAME = 700, 255
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|[. ]$')
-_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, NotImplementedError)
+#: What `zipfile` raises for an archive that is damaged.
+DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, NotImplementedError)
 # A member's entry in the directory: the lengths of its three texts, and where its own header is.
 _ENTRY = struct.Struct("<28x3H8xI")
 # In that entry and in that header, the byte that has the mark for a name in UTF-8.
@@ -69,7 +71,7 @@ def unpack(data: bytes, target: Path, limits: FolderLimits = USUAL_LIMITS) -> No
                     shutil.copyfileobj(source, copy)
     except BaseException as error:
         shutil.rmtree(target, ignore_errors=True)
-        if isinstance(error, _DAMAGE):
+        if isinstance(error, DAMAGE):
             raise BadFolder("it is not a zip archive, or it is damaged") from None
         if isinstance(error, FileExistsError | NotADirectoryError):
             raise BadFolder("it has two files, or a file and a folder, of one name") from None
@@ -105,16 +107,16 @@ def _members(archive: zipfile.ZipFile, limits: FolderLimits) -> Members:
     members: Members = {}
     folders = set[PurePosixPath]()
     for name, member in names:
-        path, shown = PurePosixPath(name), printable(repr(name[:100]))
-        if path.is_absolute() or ".." in path.parts:
-            raise BadFolder(f"the path {shown} leads out of the folder")
+        path = PurePosixPath(name)
+        _check_inside(path)
         is_litter = name.startswith(venvs) or any(map(LITTER.fullmatch, path.parts))
         if name.endswith("/") or not path.parts or is_litter:
             continue
         path = PurePosixPath(*map(_allowed_here, path.parts))
-        _check_member(member, path, shown)
+        _check_member(member)
+        check_path(path)
         if members.setdefault(path, member) is not member:
-            raise BadFolder(f"it has {shown} twice")
+            raise BadFolder(f"it has {_shown(path)} twice")
         limits.check(len(members), 0)
         folders.update(path.parents[:-1])
         if len(folders) > limits.most_files:
@@ -129,15 +131,29 @@ def _allowed_here(name: str) -> str:
     return _NOT_ON_WINDOWS.sub("_", name) if sys.platform == "win32" else name
 
 
-def _check_member(member: zipfile.ZipInfo, path: PurePosixPath, shown: str) -> None:
+def _check_member(member: zipfile.ZipInfo) -> None:
     if member.flag_bits & 1:
         raise BadFolder("it is locked with a password")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise BadFolder("it is compressed in an unusual way; make a plain zip archive")
+
+
+def check_path(path: PurePosixPath) -> None:
+    """Raise `BadFolder` unless a file that came in an archive may be written at `path`."""
+    _check_inside(path)
     if len(path.parts) > DEEPEST:
         raise BadFolder(f"its folders are nested more than {DEEPEST} deep")
-    if len(str(path).encode()) > _LONGEST_PATH:
-        raise BadFolder(f"the path {shown} is longer than {_LONGEST_PATH} bytes")
+    if len(os.fsencode(path)) > _LONGEST_PATH:
+        raise BadFolder(f"the path {_shown(path)} is longer than {_LONGEST_PATH} bytes")
+
+
+def _check_inside(path: PurePosixPath) -> None:
+    if path.is_absolute() or ".." in path.parts:
+        raise BadFolder(f"the path {_shown(path)} leads out of the folder")
+
+
+def _shown(path: PurePosixPath) -> str:
+    return printable(repr(str(path)[:100]))
 
 
 def _without_links(archive: zipfile.ZipFile, members: Members) -> Members:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import attrs
 
-from trio_arena.programs.archives import ARCHIVE, unpack
+from trio_arena.programs.archives import ARCHIVE, check_path, unpack
 from trio_arena.programs.candidates import is_code
 from trio_arena.programs.faults import BadFolder
 from trio_arena.programs.file_lists import (
@@ -57,6 +57,8 @@ def as_folder(
         if files == given and handed_in.is_dir():
             return handed_in
         limits.check(len(files), _size_of(files))
+        for name in files:  # an inner archive's files have been put under its own name
+            check_path(name)
         make_folder(spare)
         try:
             for name, file in files.items():
@@ -96,7 +98,8 @@ class _Opener:
             return files
         rest = {name: file for name, file in files.items() if name not in archives}
         for name in archives:
-            place = name.parent if len(archives) == 1 else name.with_suffix("")
+            own_folder = name.stem.strip(". ") or "_"
+            place = name.parent if len(archives) == 1 else name.parent / own_folder
             rest |= _under(place, self._open(name, files[name]))
         return rest
 

@@ -185,6 +185,15 @@ class Needs:
         classpath = os.pathsep.join(map(str, [build[at], *jars]))
         return replace(others[-1], build=(*build[:at], classpath, *build[at + 1 :]))
 
+    async def fails_only_to_link(self) -> bool:
+        """Whether its C or C++ compiles, so that its build may only lack a library's flag."""
+        for recipe in (self._recipe, *self._recipe.otherwise):
+            if isinstance(recipe.build, tuple) and recipe.build[0] in ("g++", "gcc"):
+                there = ("sh", "-c", 'cd "$0" && exec "$@"', str(self._code.folder / recipe.folder))
+                if (await self._ask(*there, *recipe.build, "-fsyntax-only"))[0] == 0:
+                    return True
+        return False
+
     async def has_bad_syntax(self) -> bool:
         """Whether one of its scripts is refused by the parser, before any of it has run."""
         for part in self._parts if self._recipe.parts else ():

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from trio_arena.programs.languages.code import (
     BINARY,
     C_NOISE,
@@ -20,7 +22,7 @@ from trio_arena.programs.recipes import Purpose, Recipe
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 _ENDINGS = (".cpp", ".cc", ".cxx", ".c")
-_HEADERS = (".h", ".hpp", ".hh", ".hxx")
+HEADERS = (".h", ".hpp", ".hh", ".hxx")
 _MAIN = re.compile(r"\b(?:int|auto)\s+main\s*\(")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([\w./+ -]+)[">]', re.MULTILINE)
 _CMAKE = "cmake -S . -B build && cmake --build build"
@@ -58,7 +60,7 @@ def _included(code: Code) -> dict[File, set[File]]:
     """For each source, the program's own files that it includes, directly or through others."""
     direct = {
         file: [found for _, found in _includes(code, file) if found]
-        for file in code.ending_in(*_ENDINGS, *_HEADERS)
+        for file in code.ending_in(*_ENDINGS, *HEADERS)
     }
     sources = code.sources(*_ENDINGS)
     return {file: set(reachable(file, lambda f: direct.get(f, ()))[1:]) for file in sources}
@@ -67,7 +69,11 @@ def _included(code: Code) -> dict[File, set[File]]:
 def _parts(code: Code, main: File) -> list[File]:
     """The sources that share a header with it, and those beside it that have none of their own."""
     included, mains = code.once(_included), code.once(_mains)
-    others = [f for f in included if f not in mains and (f.suffix == ".c") == (main.suffix == ".c")]
+    rest, is_c = [f for f in included if f not in mains], main.suffix == ".c"
+    alike = [f for f in rest if (f.suffix == ".c") == is_c]
+    # C++ may use a library in C, unless that file has been rewritten in C++.
+    rewritten = {f.with_suffix(".c") for f in alike}
+    others = alike if is_c else alike + [f for f in rest if f.suffix == ".c" and f not in rewritten]
 
     def is_another_programs(file: File) -> bool:
         theirs = nearest(mains, file).parent
@@ -75,18 +81,18 @@ def _parts(code: Code, main: File) -> list[File]:
 
     def used_by(file: File) -> Iterator[File]:
         yield from included.get(file, ())
-        if file.suffix in _HEADERS:
+        if file.suffix in HEADERS:
             sharing = [other for other in others if file in included[other]]
             yield from (f for f in sharing if f.stem == file.stem or not is_another_programs(f))
         if file == main:
-            yield from (f for f in others if f.parent == main.parent and not included[f])
+            yield from (f for f in alike if f.parent == main.parent and not included[f])
 
     return reachable(main, used_by)
 
 
 def foreign_imports(code: Code, parts: Sequence[File]) -> list[str]:
     """The headers that these sources include, and that are not among the program's own files."""
-    ours = [part for part in parts if part.suffix in (*_ENDINGS, *_HEADERS)]
+    ours = [part for part in parts if part.suffix in (*_ENDINGS, *HEADERS)]
     return sorted({name for part in ours for name, found in _includes(code, part) if not found})
 
 
@@ -103,13 +109,17 @@ def _recipes(code: Code, parts: Sequence[File], purpose: Purpose) -> list[Recipe
         if found and found != joined(part.parent, name)
     }
     start = compiler(optimised=purpose.optimised, c=main.suffix == ".c")
-    build = (*start, *(f"-I{word(root)}" for root in sorted(roots)), "-o", BINARY, *sources, "-lm")
-    direct, own = Recipe(folder=str(home), build=build, run=(BINARY,)), []
+    start += (*(f"-I{word(root)}" for root in sorted(roots)), "-o", BINARY)
+    direct, own = [Recipe(folder=str(home), build=(*start, *sources, "-lm"), run=(BINARY,))], []
+    if main.suffix != ".c" and (in_c := [each for each in sources if each.endswith(".c")]):
+        # g++ takes a file of C for C++, which not all C is.
+        rest = [each for each in sources if each not in in_c]
+        direct.append(replace(direct[0], build=(*start, *rest, "-x", "c", *in_c, "-lm")))
     if makefile := code.above(main, MAKEFILES):
         own.append(Recipe(folder=str(makefile.parent), build=("make",)))
     if cmake := code.above(main, ["CMakeLists.txt"]):
         own.append(Recipe(folder=str(cmake.parent), build=_CMAKE))
-    return [direct, *own] if purpose.optimised else [*own, direct]
+    return direct + own if purpose.optimised else own + direct
 
 
 LANGUAGE = Language(endings=_ENDINGS, mains=_mains, parts=_parts, recipes=_recipes)

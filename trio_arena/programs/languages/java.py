@@ -12,6 +12,7 @@ from pathlib import Path
 import attrs
 
 from trio_arena.net.limits import MIB
+from trio_arena.programs.archives import DAMAGE
 from trio_arena.programs.languages.code import (
     C_NOISE,
     Code,
@@ -44,7 +45,7 @@ _GRADLE_OPTIONS = (
     "--no-daemon", "--quiet", "--init-script", str(Path(__file__).with_name("classpath.gradle")),
     "gatherClasspath",
 )  # fmt: skip
-_UNREADABLE_JAR = (OSError, KeyError, RuntimeError, ValueError, zipfile.BadZipFile)
+_UNREADABLE_JAR = (OSError, KeyError, RuntimeError, *DAMAGE)
 
 
 @attrs.frozen
