@@ -106,10 +106,11 @@ def test_the_contest_of_the_two_guides_is_served_from_the_wheel(elsewhere, proce
     match, submit = (words for _, words in commands_in(GUIDES / "entering-a-contest.md"))
     during, after = (
         list(map(shlex.split, re.findall(r"\| `trio-arena (.*)` \|", part)))
-        for part in page.read_text("utf-8").split("## 7.")
+        for part in page.read_text("utf-8").replace("--until 2027", "--until 2999").split("## 7.")
     )
-    write(folder / "class.csv", "name,id,Group\nann,1,\nbob,2,\ncy,3,\ndi,4,\n")
-    write(folder / "grades.csv", "Full name,ID number\nbob,2\nann,1\n")
+    students = "Ann Berg,1,ann@example.org,\nBob Cole,2,,\nCy Dunn,3,,\nDi Eve,4,,\n"
+    write(folder / "class.csv", f"name,id,email,Group\n{students}")
+    write(folder / "grades.csv", "Full name,ID number\nBob Cole,2\nAnn Berg,1\n")
     for words in (new, add_class, ["new", "bot", "mybot"], [*match, "--games=2", "--jobs=1"]):
         commands.arena(*words)
     short = re.sub(r"(games-per-\w+) = \d+", r"\1 = 2", (folder / "ai.toml").read_text("utf-8"))
@@ -119,15 +120,15 @@ def test_the_contest_of_the_two_guides_is_served_from_the_wheel(elsewhere, proce
 
     server = processes.start("trio_arena", *as_server("trio_arena", serve), **elsewhere)
     as_teacher = ("--to", f"http://127.0.0.1:{server.port}", "--token", teacher["token"])
-    commands.arena(*submit, *as_teacher, "--for", "ann")
+    commands.arena(*submit, *as_teacher, "--for", "Ann Berg")
     assert server.stop() == 0
     for words in (each for each in during if not {"ID", "FOLDER"} & {*each}):
         commands.arena(*words)
     for words in finals:
         commands.arena(*words)
-    assert (folder / "grades-marked.csv").read_text("utf-8").splitlines()[1] == "bob,2,0"
+    assert (folder / "grades-marked.csv").read_text("utf-8").splitlines()[1] == "Bob Cole,2,0"
     assert "handed in by staff" in (folder / "marks.csv").read_text("utf-8")
-    assert (folder / "sources/ann/bot.py").exists()
+    assert (folder / "sources/Ann Berg/bot.py").exists()
     for words in after:
         commands.arena(*words, *(["--yes"] if "reopen" in words else []))
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ NAME_LENGTH = 32
 #: What a player is called who gives no name.
 ANONYMOUS = "Anonymous"
 
+_START_BYTES = 65536
 _BOT_MARK = "(bot)"
 # Persian, Indic scripts and emoji sequences cannot be written without these two.
 _JOINERS = "\u200c\u200d"
@@ -135,6 +137,19 @@ def decode_file(data: bytes, errors: str = "strict") -> str:
 
     text: str = webencodings.decode(data, "utf-8", errors)[0]
     return text
+
+
+def first_words(path: Path) -> set[str]:
+    """The words of a file's headings, or of the start of its JSON, which tell what kind it is.
+
+    There are none if writing to `path` would replace nothing. Raises `OSError`.
+    """
+    if not path.is_file():
+        return set()
+    with path.open("rb") as file:
+        start = decode_file(file.read(_START_BYTES), "replace").strip()
+    headings = start if start.startswith("{") else start.partition("\n")[0]
+    return {*re.findall(r"\w+", headings)} or {*headings}
 
 
 def json_object(data: bytes | str) -> dict[str, Any]:

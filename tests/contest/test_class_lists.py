@@ -106,8 +106,8 @@ def member(number, name, id="", email=""):
 ZOE, BOB = member(1, "Zoë Lee", "501", "zoe@example.org"), member(2, "Cole, Bob", "502")
 
 
-def copied(path, marks, heading="ai"):
-    copy = copy_gradebook(path, Columns(), marks, heading, 100)
+def copied(path, marks, heading="ai", out_of=100):
+    copy = copy_gradebook(path, Columns(), marks, heading, out_of)
     with copy.path.open(encoding="utf-8-sig", newline="") as file:
         return copy, list(csv.reader(file, delimiter=";" if path.read_text().count(";") else ","))
 
@@ -116,8 +116,21 @@ def test_a_canvas_gradebook_gets_its_column_before_the_sums(saved):
     _, rows = copied(saved(CANVAS), {ZOE: 100, BOB: 0})
     assert [row.pop(6) for row in rows] == ["ai", "", "100", "100", "0", ""]
     assert rows == list(csv.reader(CANVAS.splitlines(), skipinitialspace=True))
-    _, rows = copied(saved(CANVAS), {ZOE: 2.5, BOB: None}, heading="lab 1")
-    assert [row[5] for row in rows[2:]] == ["10.00", "2.5", "8", ""]
+    copy, rows = copied(saved(CANVAS), {ZOE: 2.5, BOB: None}, heading="lab 1", out_of=10)
+    assert ([row[5] for row in rows[2:]], copy.replaced) == (["10.00", "2.5", "8", ""], 1)
+
+
+@pytest.mark.parametrize("heading", ["Lab 1", "Current Score"])
+def test_a_column_with_another_maximum_is_not_filled(saved, heading):
+    with pytest.raises(BadText, match=r"points possible .* out of 100"):
+        copied(saved(CANVAS), {ZOE: 100}, heading)
+
+
+@pytest.mark.parametrize("old", ["name,token,link", "name,mark,submitted,hash", "my own notes"])
+def test_a_gradebooks_copy_replaces_no_other_file(saved, tmp_path, old):
+    (tmp_path / "class-marked.csv").write_text(old)
+    with pytest.raises(BadText, match="another kind"):
+        copied(saved("name\nBob Cole"), {BOB: 100})
 
 
 def test_the_row_of_points_is_no_student_in_whichever_column_it_says_so(saved):

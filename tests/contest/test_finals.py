@@ -64,10 +64,11 @@ def test_a_bot_that_this_machine_can_no_longer_run_loses_no_game(tmp_path, monke
     without = close(path, "--skip-broken")
     assert trio.run(blocked, path) is None
     assert [each["name"] for each in without["dropped"]] == ["ann"]
+    assert "--skip-broken" in close(path, code=2).stderr
+    assert close(path, "--skip-broken") == without
 
     monkeypatch.setenv("TRIO_ARENA_SANDBOX_PATHS", str(tmp_path / "opt"))
-    assert close(path) == without
-    table = close(path, "--replay", "ann")
+    table = close(path)
     assert (table["standings"][0]["name"], table["dropped"], len(games())) == ("ann", [], 6)
     assert not any(each["forfeits"] for each in table["standings"])
 

@@ -62,7 +62,8 @@ def test_each_student_has_a_row_with_its_notes(tmp_path):
     # The file's points and pass-score are applied anew, and nothing is played for that.
     edit(path, "hard = 70", "hard = 2.5")
     edit(path, "games-per-pairing", "pass-score = 0.5\ngames-per-pairing")
-    arena("contest", "marks", path, "--csv", tmp_path / "marks.csv")
+    for _ in ("new", "replaced"):
+        arena("contest", "marks", path, "--csv", tmp_path / "marks.csv")
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
         assert [row["mark"] for row in csv.DictReader(file)] == ["32.5"] * 4 + ["0"]
     assert games() == played
@@ -177,12 +178,18 @@ def test_a_fault_of_the_host_gives_no_mark_and_a_later_baseline_plays_alone(tmp_
     assert "left out of the finals" in marks(path)["ann"]["note"]
 
     monkeypatch.setenv("TRIO_ARENA_SANDBOX_PATHS", str(tmp_path / "opt"))
-    close(path, "--replay", "ann")
+    played = games()
+    close(path)
+    assert (points(path), played.keys() < games().keys()) == ({"ann": 30, "bob": 30}, True)
     edit(path, "easy = 30", "easy = 30\nhard = 70")
     assert points(path) == {"ann": None, "bob": None}
     played = games()
+    with monkeypatch.context() as patch:
+        patch.delenv("TRIO_ARENA_SANDBOX_PATHS")
+        close(path, "--skip-broken")
+    assert (points(path), played.keys() <= games().keys()) == ({"ann": None, "bob": 100}, True)
     close(path)
-    assert (points(path), played.keys() <= games().keys()) == ({"ann": 30, "bob": 100}, True)
+    assert points(path) == {"ann": 30, "bob": 100}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """The `members` commands, the export of sources, and a contest's file."""
 
 import csv
+import errno
+import os
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -118,11 +121,70 @@ def test_what_cannot_be_added_changes_nothing(tmp_path):
 
 
 def test_a_file_of_links_from_version_0_2_keeps_its_columns(tmp_path):
-    arena("members", "add", "ann", "bob")
-    (path := tmp_path / "links.csv").write_text("name;token;link;sent\nann;a;b;yes\nbob;c;d;no\n")
+    ann, bob = (each["token"] for each in as_json("members", "add", "ann", "bob"))
+    path = tmp_path / "links.csv"
+    path.write_text(f"name;token;link;sent\nann;{ann};b;yes\nbob;{bob};d;no\n")
     (new,) = as_json("members", "reset", "ann", "--csv", path)
     lines = [line.split(";")[:4] for line in path.read_text("utf-8-sig").splitlines()[1:]]
-    assert lines == [["ann", new["token"], new["link"], "yes"], ["bob", "c", "d", "no"]]
+    assert lines == [["ann", new["token"], new["link"], "yes"], ["bob", bob, "d", "no"]]
+
+
+def test_a_file_of_links_is_changed_only_by_its_own_data_folder(enrol, tmp_path):
+    enrol(CLASS, "--csv", links := tmp_path / "links.csv")
+    before, other = links.read_bytes(), ("--data", tmp_path / "other")
+    assert "TRIO_ARENA_DATA" in enrol(CLASS, "--csv", links, *other, code=2).stderr
+    assert not (tmp_path / "other").exists()
+    enrol(CLASS, *other)
+    arena("members", "reset", "u1", "--csv", links, *other, code=2)
+    assert links.read_bytes() == before
+
+    # A row is still known when its token has ended, or its member has gone or has other names.
+    arena("members", "reset", "u1")
+    arena("members", "remove", "u2")
+    arena("members", "change", "u1", "--name", "Ann Dunn", "--id", "x", "--email", "x@example.org")
+    (new,) = as_json("members", "reset", "x", "--csv", links)
+    assert (rows_in(links)[0]["token"], len(rows_in(links))) == (new["token"], 5)
+
+
+def test_no_output_replaces_a_file_of_another_kind(enrol, tmp_path):
+    enrol(CLASS, "--csv", links := tmp_path / "links.csv")
+    hand_in(path := write_contest(tmp_path))
+    (settings := tmp_path / "other.json").write_text('{"name": "mine"}')
+    for file in (links, tmp_path / "class.csv", settings):
+        before = file.read_bytes()
+        for command, flag in (("marks", "--csv"), ("close", "--results")):
+            assert "is there already" in arena("contest", command, path, flag, file, code=2).stderr
+        assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("other", ["Lab A", "lab a, Pair 3", "Pair 2"])
+def test_a_column_with_several_groups_in_a_cell_gives_no_teams(enrol, other):
+    rows = 'name,Group\nAnn,"Lab A, Pair 2"\nBob,"Lab A, Pair 2"\n'
+    assert "several groups" in enrol(f'{rows}Cy,"{other}"', code=2).stderr
+    assert not listed("name")
+    enrol(f'{rows}Cy,"Dunn, Eve"')
+
+
+def test_a_mistyped_name_is_noticed(enrol, tmp_path):
+    enrol()
+    hand_in(path := write_contest(tmp_path))
+    for typed, meant in (("bob", "Bob Cole"), ("Bob Cloe", "Bob Cole"), ("cordoba", LONG)):
+        assert f"did you mean {meant!r}?" in arena("members", "remove", typed, code=2).stderr
+    assert "'Berg & Cole'" in arena("contest", "log", path, "berg &", code=2).stderr
+    assert "new team" in arena("members", "team", "Berg and Cole", "u3").stdout
+    assert "new team" not in arena("members", "team", "berg & cole", "u3").stdout
+    past = arena("contest", "extend", path, "u1", "--until", "2020-01-01", code=2)
+    assert "no extension to take back" in past.stderr
+
+
+def test_a_full_disk_is_named(tmp_path, data_folder, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    hand_in(path := write_contest(tmp_path))
+    monkeypatch.setattr("trio_arena.cli.commands.contest.close_contest", fail)
+    monkeypatch.setattr("shutil.disk_usage", lambda each: SimpleNamespace(free=each != data_folder))
+    assert f"disk of {data_folder};" in arena("contest", "close", path, code=1).stderr
 
 
 def test_versions_follow_the_last_to_leave_and_the_export_lists_them_all(enrol, tmp_path):

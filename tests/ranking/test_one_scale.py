@@ -40,22 +40,30 @@ def test_a_mean_score_is_against_the_baselines():
     assert [field.estimates()[name][0] for name in ("easy", "ann", "bob")] == [0, 1, 6]
 
 
+def fitted(size, by_score=False):
+    names = [str(number) for number in range(size)]
+    dice, field = Random(1), Field(names, by_score=by_score)
+    for place, name in enumerate(names):  # each meets those near it, as on a ladder
+        for other in dice.sample(names[max(place - 40, 0) : place + 40], 6):
+            for _ in range(3 if other != name else 0):
+                lead = dice.gauss(place - int(other), 100)
+                field.add([((name, other), Result.from_scores([lead, -lead]))], count=4)
+    return field.estimates()
+
+
+def test_intervals_past_1000_versions_are_as_narrow_as_the_manual_says(monkeypatch):
+    approximate = fitted(1200)
+    monkeypatch.setattr(matrices, "MOST_WRITTEN_OUT", 1200)
+    for name, (value, low, _) in fitted(1200).items():
+        assert 0.75 < (approximate[name][0] - approximate[name][1]) / (value - low) <= 1
+
+
 @pytest.mark.parametrize("by_score", [False, True])
 def test_a_large_field_is_fitted_as_a_small_one_is(monkeypatch, by_score):
-    def fitted():
-        dice, field = Random(1), Field(names, by_score=by_score)
-        for place, name in enumerate(names):  # each meets those near it, as on a ladder
-            for other in dice.sample(names[max(place - 40, 0) : place + 40], 6):
-                for _ in range(3 if other != name else 0):
-                    lead = dice.gauss(place - names.index(other), 100)
-                    field.add([((name, other), Result.from_scores([lead, -lead]))], count=4)
-        return field.estimates()
-
-    names = [str(number) for number in range(400)]
-    exact = fitted()
+    exact = fitted(400, by_score)
     monkeypatch.setattr(matrices, "MOST_WRITTEN_OUT", 100)
     monkeypatch.setattr(matrices, "_GROUPS", 25)
-    for name, (value, low, _) in fitted().items():
+    for name, (value, low, _) in fitted(400, by_score).items():
         assert value == pytest.approx(exact[name][0], abs=0.11)
         assert value - low == pytest.approx(exact[name][0] - exact[name][1], rel=0.15)
 

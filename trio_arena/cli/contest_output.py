@@ -62,12 +62,14 @@ def marks_table(sheet: MarkSheet) -> str:
 
 def tell_pending(sheet: MarkSheet) -> None:
     if pending := [member for member, result in sheet.results.items() if result.pending]:
-        cure = "Their notes say why. The next `contest close` plays each new version"
+        cure = "Their notes say why. The next `contest close` plays what is missing"
         say(printable(f"No final mark yet: {named(pending)}. {cure}."))
 
 
 def tell_copy(copy: Copy) -> None:
     say(printable(f"Wrote {copy.path}, with {copy.marked} marks in the column {copy.heading!r}."))
+    if copy.replaced:
+        say(f"{copy.replaced} of them replaced what the gradebook had there.")
     if copy.unknown:
         say(printable(f"Rows that are not known to be a student's: {some(copy.unknown)}."))
     if copy.absent:

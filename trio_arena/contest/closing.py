@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from trio_arena.contest.contest import Contest
-from trio_arena.contest.finals import changed_since, open_finals, open_replay
+from trio_arena.contest.finals import lacking_results, open_finals, open_replay
 from trio_arena.contest.hand_in import HandIns
 from trio_arena.contest.people import find_entry, label_of, owner_of
 from trio_arena.contest.stages import Stage, stages_of
@@ -69,9 +69,9 @@ async def _play(contest: Contest, stage: Stage, run: Run, keys: Collection[str])
 async def _play_again(
     contest: Contest, stage: Stage, published: StoredStage, run: Run, named: Collection[str]
 ) -> Report:
-    """Play the games of those `named`, and of those who have another version than the published."""
+    """Play the games of those `named`, and of those for whom the stage has no whole result."""
     present = {each.key: each.name for each in stage.field_of(contest, await contest.finalists())}
-    keys = (present.keys() & named) | await changed_since(contest, stage, published)
+    keys = (present.keys() & named) | await lacking_results(contest, stage, published)
     if not keys:
         run.say("The finals were published earlier, and stand as they are.")
         return published.report

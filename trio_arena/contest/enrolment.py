@@ -1,5 +1,6 @@
 """Adding members by name or from a class list, and putting them into teams."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 import attrs
@@ -86,21 +87,23 @@ async def reset_members(store: Store, members: Collection[Member]) -> dict[Membe
 
 async def change_teams(
     store: Store, members: Collection[Member], team: str, closed: Collection[str] = ()
-) -> None:
-    """Put the members into `team`, or with "" each alone. Raises `BadMember`.
+) -> bool:
+    """Put the members into `team`, or with "" each alone, and return whether that team is new.
 
-    `closed` has the ids of closed contests that are to follow too.
+    `closed` has the ids of closed contests that are to follow too. Raises `BadMember`.
     """
     if staff := [each for each in members if each.staff and team]:
         raise BadMember(f"{staff[0].name} is staff, and so cannot be in a team")
 
-    def job(db: Database) -> None:
+    def job(db: Database) -> bool:
         if closed:
             nicknames.refuse_during_finals(db, store.claims)
         free = FreeNicknames(nicknames.names_in_use(db))
+        known = {folded(each.team) for each in all_entries(db).values()}
         _move(db, {each.number: team for each in members}, free, closed)
+        return bool(team) and folded(team) not in known
 
-    await store.write_durably(job)
+    return await store.write_durably(job)
 
 
 async def change_facts(
@@ -135,6 +138,7 @@ def _typed(text: str, free: FreeNicknames) -> tuple[str, str]:
 
 def _compare(db: Database, listed: ClassList, *, staff: bool) -> tuple[Enrolment, list[Student]]:
     """Fill in what the list now tells of members, and return that with its newcomers."""
+    _refuse_several_groups(listed.students)
     students, members = _one_row_each(listed.students), all_members(db)
     found, done, busy = match(students, members), Enrolment(), teams.with_hand_ins(db)
     present, old_rows = {*found.members.values()}, {*found.members}
@@ -169,6 +173,23 @@ def _one_row_each(students: Sequence[Student]) -> list[Student]:
             raise BadMember(f"lines {first.line} and {each.line} put {each.name} in two teams")
         rows[identity(each)] = attrs.evolve(first, team=first.team or each.team)
     return list(rows.values())
+
+
+def _refuse_several_groups(students: Sequence[Student]) -> None:
+    """Moodle lists all of a student's groups in one cell, and a lab group is no team.
+
+    A team's name may hold a comma too, so the sign is a part that two different cells share.
+    """
+    first_with: dict[str, Student] = {}
+    for each in students:
+        for part in filter(None, map(tidy, re.split("[,;]", each.team))):
+            other = first_with.setdefault(folded(part), each)
+            if folded(other.team) != folded(each.team):
+                raise BadMember(
+                    f"the column of teams lists several groups in one cell: {part!r} is in both "
+                    f"{other.team!r} (line {other.line}) and {each.team!r} (line {each.line}). "
+                    "Leave only the team's name in each cell, and nothing for those who play alone"
+                )
 
 
 def _refuse_other_ids(newcomers: Sequence[Student], done: Enrolment) -> None:

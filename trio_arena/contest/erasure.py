@@ -27,7 +27,7 @@ async def versions_lost_with(store: Store, members: Collection[Member]) -> int:
 
 
 async def erase_members(store: Store, members: Collection[Member]) -> None:
-    """Delete their rows, and the builds that an earlier version kept in the user's own cache.
+    """Delete their rows, and any builds of their versions in the caches outside the contests.
 
     `scrub` must follow. Raises `BadMember` while finals are being played.
     """

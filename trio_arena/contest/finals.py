@@ -1,8 +1,8 @@
 """A stage of a contest's finals: a league of the last versions, which is final once published.
 
 Until then it follows the contest, so a change to the game or to a limit plays it anew. Once it is
-published, only the games of entries that the host names, or lets hand in again, are ever played.
-Those go into a draft, which takes the old games' place only when it is whole. All others stand.
+published, only the games of entries that the host names, that hand in again, or that were left out
+are ever played. Those go into a draft, which takes the old games' place only when it is whole.
 """
 
 import secrets
@@ -62,7 +62,7 @@ class Finals:
         )
 
     def _scores(self) -> dict[str, dict[str, Score]]:
-        """Those of each table that has played all its games."""
+        """Each entry's score against each baseline with which it has played all its games."""
         league, seats = self.results.league, self.stage.seats
         entrants, by_score = (
             {e.key: e for e in league.entrants},
@@ -99,19 +99,23 @@ async def open_finals(contest: Contest, stage: Stage, replay: Collection[str] = 
     return Finals(contest, stage, stored.id, setup, results, Void((), void.has_game))
 
 
-async def changed_since(contest: Contest, stage: Stage, published: StoredStage) -> set[str]:
-    """The keys of entries whose version is not the published one, and of newly marked baselines."""
-    finalists, changed = published.setup.finalists, set()
-    # Finals from before format 3 have no finalist for a bot that was dropped.
+async def lacking_results(contest: Contest, stage: Stage, published: StoredStage) -> set[str]:
+    """The keys of those for whom a published stage has no whole result.
+
+    They are bots that were left out, entries with another version, newly marked baselines, and
+    entries that could not be run when such a baseline played.
+    """
+    setup, field = published.setup, stage.field_of(contest, await contest.finalists())
     dropped = {each.name for each in published.report.dropped}
-    for each in stage.field_of(contest, await contest.finalists()):
-        is_entry = not each.key.startswith(BASELINE)
-        if (old := finalists.get(each.key)) is None:
-            is_changed = (is_entry or stage.gives_marks) and each.name not in dropped
-        else:
-            is_changed = is_entry and old.version != each.version
-        changed |= {each.key} if is_changed else set()
-    return changed
+    lacking = {each.key for each in field if each.name in dropped}
+    marked = contest.file.marked_baselines if stage.gives_marks else ()
+    lacking |= {each.key for each in marked if each.key not in setup.finalists}
+    played = {each.name for each in marked if each.key not in lacking}
+    for entry in (each for each in field if not each.key.startswith(BASELINE)):
+        old, scores = setup.finalists.get(entry.key), setup.scores.get(entry.key, {})
+        if old is None or old.version != entry.version or not played <= scores.keys():
+            lacking.add(entry.key)
+    return lacking
 
 
 async def open_replay(
@@ -132,12 +136,10 @@ async def open_replay(
         for key, each in setup.finalists.items()
     }
     _void(games, entrants, lambda keys: False)
-    if (
-        sum(min(len(each), setup.games_per_table) for each in games.values())
-        < published.games_played
-    ):
+    kept = sum(min(len(each), setup.games_per_table) for each in games.values())
+    if kept < published.games_played:
         raise BadSettings(
-            "an earlier version pruned games of these finals, so one entry's cannot be played "
+            "some games of these finals are no longer stored, so one entry's cannot be played "
             "alone. To play all again, run `trio-arena contest reopen` and then `close`"
         )
     if stage.gives_marks:
@@ -231,7 +233,7 @@ def _void(
     keys = {each.name: key for key, each in entrants.items()}
 
     def goes(seated: Seated) -> bool:
-        return not seated or not current >= {*seated} or is_void([key for key, _ in seated])
+        return not current >= {*seated} or is_void([key for key, _ in seated])
 
     def has_game(game: StoredGame) -> bool:
         return goes(tuple(zip((keys.get(n, "") for n in game.players), game.versions, strict=True)))
@@ -241,8 +243,8 @@ def _void(
 
 
 def _seated(pairing: str) -> Seated:
-    """It is empty for a result that an upgrade could not place, as when its game was pruned."""
-    return msgspec.json.decode(pairing, type=Seated) if pairing.startswith("[") else ()
+    """Who sat where, read from the key that a table's results are stored under."""
+    return msgspec.json.decode(pairing, type=Seated)
 
 
 def _tables_of(games: Games) -> list[tuple[str, ...]]:

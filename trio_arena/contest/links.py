@@ -1,6 +1,7 @@
 """Personal links, and the CSV file that keeps them for a mail merge."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from trio_arena.contest.sheets import (
     write_sheet,
     writing,
 )
+from trio_arena.hall.ids import hash_token
 from trio_arena.store.members import Credentials, Member
 from trio_arena.text import BadText, printable
 
@@ -47,40 +49,51 @@ def row_for(member: Member, secrets: Credentials, site: str) -> dict[str, object
 class LinksFile:
     """A file with a row for each member, to which the host may have added columns."""
 
-    def __init__(self, path: Path) -> None:
-        """Raises `BadText` if it is another file, or cannot be written. So no token is lost."""
+    def __init__(self, path: Path, folder: Path, issued: Mapping[str, int]) -> None:
+        """`issued` has the member's number for the hash of each token of the data `folder`.
+
+        Raises `BadText` if the file is of another kind, has another folder's tokens, or cannot be
+        written. So no token is lost.
+        """
         self._path, self._delimiter = path, ","
         self._rows: list[dict[str, object]] = []
         self._headings: list[str] = []
+        self._by_member = defaultdict[object, list[dict[str, object]]](list)
         if path.is_file():
             with reading_sheet(path) as text:
-                self._delimiter = usual_delimiter(text.partition("\n")[0])
-                self._headings, *rows = [row for _, row in rows_of(text, self._delimiter)] or [[]]
-                if self._headings and not {"name", "token"} <= {*self._headings}:
-                    raise BadText("it is not a file of links; give --csv another name")
-            self._rows = [dict(zip(self._headings, row, strict=False)) for row in rows]
+                self._read(text, folder, issued)
         with writing(path):
             tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
+    def _read(self, text: str, folder: Path, issued: Mapping[str, int]) -> None:
+        self._delimiter = usual_delimiter(text.partition("\n")[0])
+        (_, self._headings), *rows = rows_of(text, self._delimiter) or [(0, [])]
+        if self._headings and not {"name", "token"} <= {*self._headings}:
+            raise BadText("it is not a file of links; give --csv another name")
+        foreign = []
+        for line, cells in rows:
+            self._rows.append(row := dict[str, object](zip(self._headings, cells, strict=False)))
+            token = str(row.get("token", "")).strip()
+            if (member := issued.get(hash_token(token))) is not None:
+                self._by_member[member].append(row)
+            elif token:
+                foreign.append(line)
+        if foreign:
+            raise BadText(
+                f"{len(foreign)} of its {len(rows)} rows, first that in line {foreign[0]}, have "
+                f"tokens that the data folder {folder} does not know. Give the --data that the "
+                "server has (or set TRIO_ARENA_DATA), or give --csv another name. Nothing was "
+                "changed"
+            )
+
     def put(self, rows: Sequence[Row]) -> None:
         """Replace these members' rows, or add them. Raises `BadText`."""
-        earlier = list(self._rows)
         for row in rows:
             new = dict(zip(row, safe_cells(row.values()), strict=True))
-            # A file from an earlier version has no numbers, but then no two names were the same.
-            own = [old for old in earlier if _is_about(old, new)]
-            for old in own:
+            for old in (own := self._by_member[row["number"]]):
                 old.update(new)
             self._rows += [] if own else [new]
         headings = list(dict.fromkeys([*self._headings, *(name for row in rows for name in row)]))
         cells = ([row.get(name, "") for name in headings] for row in self._rows)
         if rows:
             write_sheet(self._path, [headings, *cells], self._delimiter)
-
-
-def _is_about(old: Row, new: Row) -> bool:
-    if not old.get("number"):
-        return old.get("name") == new["name"] == new["nickname"]
-    # The file may also hold the members of another data folder, which has the same numbers.
-    is_alike = any(new[fact] and old.get(fact) == new[fact] for fact in ("name", "id", "email"))
-    return is_alike and str(old["number"]) == str(new["number"])

@@ -19,6 +19,8 @@ from trio_arena.store.submissions import Submission
 
 _MOST_NAMED = 3
 _DIGITS = 4
+#: Headings that a file of marks has, and no other file.
+OWN_HEADINGS = frozenset({"mark", "submitted", "hash"})
 
 
 @attrs.frozen(kw_only=True)
@@ -134,7 +136,7 @@ def iso_time(timestamp: float) -> str:
 
 
 def _unplayed(own: Sequence[Submission], played: Submission | None) -> str:
-    """What is to be said of a version that counts, or may come to, and that the finals lack."""
+    """A note if the newest version that is in play or awaits its trial is not the one `played`."""
     in_play = next((each for each in own if each.in_play), None)
     waiting = [v for v in own if v.accepted is None and (in_play is None or v.id > in_play.id)]
     newest = waiting[-1] if waiting else in_play

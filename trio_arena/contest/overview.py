@@ -75,8 +75,7 @@ def against(rule: Marks, scores: Mapping[str, Score], *, final: bool = False) ->
 
 
 def state_of(submission: Submission) -> str:
-    states = {None: "waiting", True: "accepted", False: "failed"}
-    return "in play" if submission.in_play else states[submission.accepted]
+    return "in play" if submission.in_play else submission.state
 
 
 async def overview(contest: Contest, record: LadderRecord) -> list[EntryFacts]:

@@ -1,6 +1,8 @@
 """Finding the member or the entry that the host means, and naming one to the host."""
 
+import difflib
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 
 from trio_arena.contest.nicknames import tidy
@@ -11,6 +13,7 @@ from trio_arena.text import canonical_name
 Roll = Mapping[Entry, Sequence[Member]]
 
 _MOST_NAMED = 5
+_LEAST_LIKENESS = 0.75
 
 
 def folded(text: str) -> str:
@@ -37,7 +40,7 @@ def owner_of(entry: Entry, roll: Roll) -> str:
 def find_member(members: Sequence[Member], text: str) -> Member:
     """The member with that name, nickname, id, email or #number. Raises `BadMember`."""
     if not (found := _members_called(members, text)):
-        raise BadMember(f"there is no member {text!r}")
+        raise BadMember(f"there is no member {text!r}{_suggestion(text, members)}")
     if len(found) > 1:
         raise _ambiguous(text, found)
     return found[0]
@@ -45,7 +48,8 @@ def find_member(members: Sequence[Member], text: str) -> Member:
 
 def find_entry(roll: Roll, text: str) -> Entry:
     """The entry of the member that `text` names, or the team of that name or nickname."""
-    members = _members_called([member for each in roll.values() for member in each], text)
+    everyone = [member for each in roll.values() for member in each]
+    members = _members_called(everyone, text)
     found = [
         entry
         for entry, own in roll.items()
@@ -53,7 +57,8 @@ def find_entry(roll: Roll, text: str) -> Entry:
         or (entry.team and folded(text) in (folded(entry.team), folded(entry.nickname)))
     ]
     if not found:
-        raise BadMember(f"there is no member or team {text!r}")
+        hint = _suggestion(text, everyone, [entry.team for entry in roll if entry.team])
+        raise BadMember(f"there is no member or team {text!r}{hint}")
     if len(found) > 1:
         raise _ambiguous(
             text, [next((m for m in roll[e] if m in members), roll[e][0]) for e in found]
@@ -72,6 +77,28 @@ def _members_called(members: Sequence[Member], text: str) -> list[Member]:
         if found:
             return found
     return []
+
+
+def _suggestion(text: str, members: Sequence[Member], teams: Sequence[str] = ()) -> str:
+    """The names that `text` is a part of, or else is spelt like, as a clause to add. Or ""."""
+    known = [(m.name, key) for m in members for key in (m.name, m.nickname, m.id, m.email)]
+    known += [(team, team) for team in teams]
+    keys = [(name, _unaccented(key)) for name, key in known if key]
+    wanted = _unaccented(text)
+    tests: tuple[Callable[[str], object], ...] = (
+        lambda key: {*wanted.split()} <= {*key.split()},
+        lambda key: wanted in key,
+        lambda key: difflib.get_close_matches(wanted, [key, *key.split()], 1, _LEAST_LIKENESS),
+    )
+    for is_near in tests if wanted else ():
+        if near := list(dict.fromkeys(name for name, key in keys if is_near(key))):
+            return f" (did you mean {' or '.join(map(repr, near[:_MOST_NAMED]))}?)"
+    return ""
+
+
+def _unaccented(name: str) -> str:
+    letters = unicodedata.normalize("NFD", folded(name).replace(",", " "))
+    return "".join(each for each in letters if not unicodedata.combining(each)).strip()
 
 
 def _ambiguous(text: str, members: Sequence[Member]) -> BadMember:

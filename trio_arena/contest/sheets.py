@@ -6,12 +6,12 @@ import os
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from trio_arena.net.limits import MIB
-from trio_arena.text import BadText, csv_cell, decode_file, printable
+from trio_arena.text import BadText, csv_cell, decode_file, first_words, printable
 
 _LARGEST_MIB = 10
 _DELIMITERS = ",;\t"
@@ -59,6 +59,13 @@ def plain(heading: str) -> str:
 def safe_cells(row: Iterable[object]) -> list[object]:
     """The row with no text that a spreadsheet would run. Numbers stay numbers."""
     return [csv_cell(printable(cell)) if isinstance(cell, str) else cell for cell in row]
+
+
+def refuse_other_kind(path: Path, is_same_kind: Callable[[set[str]], bool], cure: str) -> None:
+    """Raise `BadText` if a file is at `path`, unless the words of its headings pass the test."""
+    with writing(path):
+        if (found := first_words(path)) and not is_same_kind(found):
+            raise BadText(printable(f"{path} is there already, as a file of another kind; {cure}"))
 
 
 def write_sheet(path: Path, rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:

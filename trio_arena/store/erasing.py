@@ -42,11 +42,8 @@ def erase(db: sqlite3.Connection, members: Collection[Member]) -> set[str]:
     entries = left_empty(db, members)
     versions = set(versions_of(db, entries))
     for entry in entries:
-        db.executemany(
-            "DELETE FROM game_logs WHERE number = ?1 AND seat IN"
-            " (SELECT key FROM games, json_each(players) WHERE number = ?1 AND value = ?2)",
-            [(game, entry.nickname) for game in nicknames.games_of(db, entry)],
-        )
+        delete = "DELETE FROM game_logs WHERE number = ? AND seat = ?"
+        db.executemany(delete, nicknames.seats_of(db, entry))
         nicknames.rename(db, entry, nicknames.erased_name(entry.number))
         db.execute("UPDATE entries SET team = NULL WHERE number = ?", (entry.number,))
         db.execute("DELETE FROM submissions WHERE entry = ?", (entry.number,))

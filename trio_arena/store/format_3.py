@@ -168,6 +168,7 @@ def _key_finals(
 
     A result was stored together with its game, and only the oldest games are ever pruned, so
     counted from the newest they are in step. Where a table was played twice, the newer run counts.
+    The results of the older one are deleted, as are those of a table that has no game left.
     """
     games = db.execute(
         "SELECT number, players, details FROM games WHERE league = ? ORDER BY number DESC",
@@ -190,6 +191,7 @@ def _key_finals(
         " WHERE contest_id = ?1 AND key > ?2 AND key < ?2 || '0'",
         [(finals, pairing, seated) for seated, pairing in newest.items()],
     )
+    db.execute("DELETE FROM contest_results WHERE contest_id = ? AND key NOT LIKE '[%'", (finals,))
     query = "SELECT setup, report, finished FROM contests WHERE id = ?"
     setup, report, finished = db.execute(query, (finals,)).fetchone()
     new = {"seed": json.loads(setup)["seed"], "terms": terms}

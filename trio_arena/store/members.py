@@ -86,8 +86,8 @@ def all_entries(db: sqlite3.Connection) -> dict[int, Entry]:
 
 
 def add_entry(db: sqlite3.Connection, nickname: str, team: str | None = None) -> int:
-    insert = "INSERT INTO entries (nickname, team) VALUES (?, ?)"
-    return db.execute(insert, (nickname, team)).lastrowid or 0
+    insert = "INSERT INTO entries (nickname, team, named) VALUES (?, ?, ?)"
+    return db.execute(insert, (nickname, team, time.time())).lastrowid or 0
 
 
 def add_member(
@@ -99,7 +99,18 @@ def add_member(
         " VALUES (?, ?, ?, ?, ?, ?)",
         (number := add_entry(db, nickname), name, *hashes, staff, time.time()),
     )
+    _note_issued(db, number, hashes)
     return number
+
+
+def issued_tokens(db: sqlite3.Connection) -> dict[str, int]:
+    """The member's number for the hash of each token that the host was ever given."""
+    return dict(db.execute("SELECT hash, member FROM issued_tokens"))
+
+
+def _note_issued(db: sqlite3.Connection, number: int, hashes: Credentials) -> None:
+    if hashes.link is not None:  # a token with no link is one that its member drew
+        db.execute("REPLACE INTO issued_tokens VALUES (?, ?)", (hashes.token, number))
 
 
 def change_member(db: sqlite3.Connection, number: int, **facts: object) -> None:
@@ -127,6 +138,7 @@ class Members:
             for member, each in hashes.items():
                 update = "UPDATE members SET token_hash = ?, link_hash = ? WHERE number = ?"
                 db.execute(update, (*each, member.number))
+                _note_issued(db, member.number, each)
                 delete = "DELETE FROM sessions WHERE member = ? AND hash != ?"
                 db.execute(delete, (member.number, keep))
 

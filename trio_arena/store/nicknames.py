@@ -5,7 +5,8 @@ Results go by an entry's key, so none of them changes.
 
 import re
 import sqlite3
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import msgspec
@@ -46,39 +47,51 @@ def refuse_during_finals(db: sqlite3.Connection, claims: Claims) -> None:
             raise BadMember(f"the finals of {name} are being played; try again after them")
 
 
-def games_of(db: sqlite3.Connection, entry: Entry) -> list[int]:
-    """The numbers of an entry's games: in contests, and by hand or against visitors.
+def seats_of(db: sqlite3.Connection, entry: Entry) -> set[tuple[int, int]]:
+    """Each game that an entry played, by its number, with the entry's seat in it.
 
-    A bot of the same name in a match or a league is someone else, as is a visitor who had the
-    name before the member came.
+    That is in contests, and by hand or against visitors. A bot of the same name in a match or a
+    league is someone else, as is a visitor who had the name before the entry took it.
     """
+    forms = _forms(entry.nickname)
     rows = db.execute(
-        "SELECT DISTINCT number FROM game_players CROSS JOIN games USING (number)"
-        f" WHERE name IN (?, ?) AND (league IN ({CONTEST_LEAGUES})"
-        " OR system NOT IN ('league', 'match')"
-        " AND ended >= coalesce((SELECT added FROM members WHERE number = ?), 0))",
-        (*map(canonical_name, _forms(entry.nickname)), entry.number),
+        "SELECT number, seat.key FROM game_players CROSS JOIN games USING (number)"
+        " CROSS JOIN json_each(players) AS seat WHERE name IN (?1, ?2) AND seat.value IN (?3, ?4)"
+        f" AND (league IN ({CONTEST_LEAGUES}) OR system NOT IN ('league', 'match')"
+        " AND ended >= (SELECT named FROM entries WHERE entries.number = ?5))"
+        " UNION SELECT number, seat FROM renamed_seats WHERE entry = ?5",
+        (*map(canonical_name, forms), *forms, entry.number),
     )
-    return [number for (number,) in rows]
+    return set(rows)
 
 
 def rename(db: sqlite3.Connection, entry: Entry, nickname: str) -> None:
     """Give `entry` a nickname that is known to be free."""
     names = dict(zip(_forms(entry.nickname), _forms(nickname), strict=True))
-    rename_in_games(db, games_of(db, entry), names)
+    seats = seats_of(db, entry)
+    rename_in_games(db, {number for number, _ in seats}, names, seats)
+    # From now on, neither the name nor the time tells these from a visitor's.
+    db.executemany(
+        "INSERT OR IGNORE INTO renamed_seats SELECT number, ?2, ?3 FROM games WHERE number = ?1"
+        f" AND coalesce(league, '') NOT IN ({CONTEST_LEAGUES})",
+        [(*each, entry.number) for each in seats],
+    )
     for old, new in names.items():
         fields = ('"name":' + to_json(old), '"name":' + to_json(new))
         update = "UPDATE live_games SET record = replace(record, ?1, ?2) WHERE instr(record, ?1)"
         db.execute(update, fields)
     _rename_in_tables(db, entry, nickname)
-    update = "UPDATE entries SET nickname = ?, renames = renames + 1 WHERE number = ?"
-    db.execute(update, (nickname, entry.number))
+    update = "UPDATE entries SET nickname = ?, named = ?, renames = renames + 1 WHERE number = ?"
+    db.execute(update, (nickname, time.time(), entry.number))
 
 
 def rename_in_games(
-    db: sqlite3.Connection, numbers: Iterable[int], names: Mapping[str, str]
+    db: sqlite3.Connection,
+    numbers: Iterable[int],
+    names: Mapping[str, str],
+    only: Container[tuple[int, int]] | None = None,
 ) -> None:
-    """`names` has the new name for each old one."""
+    """`names` has the new name for each old one. `only` limits that to these games' seats."""
     # A forfeit is told as "forfeit: NAME: cause; NAME: cause", and in a note without its opening.
     anyone = "|".join(map(re.escape, names))
     named = re.compile(f"(^forfeit: |; |^(?!forfeit: ))({anyone})(?=[: ])")
@@ -90,7 +103,10 @@ def rename_in_games(
         query = "SELECT players, reason, details FROM games WHERE number = ?"
         stored, reason, details = db.execute(query, (number,)).fetchone()
         old = msgspec.json.decode(stored)
-        new = [names.get(name, name) for name in old]
+        new = [
+            names.get(name, name) if only is None or (number, seat) in only else name
+            for seat, name in enumerate(old)
+        ]
         if reason.startswith("forfeit: "):
             reason, facts = retold(reason), msgspec.json.decode(details or "{}")
             said = facts.get("notes", {}).get("forfeits", {})

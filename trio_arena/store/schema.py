@@ -185,15 +185,31 @@ _FORMAT_3 = (
     " WHERE league IN (SELECT contest FROM ladder_results GROUP BY contest"
     " HAVING min(terms) = max(terms))",
     # What hands in and plays: a member alone, under the member's number, or a `team`. A row stays
-    # for good, since results go by its number. `renames` counts the changes of its nickname.
+    # for good, since results go by its number. `renames` counts the changes of its nickname, and
+    # `named` is when it took the present one.
     """CREATE TABLE entries (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
         nickname TEXT NOT NULL,
         team TEXT,
+        named REAL NOT NULL,
         renames INTEGER NOT NULL DEFAULT 0
     )""",
     "INSERT INTO sqlite_sequence SELECT 'entries', seq FROM sqlite_sequence WHERE name = 'members'",
-    "INSERT INTO entries (number, nickname) SELECT number, name FROM members",
+    "INSERT INTO entries (number, nickname, named) SELECT number, name, added FROM members",
+    # The seats that an entry had outside contests, before it took its present nickname.
+    """CREATE TABLE renamed_seats (
+        number INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+        seat INTEGER NOT NULL,
+        entry INTEGER NOT NULL REFERENCES entries,
+        PRIMARY KEY (number, seat)
+    ) WITHOUT ROWID""",
+    # Every token that the host was given, also those that have ended, with its member's number.
+    # It signs nobody in, and only tells whose a row is in a file of links.
+    """CREATE TABLE issued_tokens (
+        hash TEXT PRIMARY KEY,
+        member INTEGER NOT NULL REFERENCES entries
+    ) WITHOUT ROWID""",
+    "INSERT INTO issued_tokens SELECT token_hash, number FROM members",
     "ALTER TABLE members ADD COLUMN id TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE members ADD COLUMN email TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE members ADD COLUMN staff INTEGER NOT NULL DEFAULT 0",

@@ -43,6 +43,10 @@ class Submission:
     #: Whether staff handed it in for the entry.
     by_staff: bool = attrs.field(default=False, converter=bool)
 
+    @property
+    def state(self) -> str:
+        return {None: "waiting", True: "accepted", False: "failed"}[self.accepted]
+
 
 @attrs.frozen
 class Usage:

@@ -80,7 +80,11 @@ def _versions_following(db: sqlite3.Connection, contest_ids: Collection[str]) ->
 def _pass_on(
     db: sqlite3.Connection, contest_id: str, deserted: int, heirs: Mapping[int, int]
 ) -> None:
-    """`heirs` has the new entry of each of its last members. One with a bot in play keeps that."""
+    """Move the versions and the extension of an entry that has lost its last members.
+
+    `heirs` has each of those members' new entry, and a version goes to that of whoever handed it
+    in. A new entry that already has a version in play keeps it in play.
+    """
     where, place = "WHERE contest = ? AND entry = ?", (contest_id, deserted)
     in_play = db.execute(f"SELECT submission FROM versions_in_play {where}", place).fetchone()
     db.execute(f"DELETE FROM versions_in_play {where}", place)

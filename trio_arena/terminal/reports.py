@@ -13,7 +13,7 @@ import msgspec
 from trio_arena.ranking.report import BY_MEAN_SCORE, BY_RATING, Report, Tally
 from trio_arena.terminal.printing import text_table
 from trio_arena.terminal.running import Failure
-from trio_arena.text import csv_cell, printable
+from trio_arena.text import csv_cell, first_words, printable
 
 # A cross table of more players would not fit across a terminal.
 _MOST_CROSSED = 24
@@ -163,6 +163,13 @@ class _ResultsFile(click.Path):
             self.fail(f"there is no folder {str(path.parent)!r}", param, ctx)
         if not path.exists() and not os.access(path.parent, os.W_OK):
             self.fail(f"the folder {str(path.parent)!r} cannot be written to", param, ctx)
+        try:
+            found = first_words(path)
+        except OSError as error:
+            self.fail(f"cannot read {str(path)!r}: {error.strerror}", param, ctx)
+        if found and not found >= {"rank", "points", "wins"} and "standings" not in found:
+            cause = "is there already, and is no table of results; choose another name"
+            self.fail(f"{str(path)!r} {cause}", param, ctx)
         return path
 
 

@@ -41,10 +41,7 @@ def contest_named(wanted: str, contests: Sequence[RunningContest]) -> RunningCon
 
 
 def describe_version(running: RunningContest, submission: Submission) -> Document:
-    if submission.accepted is None:
-        status = running.steps.get(submission.id, "waiting")
-    else:
-        status = "accepted" if submission.accepted else "failed"
+    step = running.steps.get(submission.id) if submission.accepted is None else None
     return {
         "contest": submission.contest,
         "entry": submission.entry.nickname,
@@ -52,7 +49,7 @@ def describe_version(running: RunningContest, submission: Submission) -> Documen
         "version": submission.version,
         "submitted": submission.submitted,
         "bytes": submission.size,
-        "status": status,
+        "status": step or submission.state,
         "blocked": running.blocked.get(submission.id) if submission.accepted is None else None,
         "accepted": submission.accepted,
         "in_play": submission.in_play,

@@ -49,6 +49,13 @@ def check_origin(request: Request, allowed: Collection[str]) -> None:
         raise HTTPException(HTTPStatus.FORBIDDEN, "this page's origin is not allowed")
 
 
+def set_cookie(request: Request, response: Response, name: str, secret: str, seconds: int) -> None:
+    """Keep a secret in the browser, where no script and no other site can use it. 0 s ends it."""
+    # Behind a proxy, only the page's origin tells that it came over HTTPS.
+    secure = request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(name, secret, seconds, secure=secure, httponly=True, samesite="strict")
+
+
 def text(request: Request, name: str) -> str | None:
     """An empty parameter counts as absent, since that is what a form's empty field sends."""
     return request.query_params.get(name) or None

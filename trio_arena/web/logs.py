@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from trio_arena.server.context import ServerContext
 from trio_arena.store.log_readers import LogReaders
-from trio_arena.web.exchange import Json, check_origin, not_found
+from trio_arena.web.exchange import Json, check_origin, not_found, set_cookie
 
 _COOKIE = "trio_arena_logs"
 _COOKIE_SECONDS = 30 * 24 * 3600
@@ -32,12 +32,8 @@ class LogsApi:
                 "run `trio-arena logs` with this server's --data for a new one"
             )
             raise HTTPException(HTTPStatus.FORBIDDEN, cause)
-        # Behind a proxy, only the page's origin tells that it came over HTTPS.
-        secure = request.headers.get("origin", "").startswith("https:")
         response = Json({})
-        response.set_cookie(
-            _COOKIE, secret, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="strict"
-        )
+        set_cookie(request, response, _COOKIE, secret, _COOKIE_SECONDS)
         return response
 
     async def _hide(self, request: Request) -> Json:
@@ -45,7 +41,7 @@ class LogsApi:
         if (store := self._context.store) is not None:
             LogReaders(store.path.parent).dismiss(request.cookies.get(_COOKIE, ""))
         response = Json({})
-        response.delete_cookie(_COOKIE)
+        set_cookie(request, response, _COOKIE, "", 0)
         return response
 
     async def _read(self, request: Request) -> Json:

@@ -18,7 +18,7 @@ from trio_arena.server.members import COOKIE, session_in, signed_in, token_in
 from trio_arena.store.database import StoreError
 from trio_arena.store.members import Credentials, Member, Members
 from trio_arena.store.store import Store
-from trio_arena.web.exchange import check_origin
+from trio_arena.web.exchange import check_origin, set_cookie
 from trio_arena.web.throttle import Busy
 
 #: An address has its wrong tokens answered one at a time, each after this long.
@@ -84,12 +84,12 @@ class SignIn:
         hashes = hash_token(given), hash_token(secret := Ids().token())
         if not await Members(self.store).begin_session(*hashes, by_link=by_link):
             raise _used_link()  # by another browser, since it was looked up
-        _set_cookie(request, response, secret, _COOKIE_SECONDS)
+        set_cookie(request, response, COOKIE, secret, _COOKIE_SECONDS)
 
     async def end_session(self, request: Request, response: Response) -> None:
         if (secret := session_in(request.headers)) is not None and self.member_by_cookie(request):
             await Members(self.store).end_session(hash_token(secret))
-        _set_cookie(request, response, "", 0)
+        set_cookie(request, response, COOKIE, "", 0)
 
     async def draw_token(self, request: Request) -> str:
         """Replace the asker's token. Their link and their other browsers' sessions end with it."""
@@ -129,9 +129,3 @@ class SlowedService:
 def _used_link() -> HTTPException:
     cause = "that link has been used, or is not whole. A link works once: sign in with your token"
     return HTTPException(HTTPStatus.UNAUTHORIZED, cause, {"www-authenticate": "Bearer"})
-
-
-def _set_cookie(request: Request, response: Response, secret: str, seconds: int) -> None:
-    # Behind a proxy, only the page's origin tells that it came over HTTPS.
-    secure = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(COOKIE, secret, seconds, secure=secure, httponly=True, samesite="strict")

@@ -84,7 +84,7 @@ class WebServer(ProtocolServer):
                         *LeaguesApi(history, servers.get("tournament")).routes,
                         *Actions(context, self._site, servers.get("warfare"), nursery).routes,
                         *ContestsApi(self._contests, sign_in).routes,
-                        *SubmissionsApi(context, self._contests, sign_in).routes,
+                        *SubmissionsApi(self._contests, sign_in).routes,
                     ]
                 )
                 self._http = WebPort(app, self._sockets(sign_in), context)

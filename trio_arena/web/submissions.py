@@ -22,7 +22,6 @@ from trio_arena.contest.overview import overview
 from trio_arena.contest.people import find_entry
 from trio_arena.contest.running import RunningContest
 from trio_arena.failures import HostFault
-from trio_arena.server.context import ServerContext
 from trio_arena.store.members import BadMember, Entry, Member
 from trio_arena.store.submissions import Submission
 from trio_arena.text import whole_number
@@ -43,9 +42,7 @@ _STATUSES = {
 
 
 class SubmissionsApi:
-    def __init__(
-        self, context: ServerContext, contests: Sequence[RunningContest], sign_in: SignIn
-    ) -> None:
+    def __init__(self, contests: Sequence[RunningContest], sign_in: SignIn) -> None:
         self._contests, self._sign_in = contests, sign_in
         self._uploading = Counter[Member]()
         self._throttle, self._overviews = Throttle(), Throttle()

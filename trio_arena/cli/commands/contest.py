@@ -1,7 +1,7 @@
 """`trio-arena contest ...`: what the host of a contest does."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,11 +17,12 @@ from trio_arena.contest.closing import close_contest
 from trio_arena.contest.contest import Contest, open_contest
 from trio_arena.contest.contest_file import ContestFile, read_contest, read_deadline
 from trio_arena.contest.export import LIST_NAME, export_sources
+from trio_arena.contest.full_disk import naming_full_disk
 from trio_arena.contest.game_logs import load_logs, seats_of
-from trio_arena.contest.gradebook import copy_gradebook
-from trio_arena.contest.marks import MarkSheet, mark_sheet, published
+from trio_arena.contest.gradebook import copy_gradebook, path_of_copy
+from trio_arena.contest.marks import OWN_HEADINGS, MarkSheet, mark_sheet, published
 from trio_arena.contest.people import find_entry, owner_of
-from trio_arena.contest.sheets import safe_cells, write_sheet
+from trio_arena.contest.sheets import refuse_other_kind, safe_cells, write_sheet
 from trio_arena.ranking.report import Report
 from trio_arena.server.logs import set_up_logging
 from trio_arena.store.members import BadMember
@@ -129,7 +130,7 @@ async def _state(contest: Contest) -> tuple[ContestFile, bool]:
     help="As `closes` is written, such as 2027-02-07 for the end of that day.",
 )
 def extend(file: Path, data: Path | None, member: str, until: str) -> None:
-    """Move the deadline of MEMBER's entry, also after the finals. A time past takes it back."""
+    """Move the deadline of MEMBER's entry, also after the finals. A past time ends an extension."""
     end = read_deadline(until, "--until")
 
     async def work(contest: Contest) -> None:
@@ -137,9 +138,15 @@ def extend(file: Path, data: Path | None, member: str, until: str) -> None:
         entry = find_entry(roll, member)
         if time.time() < end <= (contest.file.closes or 0) and not closed:
             raise BadInput("all can hand in until after that, by `closes` in the contest's file")
+        owner, is_past = owner_of(entry, roll), end <= time.time()
+        if is_past and (await contest.submissions.extensions()).get(entry.number, 0) <= time.time():
+            cause = f"{local_time(end)} is in the past, and {owner} has no extension to take back"
+            raise BadInput(printable(f"{cause}; give --until a time to come"))
         await contest.submissions.extend(entry, end)
-        can = "can" if end > time.time() else "could"
-        click.echo(printable(f"{owner_of(entry, roll)} {can} hand in until {local_time(end)}."))
+        if is_past:
+            click.echo(printable(f"That is in the past, so the extension of {owner} has ended."))
+            return
+        click.echo(printable(f"{owner} can hand in until {local_time(end)}."))
         if closed:
             say("If they do, run `contest close` again. It plays only their games.")
 
@@ -177,8 +184,11 @@ def marks(
     as_json: bool,
 ) -> None:
     """Give each student's mark, by the finals. It plays nothing."""
-    if csv_file and gradebook and csv_file.resolve() == gradebook.resolve():
-        raise BadInput("--csv would overwrite the gradebook; give it another name")
+    if csv_file is not None:
+        books = (gradebook, path_of_copy(gradebook)) if gradebook else ()
+        if csv_file.resolve() in map(Path.resolve, books):
+            raise BadInput("--csv would overwrite the gradebook or its copy; give it another name")
+        refuse_other_kind(csv_file, OWN_HEADINGS.issubset, "give --csv another name")
 
     async def work(contest: Contest) -> tuple[ContestFile, MarkSheet]:
         if gradebook is not None and not contest.file.marks.points:
@@ -247,12 +257,19 @@ def export(file: Path, data: Path | None, folder: Path, every: bool) -> None:
     """Write each entry's present version into FOLDER/NAME, and a list of every version."""
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(printable(f"{folder} is not empty; choose a new folder"))
-    count = _with_contest(file, data, lambda contest: export_sources(contest, folder, every=every))
+    count = _with_contest(
+        file, data, lambda contest: export_sources(contest, folder, every=every), writes_to=[folder]
+    )
     versions = f"{count} version{'' if count == 1 else 's'}"
     click.echo(printable(f"Wrote {versions} into {folder}, and listed all in {LIST_NAME}."))
 
 
-def _with_contest(path: Path, data: Path | None, work: Callable[[Contest], Awaitable[T]]) -> T:
+def _with_contest(
+    path: Path,
+    data: Path | None,
+    work: Callable[[Contest], Awaitable[T]],
+    writes_to: Sequence[Path] = (),
+) -> T:
     file, stored = read_contest(path), file_in(data)
     if not stored.exists():
         raise BadInput(printable(f"there is no {stored}; give the --data that the server has"))
@@ -264,4 +281,5 @@ def _with_contest(path: Path, data: Path | None, work: Callable[[Contest], Await
             except BadMember as error:
                 raise BadInput(printable(str(error))) from None
 
-    return run(main)
+    with naming_full_disk([stored.parent, *writes_to]):
+        return run(main)

@@ -17,7 +17,7 @@ from trio_arena.contest.people import find_member, folded
 from trio_arena.store import teams
 from trio_arena.store.contest_states import stored_contests
 from trio_arena.store.database import StoreError, default_folder
-from trio_arena.store.members import BadMember, Credentials, Member, Members
+from trio_arena.store.members import BadMember, Credentials, Member, Members, issued_tokens
 from trio_arena.store.store import Store, open_store
 from trio_arena.terminal import options
 from trio_arena.terminal.printing import local_time, print_json, say
@@ -156,7 +156,8 @@ def team(
     if busy:
         what = "It stays with any team that they leave behind, and otherwise goes to their new one."
         confirm(f"Work has been handed in for {named(busy)}. {what}", yes=yes)
-    _with_store(data, lambda store: change_teams(store, members, label, ids))
+    if _with_store(data, lambda store: change_teams(store, members, label, ids)):
+        click.echo(printable(f"{label} is a new team. `members list` shows the others."))
     click.echo(printable(f"Now {f'in {label}' if label else 'alone'}: {named(members)}."))
 
 
@@ -282,7 +283,11 @@ def _hand_out(
     as_json: bool,
 ) -> None:
     """Have `work` make tokens and links, and show them."""
-    site, links = site_of(url), LinksFile(csv_file) if csv_file else None
+    site, links, stored = site_of(url), None, file_in(data)
+    if csv_file is not None:
+        # Opening a folder that has no file would begin one, even if we then refuse.
+        issued = _with_store(data, lambda s: s.read(issued_tokens)) if stored.exists() else {}
+        links = LinksFile(csv_file, stored.parent, issued)
     rows = [row_for(member, secrets, site) for member, secrets in _with_store(data, work).items()]
     try:
         if links is not None:
