@@ -158,3 +158,11 @@ def test_cpp_may_use_c_and_a_failure_to_link_or_a_damaged_jar_is_no_0(tmp_path):
 def test_a_score_under_a_mistyped_name_is_refused(tmp_path):
     file = lay_out(tmp_path, {"ann_502": {"a.py": ""}}, '[[program]]\nname = "ann_520"\nscore = 40')
     assert "Is it ann_502?" in run(file).stderr
+
+
+def test_the_table_replaces_an_older_table_and_no_other_file(tmp_path):
+    file, links = lay_out(tmp_path, {"ann": {"report.pdf": ""}}), tmp_path / "links.csv"
+    for _ in range(2):
+        assert "wrote" in run(file, "--csv", links).stderr
+    links.write_text("name,token\nann,1\n")
+    assert (run(file, "--csv", links).exit_code, links.read_text()) == (2, "name,token\nann,1\n")

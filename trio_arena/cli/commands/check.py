@@ -23,7 +23,7 @@ from trio_arena.programs.cores import core_share
 from trio_arena.terminal import options
 from trio_arena.terminal.printing import progress_bar
 from trio_arena.terminal.running import BadInput, Command, run
-from trio_arena.text import printable
+from trio_arena.text import first_words, printable
 
 if TYPE_CHECKING:
     from trio_arena.check.cases import Case
@@ -43,9 +43,11 @@ def _usual_jobs() -> int:
     return min(max(int(3 * core_share()), 1), 12)
 
 
-def _output_file(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> Path | None:
+def _output_file(_ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     if path is not None and not path.absolute().parent.is_dir():
         raise click.BadParameter(printable(f"there is no folder {path.parent}"))
+    if path and param.name == "csv" and (found := first_words(path)) and "started" not in found:
+        raise click.BadParameter(printable(f"{path} is there already, and is no table of marks"))
     return path
 
 
