@@ -247,3 +247,13 @@ async def test_a_game_may_end_just_as_its_deadline_passes(autojump_clock, ending
             ending(seats[0])
             await room.closed.wait()
             assert room.result.reason in ("left", "played", "timeout")
+
+
+async def test_a_room_closes_as_soon_as_its_result_is_stored_and_told(autojump_clock):
+    async with open_hall(journal=SlowJournal(0.25)) as hall:
+        seats = pair(hall)
+        await seats[0].room.settle()
+        for number, move in enumerate(X_WINS):
+            await seats[number % 2].act(move)
+        await seats[0].room.closed.wait()
+        assert trio.current_time() == 0.25

@@ -468,7 +468,6 @@ class Room:
             self.phase, self.result, self.clock = OVER, result, Clock()
             self.hall.unlist(self)
             self.news.append(events.Ended(result))
-            self.post(lambda: None)  # wakes the room's task, which closes the room
             if self.durable or (self.hall.journal is not None and result is not CANCELLED):
                 self.unsaved = self.record()
 

@@ -92,6 +92,8 @@ class RoomTask:
             self.unanswered = len(inbox.requests)
             if inbox.paused:
                 inbox.resume()
+            if room.result is not None:
+                inbox.send(lambda: None)  # wakes the room's task, which closes the room
 
     def _stored(self, entry: Entry, error: Exception | None) -> None:
         if entry is self._storing:  # or else the room has stopped waiting for it
