@@ -11,6 +11,7 @@ from tests.processes import PATIENCE
 from tests.programs.samples import build, write
 from trio_arena.contest import running
 from trio_arena.contest.contest_file import read_contest
+from trio_arena.failures import Unreachable
 from trio_arena.leagues.entrants import make_entrant
 from trio_arena.leagues.trials import try_out
 from trio_arena.programs.faults import MissingRuntime
@@ -71,16 +72,19 @@ async def test_a_build_that_makes_too_many_folders_is_refused_and_waits_for_nobo
     assert (version["accepted"], "nested" in version["log"]) == (False, True)
 
 
-@pytest.mark.parametrize(("seconds", "tries"), [(9, 21), (20, 3)])
+@pytest.mark.parametrize(
+    ("seconds", "fault", "tries"),
+    [(9, MissingRuntime, 21), (20, MissingRuntime, 3), (20, Unreachable, 15)],
+)
 async def test_a_slow_try_that_waits_for_the_host_is_repeated_less_often(
-    autojump_clock, monkeypatch, seconds, tries
+    autojump_clock, monkeypatch, seconds, fault, tries
 ):
     began = []
 
     async def fail(*_):
         began.append(trio.current_time())
         await trio.sleep(seconds)
-        raise MissingRuntime("install a newer Go")
+        raise fault("it cannot be tried")
 
     monkeypatch.setattr(running, "try_version", fail)
     contest = Mock(**{"submissions.of": AsyncMock(return_value=[Mock(accepted=None)])})

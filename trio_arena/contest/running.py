@@ -50,7 +50,7 @@ PLAYING, RESTING, WAITING, STOPPED = "playing", "resting", "waiting", "stopped"
 
 _LOOK_SECONDS = 1
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 1, 15
-# A try that fails slowly rests so many times longer, so that it holds up few other trials.
+# A slow build that wants what the host lacks rests so many times as long, to hold up few others.
 _SLOW_TRY_SECONDS, _REST_FACTOR = 10, 10
 _PRUNE_SECONDS = 60
 _STORING_SECONDS = 600
@@ -291,10 +291,10 @@ class RunningContest:
             await self.refresh()
         except Exception as error:
             trouble.note(error)
-            if (spent := trio.current_time() - began) > _SLOW_TRY_SECONDS:
+            is_missing, spent = isinstance(error, MissingRuntime), trio.current_time() - began
+            if is_missing and spent > _SLOW_TRY_SECONDS:
                 trouble.rests_until = began + _REST_FACTOR * spent
             # Any other message may name the host's files, or quote what the game keeps hidden.
-            is_missing = isinstance(error, MissingRuntime)
             self.blocked[submission.id] = f"{_WAITS}: {error}" if is_missing else _CANNOT_TRY
         finally:
             self.steps.pop(submission.id, None)
