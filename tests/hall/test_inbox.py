@@ -39,3 +39,20 @@ async def test_a_long_queue_lets_other_tasks_run():
         inbox.send(request)
     with assert_checkpoints():
         assert await inbox.receive() == 0
+
+
+async def test_a_pause_holds_back_even_a_request_that_has_woken_the_receiver(nursery):
+    inbox, received = Inbox(), []
+
+    async def receive():
+        received.append(await inbox.receive())
+
+    nursery.start_soon(receive)
+    await wait_all_tasks_blocked()
+    inbox.send(1)
+    inbox.paused = True
+    await wait_all_tasks_blocked()
+    assert not received
+    inbox.resume()
+    await wait_all_tasks_blocked()
+    assert received == [1]

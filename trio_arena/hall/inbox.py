@@ -52,13 +52,13 @@ class Inbox:
 
     async def receive(self) -> Request:
         """Let other tasks run, unless only a few requests wait. Cancelling it loses nothing."""
-        if self.paused or not self.requests:
+        if len(self.requests) > _FEW:
+            await trio.lowlevel.checkpoint()
+        elif self.requests:
+            await trio.lowlevel.checkpoint_if_cancelled()
+        while self.paused or not self.requests:
             self._receiver = current_task()
             await wait_task_rescheduled(self._abort)
-        elif len(self.requests) > _FEW:
-            await trio.lowlevel.checkpoint()
-        else:
-            await trio.lowlevel.checkpoint_if_cancelled()
         return self.requests.pop(0)
 
     def _abort(self, _raise_cancel: RaiseCancelT) -> Abort:
