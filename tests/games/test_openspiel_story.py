@@ -79,8 +79,20 @@ def test_a_secret_move_is_shown_to_its_mover_alone(name, moves):
     game = after(name, moves)
     for viewer in (None, 0, 1):
         made = [(seat, texts) for seat, title, texts in lines(game, viewer) if not title]
-        assert len(made) >= moves
-        assert all((texts == ["a hidden move"]) == (seat != viewer) for seat, texts in made)
+        movers = [event.seat for event in events_of(game._state) if event.seat is not None]
+        assert {seat for seat, _ in made} == {*movers}
+        assert [seat for seat, _ in made].count(viewer) == movers.count(viewer)
+        assert all((texts == ["played in secret"]) == (seat != viewer) for seat, texts in made)
+
+
+def test_a_story_does_not_tell_that_the_opponent_has_tried_a_taken_square():
+    stories = []
+    for tries in ([0], [4, 0]):
+        game = after("phantom_ttt", 0)
+        for seat, square in [(0, 4), *((1, each) for each in tries)]:
+            game.apply(seat, {"id": square})
+        stories.append(lines(game, 0))
+    assert stories[0] == stories[1]
 
 
 def test_the_cards_of_a_trick_are_public_also_when_they_were_forced():

@@ -7,7 +7,7 @@ test alone would not do: in some games an action is a secret that everyone sees 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -114,7 +114,7 @@ def draw_story(state: Any, events: Sequence[Event], seat: int | None, *, over: b
         if by_chance:
             rows = _deals(filter(sees, run), "saw" if name == "hanabi" else "was dealt")
         else:
-            rows = (Row([_said(e) if sees(e) else Text("a hidden move")], seat=e.seat) for e in run)
+            rows = _moves(run, sees)
         for row in rows:
             (deals if by_chance else moves).append((len(deals) + len(moves), row))
     if _hides(state):
@@ -122,6 +122,13 @@ def draw_story(state: Any, events: Sequence[Event], seat: int | None, *, over: b
     else:
         kept = sorted([*deals, *moves])[-_LATEST:]
     return [*scene, *(row for _, row in sorted(kept))]
+
+
+def _moves(run: Iterable[Event], sees: Callable[[Event], bool]) -> Iterator[Row]:
+    """A row for each move. A seat's unseen ones in a row share one, as their number may tell."""
+    for (seat, seen), moves in groupby(run, lambda event: (event.seat, sees(event))):
+        for event in moves if seen else [None]:
+            yield Row([_said(event) if event else Text("played in secret")], seat=seat)
 
 
 def _deals(run: Iterable[Event], verb: str) -> Iterator[Row]:
