@@ -187,9 +187,10 @@ def test_a_fault_of_the_host_gives_no_mark_and_a_later_baseline_plays_alone(tmp_
     with monkeypatch.context() as patch:
         patch.delenv("TRIO_ARENA_SANDBOX_PATHS")
         close(path, "--skip-broken")
+        close(path, "--skip-broken")
     assert (points(path), played.keys() <= games().keys()) == ({"ann": None, "bob": 100}, True)
     close(path)
-    assert points(path) == {"ann": 30, "bob": 100}
+    assert (points(path), played.keys() <= games().keys()) == ({"ann": 30, "bob": 100}, True)
 
 
 @pytest.mark.parametrize(

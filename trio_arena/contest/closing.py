@@ -80,7 +80,7 @@ async def _play_again(
     run.say(printable(f"Playing only the games of {'; '.join(sorted(names[k] for k in keys))}."))
     config, unable = partial(contest.worker_config, verbose=run.verbose), set[str]()
     while True:
-        finals = await open_replay(contest, stage, keys, unable)
+        finals = await open_replay(contest, stage, keys, named, unable)
         report = await play_season(
             finals.results, config, run, dropped=finals.dropped, publish=False
         )

@@ -119,11 +119,16 @@ async def lacking_results(contest: Contest, stage: Stage, published: StoredStage
 
 
 async def open_replay(
-    contest: Contest, stage: Stage, replay: Collection[str], unable: Collection[str]
+    contest: Contest,
+    stage: Stage,
+    replay: Collection[str],
+    anew: Collection[str],
+    unable: Collection[str],
 ) -> Finals:
-    """Begin to play the games of the keys `replay` again, in a published stage, or go on with that.
+    """Begin to play the games that the keys `replay` lack in a published stage, or go on with that.
 
-    An opponent who has left or changed, or whose name is among the `unable`, keeps its games.
+    Those of them that are also in `anew` lose the games that they have, and play all again. An
+    opponent who has left or changed, or whose name is among the `unable`, keeps its games.
     """
     present = await _present(contest, stage)
     stored, games = await _take_up(contest, stage.key, stage.title, None)
@@ -156,7 +161,7 @@ async def open_replay(
         return any(key in replay for key in keys) and all(key in able for key in keys)
 
     begun = {_company(table): table for table in _tables_of(games)}
-    replaced = _void(games, entrants, is_replayed)
+    replaced = _void(games, entrants, lambda keys: is_replayed(keys) and bool({*keys} & {*anew}))
     tables = {_company(table): table for table in _tables_of(games)}
     for table in filter(is_replayed, stage.tables(entrants, setup.seed)):
         tables.setdefault(_company(table), begun.get(_company(table), table))
@@ -167,7 +172,8 @@ async def open_replay(
     is_another = msgspec.convert(draft.setup, FinalsSetup) != wanted
     stale = _void(drafted, entrants, lambda keys: is_another or not is_replayed(keys))
     await contest.state.settle(draft.id, wanted, stale)
-    games.update(drafted)
+    for pairing, played in drafted.items():
+        games[pairing] |= played
     league = _league(contest, stage, entrants, list(tables.values()), setup.games_per_table)
     results = LeagueResults(league, contest.store, draft.id, LeagueSetup(setup.seed), games)
     again = {entrants[key].name for key in replay}
