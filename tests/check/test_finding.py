@@ -158,6 +158,8 @@ def test_cpp_may_use_c_and_a_failure_to_link_or_a_damaged_jar_is_no_0(tmp_path):
 def test_a_score_under_a_mistyped_name_is_refused(tmp_path):
     file = lay_out(tmp_path, {"ann_502": {"a.py": ""}}, '[[program]]\nname = "ann_520"\nscore = 40')
     assert "Is it ann_502?" in run(file).stderr
+    file.write_text(file.read_text().replace("ann_520", "absent bob"))
+    assert scores(run(file, *CASES))["absent bob"] == 40
 
 
 def test_the_table_replaces_an_older_table_and_no_other_file(tmp_path):

@@ -123,10 +123,14 @@ def test_what_cannot_be_added_changes_nothing(tmp_path):
 def test_a_file_of_links_from_version_0_2_keeps_its_columns(tmp_path):
     ann, bob = (each["token"] for each in as_json("members", "add", "ann", "bob"))
     path = tmp_path / "links.csv"
-    path.write_text(f"name;token;link;sent\nann;{ann};b;yes\nbob;{bob};d;no\n")
+    path.write_text(f"name;token;link;sent\nann;{ann};b;yes\nbob;{bob};d;no\ngone;old;e;no\n")
     (new,) = as_json("members", "reset", "ann", "--csv", path)
     lines = [line.split(";")[:4] for line in path.read_text("utf-8-sig").splitlines()[1:]]
-    assert lines == [["ann", new["token"], new["link"], "yes"], ["bob", bob, "d", "no"]]
+    assert lines == [
+        ["ann", new["token"], new["link"], "yes"],
+        ["bob", bob, "d", "no"],
+        ["gone", "old", "e", "no"],
+    ]
 
 
 def test_a_file_of_links_is_changed_only_by_its_own_data_folder(enrol, tmp_path):
@@ -163,6 +167,12 @@ def test_a_column_with_several_groups_in_a_cell_gives_no_teams(enrol, other):
     assert "several groups" in enrol(f'{rows}Cy,"{other}"', code=2).stderr
     assert not listed("name")
     enrol(f'{rows}Cy,"Dunn, Eve"')
+
+
+def test_the_names_in_a_column_of_teams_may_share_a_part(tmp_path):
+    (path := tmp_path / "class.csv").write_text('name,Team\nAnn,"Chen, Patel"\nBob,"Chen, Eve"')
+    added = as_json("members", "add", "--from", path)
+    assert [each["team"] for each in added] == ["Chen, Patel", "Chen, Eve"]
 
 
 def test_a_mistyped_name_is_noticed(enrol, tmp_path):

@@ -72,6 +72,7 @@ def test_the_build_and_the_main_file_are_told_from_the_files(tmp_path, inside, f
                 "b/shoot.cpp": '#include "../common/net.h"\nint shoot;',
                 "a/window.cpp": '#include "../common/net.h"',
                 "common/net.cpp": '#include "net.h"',
+                "old/net.c": '#include "../common/net.h"',
                 "common/net.h": "",
             },
             "b/main.cpp b/shoot.cpp common/net.cpp common/net.h",

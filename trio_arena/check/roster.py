@@ -29,6 +29,8 @@ from trio_arena.toml_files import Entries, Flag, Table, Text, choose, convert, p
 
 _MOST_STUDENTS = 5000
 _HEAVIEST = 1000
+# How like a student's name another must be, from 0 to 1, to be taken for a slip in typing it.
+_ALIKE = 0.8
 _P2P_KEYS = (
     "role", "map-form", "client-args", "type-shots", "server-command", "client-command",
     "client-main",
@@ -159,8 +161,7 @@ def _roster(given: dict[str, Any], path: Path, spare: Path, sandbox: bool | None
         if protocol != "p2p" and (stray := own.keys() & _P2P_KEYS):
             raise BadRoster(f"`{min(stray)}` is for p2p only")
         if found and name not in found and settings.directory is None:
-            near = "".join(f". Is it {each}?" for each in get_close_matches(name, found, n=1))
-            raise BadRoster(f"{name} is not among the submissions, and has no `directory`{near}")
+            _check_absent(name, found, has_score=settings.score is not None)
         if settings.score is not None:
             scores[name] = settings.score
             return name, Subject()
@@ -179,6 +180,15 @@ def _roster(given: dict[str, Any], path: Path, spare: Path, sandbox: bool | None
     weights = read_weights(SUITES[protocol], table.weights.items())
     _keep_apart(subjects, found)
     return Roster(protocol, subjects, weights, tuple(left_out), scores)
+
+
+def _check_absent(name: str, submitted: Iterable[str], *, has_score: bool) -> None:
+    """Refuse a name with no files, unless it is a mark for somebody who handed nothing in."""
+    absent = f"{name} is not among the submissions"
+    if near := get_close_matches(name, submitted, n=1, cutoff=_ALIKE):
+        raise BadRoster(f"{absent}. Is it {near[0]}? If not, give it a `directory`")
+    if not has_score:
+        raise BadRoster(f"{absent}, and has no `directory`")
 
 
 def _subject(name: str, settings: _ProgramTable, folder: Path, submitted: Path | None) -> Subject:

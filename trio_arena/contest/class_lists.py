@@ -81,6 +81,8 @@ class ClassList:
     rows: Rows
     delimiter: str
     has_teams: bool = False
+    #: Whether the teams are from a course site's column of groups, which may list several.
+    teams_are_groups: bool = False
 
     @property
     def group_heading(self) -> str | None:
@@ -116,7 +118,8 @@ def read_class_list(path: Path, columns: Columns) -> ClassList:
         if not 0 < len(students) <= _MOST_STUDENTS:
             raise BadText(f"it has {len(students):,} names, and must have 1 to {_MOST_STUDENTS:,}")
         delimiter = delimiter if len(headings) > 1 else ","
-        return ClassList(students, headings, rows, delimiter, has_teams=team is not None)
+        are_groups = team is not None and plain(headings[team]) in _GROUP
+        return ClassList(students, headings, rows, delimiter, team is not None, are_groups)
 
 
 def _under_heading(text: str, columns: Columns) -> tuple[list[str], Rows, str]:

@@ -138,7 +138,8 @@ def _typed(text: str, free: FreeNicknames) -> tuple[str, str]:
 
 def _compare(db: Database, listed: ClassList, *, staff: bool) -> tuple[Enrolment, list[Student]]:
     """Fill in what the list now tells of members, and return that with its newcomers."""
-    _refuse_several_groups(listed.students)
+    if listed.teams_are_groups:
+        _refuse_several_groups(listed.students)
     students, members = _one_row_each(listed.students), all_members(db)
     found, done, busy = match(students, members), Enrolment(), teams.with_hand_ins(db)
     present, old_rows = {*found.members.values()}, {*found.members}
@@ -188,7 +189,8 @@ def _refuse_several_groups(students: Sequence[Student]) -> None:
                 raise BadMember(
                     f"the column of teams lists several groups in one cell: {part!r} is in both "
                     f"{other.team!r} (line {other.line}) and {each.team!r} (line {each.line}). "
-                    "Leave only the team's name in each cell, and nothing for those who play alone"
+                    "Leave only the team's name in each cell, and nothing for those who play "
+                    "alone. If these are whole names of teams, give the column the heading Team"
                 )
 
 

@@ -70,18 +70,16 @@ class LinksFile:
         (_, self._headings), *rows = rows_of(text, self._delimiter) or [(0, [])]
         if self._headings and not {"name", "token"} <= {*self._headings}:
             raise BadText("it is not a file of links; give --csv another name")
-        foreign = []
-        for line, cells in rows:
+        has_tokens = False
+        for _, cells in rows:
             self._rows.append(row := dict[str, object](zip(self._headings, cells, strict=False)))
             token = str(row.get("token", "")).strip()
             if (member := issued.get(hash_token(token))) is not None:
                 self._by_member[member].append(row)
-            elif token:
-                foreign.append(line)
-        if foreign:
+            has_tokens |= bool(token)
+        if has_tokens and not self._by_member:
             raise BadText(
-                f"{len(foreign)} of its {len(rows)} rows, first that in line {foreign[0]}, have "
-                f"tokens that the data folder {folder} does not know. Give the --data that the "
+                f"the data folder {folder} knows none of its tokens. Give the --data that the "
                 "server has (or set TRIO_ARENA_DATA), or give --csv another name. Nothing was "
                 "changed"
             )

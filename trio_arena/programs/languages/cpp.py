@@ -72,8 +72,8 @@ def _parts(code: Code, main: File) -> list[File]:
     rest, is_c = [f for f in included if f not in mains], main.suffix == ".c"
     alike = [f for f in rest if (f.suffix == ".c") == is_c]
     # C++ may use a library in C, unless that file has been rewritten in C++.
-    rewritten = {f.with_suffix(".c") for f in alike}
-    others = alike if is_c else alike + [f for f in rest if f.suffix == ".c" and f not in rewritten]
+    rewritten = {f.stem for f in alike}
+    others = alike if is_c else alike + [f for f in rest if f.stem not in rewritten]
 
     def is_another_programs(file: File) -> bool:
         theirs = nearest(mains, file).parent
@@ -112,9 +112,10 @@ def _recipes(code: Code, parts: Sequence[File], purpose: Purpose) -> list[Recipe
     start += (*(f"-I{word(root)}" for root in sorted(roots)), "-o", BINARY)
     direct, own = [Recipe(folder=str(home), build=(*start, *sources, "-lm"), run=(BINARY,))], []
     if main.suffix != ".c" and (in_c := [each for each in sources if each.endswith(".c")]):
-        # g++ takes a file of C for C++, which not all C is.
+        # g++ takes a file of C for C++, which not all C is. Or else the file may be left over.
         rest = [each for each in sources if each not in in_c]
-        direct.append(replace(direct[0], build=(*start, *rest, "-x", "c", *in_c, "-lm")))
+        for ending in (("-x", "c", *in_c), ()):
+            direct.append(replace(direct[0], build=(*start, *rest, *ending, "-lm")))
     if makefile := code.above(main, MAKEFILES):
         own.append(Recipe(folder=str(makefile.parent), build=("make",)))
     if cmake := code.above(main, ["CMakeLists.txt"]):
