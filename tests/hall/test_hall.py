@@ -12,7 +12,7 @@ from trio_arena.games.tictactoe.bots.players import Best
 from trio_arena.games.tictactoe.rules import Move, TicTacToe
 from trio_arena.hall import events
 from trio_arena.hall.bots import inline
-from trio_arena.hall.clock import FAILED
+from trio_arena.hall.clock import CANCELLED, FAILED
 from trio_arena.hall.hall import open_hall
 from trio_arena.hall.room import NoSeat
 from trio_arena.net.limits import Limits
@@ -257,3 +257,13 @@ async def test_a_room_closes_as_soon_as_its_result_is_stored_and_told(autojump_c
             await seats[number % 2].act(move)
         await seats[0].room.closed.wait()
         assert trio.current_time() == 0.25
+
+
+async def test_a_waiting_room_in_which_only_bots_are_left_is_cancelled(autojump_clock):
+    async with open_hall(think=inline) as hall:
+        room = hall.open_room(TicTacToe(), TERMS)
+        room.sit(Occupant("ann", awaited=True), None, away_until=5)
+        (bot,) = hall.bots.hire(TicTacToe, ["random"], TERMS)
+        hall.bots.seat_hired(room, bot)
+        await trio.sleep(10)
+        assert (room.result, hall.bot_seats, hall.rooms) == (CANCELLED, 0, {})

@@ -29,6 +29,8 @@ class Story:
     results: list = attrs.Factory(list)
     #: Whether its server stopped before it ended.
     cut_short: bool = False
+    #: Whether its players were told that it had begun.
+    begun: bool = False
 
     @property
     def names(self):
@@ -51,6 +53,7 @@ class Audit:
         story = self.stories.setdefault(room.id, Story(room))
         story.room = room
         self._trace.note(f"room {room.code}", repr(event))
+        story.begun |= isinstance(event, events.Started)
         if isinstance(event, events.Moved | events.Chosen):
             self._require(not story.results, f"{room.id} has a move after its result")
             story.moves[len(room.moves) - 1] = room.moves[-1]
@@ -127,7 +130,8 @@ class Audit:
         stored = self._disk.results.get(room.id, [])
         if troubled and stored[1:] == [FAILED]:
             stored = [FAILED]  # a result that was too slow to store is replaced, and was never told
-        if told == [CANCELLED] or (room.started is None and not stored):
+        is_unheard_of = story.cut_short and not story.begun and room.id not in self._disk.games
+        if told == [CANCELLED] or ((room.started is None or is_unheard_of) and not stored):
             self._require(not stored and not told[1:], f"{room.id} is cancelled, yet has a result")
             return
         if story.cut_short and not room.options.durable:

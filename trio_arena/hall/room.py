@@ -254,7 +254,7 @@ class Room:
         """Free a seat of a waiting room, at once, so that nobody is matched with a leaver."""
         if seat.vacated or self.result is not None:
             return
-        if len(self._seats) == 1:
+        if all(each is seat or each.occupant.bot for each in self._seats):
             self.hall.unlist(self)
             self.end(CANCELLED)
             return
