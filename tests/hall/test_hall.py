@@ -263,6 +263,7 @@ async def test_a_waiting_room_in_which_only_bots_are_left_is_cancelled(autojump_
     async with open_hall(think=inline) as hall:
         room = hall.open_room(TicTacToe(), TERMS)
         room.sit(Occupant("ann", awaited=True), None, away_until=5)
+        await room.settle()
         (bot,) = hall.bots.hire(TicTacToe, ["random"], TERMS)
         hall.bots.seat_hired(room, bot)
         await trio.sleep(10)
