@@ -174,7 +174,7 @@ class Audit:
         self._require(right, f"{player.name} was told {dict(told)}, but had {dict(true)}")
 
     def _verdicts_of(self, system, name):
-        # Whoever forfeits among three is told so at once, even if the game is aborted later.
+        # Whoever forfeits a game that goes on is told so at once, even if it is aborted later.
         return Counter(
             "loss" if _left_early(story.room, result, seat) else result.verdict(seat)
             for story in self.stories.values()
@@ -205,4 +205,5 @@ def _objects_in(value):
 
 
 def _left_early(room, result, seat):
-    return result.aborted and len(room.seats) > 2 and seat in room.session.forfeits
+    goes_on = len(room.seats) > 2 or room.game.rank_by_score
+    return result.aborted and goes_on and seat in room.session.forfeits
