@@ -98,13 +98,13 @@ class _Opener:
             return files
         rest = {name: file for name, file in files.items() if name not in archives}
         for name in archives:
-            own_folder = name.stem.strip(". ") or "_"
+            own_folder = ARCHIVE.sub("", name.name).strip(". ") or "_"
             place = name.parent if len(archives) == 1 else name.parent / own_folder
             rest |= _under(place, self._open(name, files[name]))
         return rest
 
     def _open(self, name: File, archive: Path) -> Files:
-        if name.suffix.lower() != ".zip":
+        if not name.name.lower().endswith(".zip"):
             raise BadFolder(printable(f"only zip archives are opened, and {name} is not one"))
         self._opened += 1
         if self._opened > _MOST_ARCHIVES:
