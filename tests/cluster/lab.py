@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 from tests.cluster.forks import Fork
 
@@ -12,6 +13,18 @@ from tests.cluster.forks import Fork
 PATIENCE = 120
 
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+_OCCUPY = """
+import sys
+from distributed import Client, Event
+
+with Client(sys.argv[1]) as client:
+    begun, freed = Event(), Event()
+    task = client.submit(lambda: (begun.set(), freed.wait()), workers=sys.argv[2])
+    print(begun.wait(), flush=True)
+    sys.stdin.read()
+    freed.set()
+    task.result()
+"""
 
 
 def until(condition):
@@ -54,6 +67,15 @@ class Lab:
             self._start(name, ["worker", self.address, *flags], env, inside)
         for name in names:
             self._await(name, lambda name=name: "Registered to" in self.log(name))
+
+    @contextmanager
+    def occupying(self, name):
+        """Keep a worker's one thread busy, so that Dask gives the next tasks to the others."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        command = [sys.executable, "-c", _OCCUPY, self.address, name]
+        with subprocess.Popen(command, **pipes) as client:
+            assert client.stdout.readline()
+            yield
 
     def log(self, name):
         return (self.folder / name / "log").read_text()

@@ -72,7 +72,7 @@ def test_a_killed_workers_games_count_once(new_lab, host, arena, processes, bots
     assert len(json.loads(arena("games", "--json", "--limit", 1000).stdout)) == 120
 
 
-def test_unfit_workers_are_named_and_cost_no_forfeit(new_lab, host, arena, tmp_path):
+def test_unfit_workers_are_named_and_cost_no_forfeit(new_lab, host, arena, processes, tmp_path):
     require(shutil.which("node"), "needs Node.js")
     lab, older = new_lab, tmp_path / "older"
     shutil.copytree(ROOT / "trio_arena", older / "trio_arena")
@@ -83,7 +83,9 @@ def test_unfit_workers_are_named_and_cost_no_forfeit(new_lab, host, arena, tmp_p
     lab.start_workers("bare", env={"PATH": str(tmp_path / "nothing"), "NO_LIBRARY": "1"})
     (host / "js").mkdir()
     shutil.copy(ROOT / "bots/starter.js", host / "js/bot.js")
-    needy = write_bot(host / "needy", first="if 'NO_LIBRARY' in os.environ: import a_library")
+    tried = host / "tried"
+    lacking = f"if 'NO_LIBRARY' in os.environ: open({str(tried)!r}, 'w'); import a_library"
+    needy = write_bot(host / "needy", first=lacking)
     flags = ("random", "-n", 6, "--move-seconds", 0, "--json", "--cluster", lab.address)
 
     alone = arena("match", "tictactoe", "dir:js", *flags, "--sandbox")
@@ -97,7 +99,10 @@ def test_unfit_workers_are_named_and_cost_no_forfeit(new_lab, host, arena, tmp_p
         ("dir:js", "Worker bare cannot run js: this machine has no node"),
         (needy, "Worker bare cannot run needy: .* No module named 'a_library'"),
     ):
-        done = arena("match", "tictactoe", bot, *flags)
+        with lab.occupying("good"):
+            done = processes.start("trio_arena", "match", "tictactoe", bot, *flags, cwd=host)
+            until(tried.exists) if bot == needy else done.expect(problem)
+        assert done.wait() == 0
         done.expect(problem)
         fields = json.loads(done.stdout)
         assert fields["forfeits"] == [0, 0]
