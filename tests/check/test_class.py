@@ -247,3 +247,15 @@ async def test_an_order_and_its_report_are_plain_data(tmp_path):
     assert decode(encode(order), CheckOrder) == order
     report = await check_submission(order)
     assert (report.score, decode(encode(report), Report)) == (0, report)
+
+
+@pytest.mark.parametrize("flag", ["--csv", "--html", "--junit"])
+def test_a_report_replaces_an_earlier_one_and_no_other_file(flag, tmp_path):
+    hand_in(tmp_path / "submissions" / "bob", "py")
+    settings = f'protocol = "p2p"\nrole = "server"\n{FREE}'
+    file = write(tmp_path / "class.toml", settings)
+    refused = run(file, flag, file)
+    assert (refused.exit_code, file.read_text()) == (2, settings)
+    assert "class.toml is there already" in refused.stderr
+    for _ in range(2):
+        assert "wrote" in run(file, "--case=1", flag, tmp_path / "report").stderr

@@ -36,6 +36,12 @@ _SERVERS = {
     "warfare": "a Warfare server",
     "tournament": "a tournament server",
 }
+# What a flag writes, and a word near the start by which an earlier one is known and replaced.
+_REPORTS = {
+    "csv": ("table of marks", "started"),
+    "html": ("page", "doctype"),
+    "junit": ("XML report", "xml"),
+}
 
 
 def _usual_jobs() -> int:
@@ -46,8 +52,10 @@ def _usual_jobs() -> int:
 def _output_file(_ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     if path is not None and not path.absolute().parent.is_dir():
         raise click.BadParameter(printable(f"there is no folder {path.parent}"))
-    if path and param.name == "csv" and (found := first_words(path)) and "started" not in found:
-        raise click.BadParameter(printable(f"{path} is there already, and is no table of marks"))
+    if path is not None and param.name in _REPORTS:
+        kind, word = _REPORTS[param.name]
+        if (found := first_words(path)) and word not in found:
+            raise click.BadParameter(printable(f"{path} is there already, and is no {kind}"))
     return path
 
 
