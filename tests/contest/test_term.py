@@ -132,6 +132,10 @@ def a_team_improves_its_bot(page):
     page.get_by_label("Results of").select_option(label="Results of version 2")
     page.get_by_role("link", name="Lost against hard: 12").click()
     expect(page.locator(".entry")).to_have_count(12)
+    version = page.locator("[name=version]").input_value()
+    press(page, "Find")
+    expect(page).to_have_url(re.compile(f"version={version}.*counted=yes$"))
+    expect(page.locator(".entry")).to_have_count(12)
     page.locator(".entry").first.click()
     expect(page.locator(".moves")).to_contain_text(re.compile(r"Charged \d\.\d{3} sI pick 9"))
     lost = page.url

@@ -87,7 +87,7 @@ def test_three_riders_steer_at_once_and_a_bot_fills_the_last_seat(guest):
     says(host, "Your turn")
     expect(host.locator("[data-piece=block]")).to_have_count(3)
     press(host, "Resign")
-    says(host, "You forfeited")
+    says(host, "You resigned")
     press(friend, "Resign")
     says(host, OVER)
     follow(host, "Replay")

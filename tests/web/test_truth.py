@@ -146,6 +146,7 @@ def test_poker_counts_chips_names_the_hand_and_says_what_resigning_costs(guest, 
     page.goto(address("leduc-poker", "bot=random"))
     press(page, "Resign")
     shows(page, "random (bot) won 13 chips: ann resigned.")
+    expect(page.locator(".player").first).to_contain_text("Resigned")
     shows(page, "Chips: you -13, random (bot) +13")
     assert "It costs 13 chips" in guest.confirmed[0]
 
@@ -251,6 +252,10 @@ def test_a_game_waits_for_its_host_and_a_resignation_is_told_as_one(guest, game)
     bob = guest(f"/join?room={code.lower()}", "bob")
     shows(bob, "ann stepped away. It starts when all are here.")
     says(ann, "Come back to play")
+    set_hidden(bob, True)
+    says(bob, "Come back to play")
+    set_hidden(bob, False)
+    says(bob, "Nearly ready")
     expect(bob.get_by_role("timer")).to_be_hidden()
     set_hidden(ann, False)
     if one_of_each_server := game in (*OWN_PAGES, "othello"):
@@ -281,7 +286,7 @@ def test_one_who_walks_away_from_a_public_room_keeps_nobody_apart(guest, program
     expect(ann.locator(".player strong")).to_have_text(["ann (you)", "cy", "di"])
     says(ann, "Your turn")
     bob.goto(seat)
-    shows(bob, "your seat was given up before the game began")
+    shows(bob, "Your seat was given up before the game began")
 
 
 def test_a_refused_name_is_asked_for_again_on_every_page(guest):

@@ -1,5 +1,6 @@
 """The bots' logs, for a browser that has opened a link from `trio-arena logs`."""
 
+from collections.abc import Iterable
 from http import HTTPStatus
 
 from starlette.exceptions import HTTPException
@@ -12,6 +13,17 @@ from trio_arena.web.exchange import Json, check_origin, not_found, set_cookie
 
 _COOKIE = "trio_arena_logs"
 _COOKIE_SECONDS = 30 * 24 * 3600
+
+
+def describe_log(
+    seat: int, log: Iterable[tuple[int, str]], charged: Iterable[tuple[int, float]]
+) -> dict[str, object]:
+    """One seat's log as JSON, with the seconds that its bot was charged for each move."""
+    return {
+        "seat": seat,
+        "parts": [{"move": move, "text": text} for move, text in log],
+        "charged": [{"move": move, "seconds": seconds} for move, seconds in charged],
+    }
 
 
 class LogsApi:
@@ -53,6 +65,6 @@ class LogsApi:
             raise not_found("there is no such game, or it has been pruned")
         game, logs = found[0], []
         for seat in range(len(game.players)):
-            parts = [{"move": n, "text": text} for n, text in await store.load_log(game.id, seat)]
-            logs.append({"parts": parts, "charged": await store.load_charged(game.id, seat)})
+            log = await store.load_log(game.id, seat)
+            logs.append(describe_log(seat, log, await store.load_charged(game.id, seat)))
         return Json({"logs": logs}, headers={"cache-control": "no-store"})

@@ -29,6 +29,7 @@ from trio_arena.web.accounts import AccountsApi
 from trio_arena.web.contests import contest_of, download
 from trio_arena.web.entries import describe_version
 from trio_arena.web.exchange import NOT_STORED, Json, PrivateJson, bad_request, not_found, text
+from trio_arena.web.logs import describe_log
 from trio_arena.web.members import SignIn
 from trio_arena.web.throttle import Busy, Throttle
 
@@ -121,15 +122,7 @@ class SubmissionsApi:
                 logs += await load_logs(contest, found[0], await seats_of(contest, entry, found[0]))
         if not (logs or member.staff):
             raise HTTPException(HTTPStatus.FORBIDDEN, "no bot of yours played in that game")
-        described = [
-            {
-                "seat": seat,
-                "parts": [{"move": move, "text": said} for move, said in log],
-                "charged": [{"move": move, "seconds": seconds} for move, seconds in charged],
-            }
-            for seat, log, charged in logs
-        ]
-        return PrivateJson({"logs": described})
+        return PrivateJson({"logs": [describe_log(*each) for each in logs]})
 
     async def _overview(self, request: Request) -> Json:
         member, running = await self._sign_in.member(request), contest_of(request, self._contests)

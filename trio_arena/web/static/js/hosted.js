@@ -64,7 +64,9 @@ export class HostedSeat {
   /** A seat's answer about a rematch, as `afterGame` takes it. */
   answerOf(seat) {
     const { players, rematch } = this.state;
-    return players[seat].bot && rematch ? "bot" : (rematch?.[seat] ?? "gone");
+    // Without answers, it is this page that has gone, and nothing is known of the others.
+    if (!rematch) return seat === this.state.seat ? "gone" : "undecided";
+    return players[seat].bot ? "bot" : rematch[seat];
   }
 
   move(action) {

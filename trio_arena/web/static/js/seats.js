@@ -7,7 +7,7 @@ import { memory } from "./memory.js";
 import { get, post } from "./server.js";
 
 const KEPT_MS = 24 * 3600 * 1000;
-// A page is hidden also as it is closed or reloaded, and then runs no timer.
+// The wait before a hidden page is reported, so that a reload is not taken for stepping away.
 const HIDDEN_MS = 200;
 
 const keyOf = (address) => `seat ${address}`;

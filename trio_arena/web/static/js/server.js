@@ -59,7 +59,7 @@ export async function repeat(refresh, everyMs = 2000) {
   (async () => {
     for (;;) {
       await sleep(everyMs);
-      // A passing refusal leaves the last answer on show.
+      // If a refresh is refused, the last answer stays on show.
       if (!document.hidden) await refresh().catch(passRefusal);
     }
   })();

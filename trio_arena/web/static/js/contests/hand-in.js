@@ -98,7 +98,7 @@ export class HandIn {
       this.#changed();
     } catch (refusal) {
       this.#build.dismiss();
-      setText(this.#problem, `Not handed in. ${refusal.message}`);
+      setText(this.#problem, refusal.message);
     }
     this.#progress.hidden = true;
     // A browser will not read the same choice again once the file has been edited.

@@ -2,7 +2,7 @@
 
 import { fillFrom, h, link, select, setText, titledCard } from "../dom.js";
 import { estimateColumns } from "../leagues/estimates.js";
-import { standingsTable } from "../leagues/tables.js";
+import { placeRanges, standingsTable } from "../leagues/tables.js";
 import { empty } from "../parts/notice.js";
 import { get, passRefusal } from "../server.js";
 import { entries } from "../sign-in.js";
@@ -12,7 +12,7 @@ import { gamesPage, memberPage } from "./addresses.js";
 const PAGE = 40;
 
 export class Standings {
-  /** Those on show, best first. */
+  /** The names on this page of the table, best first. */
   names = [];
   #of;
   #offset = 0;
@@ -45,6 +45,7 @@ export class Standings {
     const report = await get(`/api/contests/${contest.id}/standings?${query}`);
     if (asked !== this.#asked) return;
     const { standings, named, total, games_played: played } = report;
+    if (this.#offset > 0 && this.#offset >= total) return this.#turnTo(0);
     // The reader's own line is on every page.
     if (named && !standings.some(({ name }) => name === own))
       standings.splice(named.rank <= this.#offset ? 0 : PAGE, 0, named);
@@ -69,14 +70,14 @@ export class Standings {
     });
   }
 
+  #turnTo(offset) {
+    this.#offset = offset;
+    return this.#again();
+  }
+
   #pageChoice(total) {
-    const choices = [];
-    for (let first = 0; first < total; first += PAGE)
-      choices.push([first, `Places ${first + 1} to ${Math.min(total, first + PAGE)}`]);
-    const onchange = ({ target }) => {
-      this.#offset = Number(target.value);
-      this.#again();
-    };
+    const onchange = ({ target }) => this.#turnTo(Number(target.value));
+    const choices = placeRanges("Places", total, PAGE);
     return select({ onchange, "aria-label": "Places", "data-key": "pick" }, choices, this.#offset);
   }
 }

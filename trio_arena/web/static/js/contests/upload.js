@@ -11,6 +11,8 @@ const NO_ANSWER =
   "The server did not answer. If no new version appears below, hand the file in again.";
 const PROXY_REFUSED = "The proxy in front of the server refused so large a file. Tell the host.";
 
+const refused = (cause) => new Refusal(`Not handed in. ${cause}`);
+
 /**
  * Resolves with the new version, or throws a `Refusal`. `progress` hears the share sent.
  * Staff name the `owner` for whom they hand in.
@@ -18,10 +20,10 @@ const PROXY_REFUSED = "The proxy in front of the server refused so large a file.
 export async function upload({ id, limits }, file, progress, owner = null) {
   if (file.size > limits.upload_mb * 2 ** 20) {
     const most = `An upload may have ${limits.upload_mb} MiB.`;
-    throw new Refusal(`${file.name} is too large, at ${sizeOf(file.size)}. ${most}`);
+    throw refused(`${file.name} is too large, at ${sizeOf(file.size)}. ${most}`);
   }
   const bytes = await file.arrayBuffer().catch(() => {
-    throw new Refusal(UNREADABLE);
+    throw refused(UNREADABLE);
   });
   const request = new XMLHttpRequest();
   const query = new URLSearchParams({ filename: file.name, for: owner ?? "" });
@@ -33,7 +35,8 @@ export async function upload({ id, limits }, file, progress, owner = null) {
     request.send(bytes);
   });
   const { response, status } = request;
-  if (response?.error) throw new Refusal(sentence(response.error), status);
-  if (!response) throw new Refusal(status === TOO_LARGE ? PROXY_REFUSED : NO_ANSWER, status);
+  if (response?.error) throw refused(sentence(response.error));
+  // The file may have arrived, even if the answer has not.
+  if (!response) throw status === TOO_LARGE ? refused(PROXY_REFUSED) : new Refusal(NO_ANSWER);
   return response;
 }

@@ -19,6 +19,14 @@ export const RESULTS = [
 ];
 const COUNTS = [...RESULTS, { key: "forfeits", label: "Forfeits", result: "forfeit" }];
 
+/** The choices that cut `total` places into pages of `size`, each with its offset as its value. */
+export function placeRanges(label, total, size) {
+  const choices = [];
+  for (let first = 0; first < total; first += size)
+    choices.push([first, `${label} ${first + 1} to ${Math.min(total, first + size)}`]);
+  return choices;
+}
+
 const RANKED_BY = {
   points: "Ranked by points.",
   rating: "Ranked by rating, which allows for who has played whom.",
@@ -157,12 +165,7 @@ export class LeagueTables {
   }
 
   #columnChoice(size) {
-    const choices = [];
-    for (let first = 0; first < size; first += COLUMNS_SHOWN)
-      choices.push([
-        first,
-        `Against places ${first + 1} to ${Math.min(size, first + COLUMNS_SHOWN)}`,
-      ]);
+    const choices = placeRanges("Against places", size, COLUMNS_SHOWN);
     const onchange = ({ target }) => {
       this.#first = Number(target.value);
       this.#redraw();

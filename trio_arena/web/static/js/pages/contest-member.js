@@ -109,7 +109,7 @@ class EntryPage {
     const lost = new URLSearchParams({ league: id, player: name, result: "loss" });
     const [contest, entry, { games }] = await Promise.all([
       get(`/api/contests/${id}`),
-      get(`/api/contests/${id}/member?${which}`),
+      get(`/api/contests/${id}/member?${which}`).catch((refusal) => this.#whenGone(refusal)),
       get(`/api/games?${lost}&limit=${LOSSES_SHOWN}`),
     ]);
     if (asked !== this.#asked) return;
@@ -132,6 +132,13 @@ class EntryPage {
       opponents.length ? opponentsTable(contest, name, version, opponents) : empty("No games yet"),
     );
     this.#losses.show(games.map((game) => this.#describeLoss(game, entry)));
+  }
+
+  /** The entry has been renamed or removed. With no name, this address shows the reader's own. */
+  #whenGone(refusal) {
+    if (refusal.status === 404)
+      location.replace(this.#handIn && !this.#for ? location.pathname : location.href);
+    throw refusal;
   }
 
   #showHeading(contest, entry) {

@@ -30,7 +30,12 @@ const GROUPS = [
   ["Has an extension", ({ until }) => until !== null],
 ];
 
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const { compare } = new Intl.Collator("en", { sensitivity: "base" });
+const plain = (sign) => [..."abcdefghijklmnopqrstuvwxyz"].find((a) => !compare(a, sign)) ?? sign;
+
+/** In lower case, and with no accents or strokes. */
+const folded = (text) =>
+  text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/[^ -~]/gu, plain);
 
 function wordsOf({ name, nickname, members }) {
   return folded([name, nickname, ...members.flatMap(Object.values)].join(" "));

@@ -13,7 +13,7 @@ const OLD_LINK =
   "This link holds your token, and no longer signs you in by itself. " +
   "Copy it from where you got it, and paste it into the form above.";
 
-/** It takes a press, since a mail scanner that opens the link must not use it up. */
+/** The form that uses up a personal link. It needs a press, since mail scanners open links. */
 function welcome(name, secret) {
   return actionForm(
     ".card.dialog",

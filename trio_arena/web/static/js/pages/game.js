@@ -2,7 +2,6 @@
 
 import { gameOf, stakeOf } from "../catalog.js";
 import { contestPage, memberPage } from "../contests/addresses.js";
-import { ownLog } from "../contests/game-log.js";
 import { fill, h, link } from "../dom.js";
 import { notice } from "../parts/notice.js";
 import { copyButton } from "../parts/share.js";
@@ -10,7 +9,7 @@ import { deadlineIn, StatusBar } from "../parts/status.js";
 import { optionsText } from "../scenes/options.js";
 import { get, openSocket, sleep } from "../server.js";
 import { member } from "../sign-in.js";
-import { allLogs, logsHint } from "../viewing/logs.js";
+import { logsHint, logsOf } from "../viewing/logs.js";
 import { Replay, viewerFor } from "../viewing/replay.js";
 import { ago, count, lineUp, listed, namesOf, outcome } from "../words.js";
 
@@ -49,7 +48,7 @@ function watch(game, viewer, status) {
 
 function wayBack({ league: id }, site, log) {
   if (!site.contests.includes(id)) return id && link("Standings", `/leagues/${id}`, ".small");
-  if (log) return link("Your page", memberPage({ id }, member), ".small");
+  if (log?.seat !== undefined) return link("Your page", memberPage({ id }, member), ".small");
   return link("Contest", contestPage({ id }), ".small");
 }
 
@@ -61,13 +60,11 @@ export async function show(main, { site, id, query }) {
   while (game) {
     const viewer = await viewerFor(game, site);
     if (game.status === "finished") {
-      const first = viewer.firstPosition ?? 0;
-      const own = await ownLog(game, first);
-      const log = (await allLogs(game, first)) ?? own;
+      const log = await logsOf(game, viewer.firstPosition ?? 0);
       const start = { move: query.get("move"), seat: query.get("seat") ?? log?.seat };
       const replay = new Replay(game, viewer, { ...start, annotate: log?.annotate });
       const parts = [replay.element, log?.element ?? logsHint(game, site)];
-      if (log?.forfeited) parts.reverse();
+      if (log?.urgent) parts.reverse();
       if (game.changed_rules) parts.unshift(h("p.problem.centred", CHANGED_RULES));
       fill(main, status.element, parts, about);
       return status.show({
@@ -75,7 +72,7 @@ export async function show(main, { site, id, query }) {
         detail: [outcome(game, stakeOf(gameOf(game))), gameOf(game).title, ago(game.ended)].join(
           " · ",
         ),
-        actions: [wayBack(game, site, own), copyButton(() => replay.address, ".small")],
+        actions: [wayBack(game, site, log), copyButton(() => replay.address, ".small")],
       });
     }
     fill(main, h(viewer.narrow ? "div.narrow" : "div", status.element, viewer.element, about));

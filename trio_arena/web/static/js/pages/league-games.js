@@ -1,3 +1,4 @@
+import { shortHash } from "../contests/facts.js";
 import { field, fill, h, link, select, setText, setTitle } from "../dom.js";
 import { describeFinished, listCard, pageHeading, pager } from "../parts/lists.js";
 import { empty } from "../parts/notice.js";
@@ -13,6 +14,8 @@ const RESULTS = [
 ];
 
 const KINDS = { win: "Wins", draw: "Draws", loss: "Losses", forfeit: "Forfeits" };
+const VERSION_OF = { player: "version", opponent: "opponent_version" };
+const ANY_VERSION = ["", "Any"];
 const SCOPES = [
   ["yes", "Counted"],
   ["no", "All that are stored"],
@@ -24,15 +27,26 @@ function filters(names, query) {
     const disabled = name !== "player" && !query.get("player");
     return field(label, select({ name, disabled }, choices, query.get(name) ?? ""));
   };
-  const anyone = [["", "Anyone"], ...names.map((name) => [name, name])];
-  const onchange = ({ currentTarget: { elements } }) => {
+  // One who has left the standings may still be named in the address.
+  const known = new Set([...names, query.get("player"), query.get("opponent")].filter(Boolean));
+  const anyone = [["", "Anyone"], ...[...known].map((name) => [name, name])];
+  const chooseVersion = (label, name) => {
+    const version = query.get(name);
+    if (!version) return null;
+    return choose(label, name, [ANY_VERSION, [version, shortHash(version)]]);
+  };
+  const onchange = ({ target, currentTarget: { elements } }) => {
     elements.opponent.disabled = elements.result.disabled = !elements.player.value;
+    const version = elements[VERSION_OF[target.name]];
+    if (version) version.value = "";
   };
   return h(
     "form.row.filters",
     { role: "search", onchange },
     choose("Player", "player", anyone),
+    chooseVersion("Version", VERSION_OF.player),
     choose("Opponent", "opponent", anyone),
+    chooseVersion("Their version", VERSION_OF.opponent),
     choose("Result", "result", RESULTS),
     field("Games", select({ name: "counted" }, SCOPES, query.get("counted"))),
     h("button.button", "Find"),

@@ -34,9 +34,9 @@ function costOf(stakes) {
 
 /** The status of a room whose seats are taken, but from which `names` or you have stepped away. */
 export function heldNews(names) {
-  if (document.hidden) return { headline: "Come back to play", tone: "turn", detail: "All wait." };
+  const whileHidden = { headline: "Come back to play", tone: "turn", detail: "All wait." };
   const detail = `${listed(names)} stepped away. It starts when all are here.`;
-  return { headline: "Nearly ready", tone: "waiting", detail };
+  return { headline: "Nearly ready", tone: "waiting", detail, whileHidden };
 }
 
 /** The tally of a game in which the scores count. `sums` are pairs of a name and a number. */
@@ -70,7 +70,7 @@ export function afterGame({ you, others, ask, kept, possible, leave }) {
   const who = (answer) => others.filter(([, given]) => given === answer).map(([name]) => name);
   const say = (names, one, many) => names.length && `${listed(names)} ${names[1] ? many : one}.`;
   const [asked, undecided, gone] = ["asked", "undecided", "gone"].map(who);
-  possible ??= gone.length === 0;
+  possible ??= gone.length === 0 && you !== "gone";
   const waiting = you === "asked" && possible;
   const notes = [
     waiting && `You asked for a rematch. Waiting for ${listed(undecided)}.`,
@@ -96,7 +96,8 @@ export async function showStop(main, kept, { why, message }) {
   const again = newGameLink(kept, ".primary");
   if (!id) {
     kept.forget();
-    const text = "You were away, so your seat was given up before the game began.";
+    const text =
+      "Your seat was given up before the game began, as you were away or the server was restarted.";
     const rejoin = button("Try the room again", () => location.reload());
     return fill(main, notice("The room has moved on", text, [again, rejoin]));
   }

@@ -11,6 +11,7 @@ export const deadlineIn = (seconds) =>
 
 export class StatusBar {
   #game;
+  #news;
   #deadline = null;
   #headline = h("h1");
   #detail = h("p");
@@ -30,10 +31,19 @@ export class StatusBar {
     const bar = h("div.bar", emblem(game), words, this.#clock, this.#actions);
     this.element = h("header.card.status", bar, series);
     setInterval(() => this.#tick(), 250);
+    document.addEventListener("visibilitychange", () => {
+      if (this.#news?.whileHidden && this.element.isConnected) this.show(this.#news);
+    });
+  }
+
+  /** The fields of `news.whileHidden` replace the others while the page is out of view. */
+  show(news) {
+    this.#news = news;
+    this.#draw({ ...news, ...(document.hidden && news.whileHidden) });
   }
 
   /** `tone` is "turn", "waiting", "won", "lost" or "plain". `note` and `tally` go below. */
-  show({ headline, detail = "", tone = "plain", deadline = null, actions = [], note, tally }) {
+  #draw({ headline, detail = "", tone = "plain", deadline = null, actions = [], note, tally }) {
     this.element.toggleAttribute("data-over", note !== undefined);
     setText(this.#note, note ?? "");
     setText(this.#tally, tally ?? "");

@@ -76,7 +76,8 @@ class ScenePage {
   }
 
   #explain(kind) {
-    const { state, isDue, pending } = this.#seat;
+    const { state, connected, isDue, pending } = this.#seat;
+    if (!connected) return;
     const illegal =
       kind === "square" ? "You cannot play that square." : "You cannot choose that now.";
     const early = pending ? "You have chosen already." : "It is not your turn.";
@@ -136,7 +137,9 @@ class ScenePage {
     if (state.phase === "waiting") return this.#waiting(state, names);
     const leave = (resigns) => [leaveButton(resigns, this.#kept, () => seat.leave(), state.stakes)];
     const watching = { detail: "The others play on.", tone: "lost", actions: leave(false) };
-    if (state.players[state.seat].forfeit) return { headline: "You forfeited", ...watching };
+    const { forfeit } = state.players[state.seat];
+    if (forfeit)
+      return { headline: forfeit === "resigned" ? "You resigned" : "You forfeited", ...watching };
     if (state.out.includes(state.seat)) return { headline: "You are out", ...watching };
     const isMissed = (_, at) =>
       state.players[at].away && !state.players[at].forfeit && !state.out.includes(at);

@@ -18,7 +18,7 @@ export class Players {
       const own = texts.filter((text) => text.seat === index);
       const colour = own.find((text) => text.colour)?.colour;
       const notes = [...own.map(({ text }) => text), note].filter(Boolean);
-      // A game that speaks of its seats may number them otherwise.
+      // An initial in place of a number, since the game's own text may count seats from 0.
       const badge = colour ? "" : own.length && name ? [...name][0] : index + 1;
       return h(
         "li.player",
@@ -39,12 +39,13 @@ export const describesSeat = ({ type, seat }) => type === "text" && seat != null
 
 /** A seat's { note, due, won } for `Players`, given the result if there is one. */
 export function seatNote(seat, { result, unit = "point", due, away, forfeit, out }) {
+  const gaveUp = forfeit === "resigned" ? "Resigned" : "Forfeited";
   if (result) {
     const [won, score] = [result.winners?.includes(seat) ?? false, result.scores?.[seat]];
-    const place = forfeit ? "Forfeited" : won ? "Winner" : "";
+    const place = forfeit ? gaveUp : won ? "Winner" : "";
     const note = [place, score != null && count(score, unit)].filter(Boolean).join(", ");
     return { note: capitalised(note), won };
   }
-  if (forfeit || out) return { note: forfeit ? "Forfeited" : "Out" };
+  if (forfeit || out) return { note: forfeit ? gaveUp : "Out" };
   return { note: away ? "Away" : due ? "To move" : "", due };
 }

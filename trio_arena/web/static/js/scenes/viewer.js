@@ -58,7 +58,7 @@ export class Viewer {
     for (let at = position; moves[at] && (at === position || moves[at - 1].held); at++)
       due.push(moves[at].seat);
     const noteOf = (at) => {
-      const forfeit = result?.forfeited?.includes(at);
+      const forfeit = result?.forfeited?.includes(at) && (this.#game.forfeits[at] ?? true);
       return seatNote(at, { result, unit, due: due.includes(at), forfeit });
     };
     if (!hasScenes) {

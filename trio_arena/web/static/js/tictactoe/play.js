@@ -78,7 +78,7 @@ class TicTacToePage {
 
   #play(line, column) {
     if (this.#state === "play") return this.#socket.send({ line, column });
-    if (RESULTS[this.#state]) return;
+    if (RESULTS[this.#state] || this.#state === "connecting") return;
     this.#note = this.#state === "opponent" ? "It is not your turn." : "The game has not begun.";
     this.#show();
   }

@@ -1,10 +1,17 @@
-// What every bot logged in a game, for a browser that has opened a link from `trio-arena logs`.
+// What the bots logged in a game, and the time that they were charged, beside its replay.
+//
+// A contest's member reads their own bot's log, and its staff read all. So does a browser that has
+// opened a link from `trio-arena logs`.
 
+import { listing } from "../contests/facts.js";
 import { button, h, titledCard } from "../dom.js";
 import { get, post } from "../server.js";
-import { namesOf } from "../words.js";
+import { entries, isStaff } from "../sign-in.js";
+import { namesOf, sentence } from "../words.js";
 
 const MARK = "#logs=";
+const NOTHING =
+  "Nothing was written to stderr in this game, or the game is so old that its log is gone.";
 
 /** Use the link that opened this page, if it is one. Returns an element that says so, or null. */
 export async function takeLogsLink() {
@@ -24,49 +31,65 @@ export function logsHint({ versions, league }, site) {
   return h("p.hint.centred", "To read the bots’ logs here, run ", command, " on the server.");
 }
 
-const took = (seconds) =>
-  seconds < 1 ? `${(seconds * 1000).toFixed(1)} ms` : `${seconds.toFixed(2)} s`;
-
 /**
- * Null unless this browser may read the logs of `game`. Otherwise `annotate` as `Replay` takes it,
- * and an `element` for what belongs to no move after `firstListed`.
+ * Null unless this browser may read a log of `game`. Otherwise `annotate` as `Replay` takes it, an
+ * `element` for what belongs to no move after `firstListed`, and whether that is `urgent`. A
+ * contest's member also gets the `seat` of their bot.
  */
-export async function allLogs(game, firstListed) {
-  const { logs } = game.versions.length ? await get(`/api/games/${game.id}/logs`) : {};
-  if (!logs) return null;
+export async function logsOf(game, firstListed) {
   const names = namesOf(game.players);
-  const textOf = ({ parts }, belongs) =>
-    parts
-      .filter(({ move }) => belongs(move))
-      .map(({ text }) => text.trimEnd())
-      .join("\n");
-  const charged = logs.map((log) => new Map(log.charged));
+  const all = game.versions.length ? (await get(`/api/games/${game.id}/logs`)).logs : null;
+  if (all) {
+    const hide = () => post("/actions/hide-logs").then(() => location.reload());
+    const aside = button("Hide the logs", hide, ".small");
+    return drawLogs(game, firstListed, all, names, "The bots’ logs", aside);
+  }
+  const played = Object.values(entries).some((name) => game.players.includes(name));
+  if (!game.league || !(played || isStaff)) return null;
+  const { logs } = await get(`/api/games/${game.id}/log`).catch(() => ({}));
+  if (!logs?.length) return null;
+  const privacy = h("p.hint", "Only a bot’s authors and the staff can see its log.");
+  const [called, title] = isStaff
+    ? [names, "The bots’ logs"]
+    : [names.map(() => "Your bot"), "Your bot’s log"];
+  return { ...drawLogs(game, firstListed, logs, called, title, privacy), seat: logs[0].seat };
+}
+
+/** A log's text and charged times, for the moves, counted from 1, of which `belongs` is true. */
+function excerpt({ parts, charged }, belongs) {
+  const own = (list) => list.filter(({ move }) => belongs(move));
+  const lines = own(parts).map(({ text }) => text.trimEnd());
+  const times = own(charged).map(({ seconds }) => `Charged ${seconds.toFixed(3)} s`);
+  return { text: lines.join("\n"), time: times.join(", ") };
+}
+
+function drawLogs(game, firstListed, logs, names, title, aside) {
   const annotate = (index) =>
-    logs.map((log, seat) => {
-      const text = textOf(log, (move) => move === index + 1);
-      const seconds = charged[seat].get(index + 1);
-      const who = text && game.moves[index].seat !== seat && names[seat];
-      const about = [who, seconds != null && `took ${took(seconds)}`].filter(Boolean).join(" ");
-      return [about && h("small.took", about), text && h("pre.said", text)].filter(Boolean);
+    logs.map((log) => {
+      const { text, time } = excerpt(log, (move) => move === index + 1);
+      const who = (text || time) && game.moves[index].seat !== log.seat && names[log.seat];
+      const about = [who, time].filter(Boolean).join(": ");
+      return [about && h("small.charged", about), text && h("pre.said", text)].filter(Boolean);
     });
   const section = (when, belongs) =>
-    logs.map((log, seat) => {
-      const [title, text] = [`${names[seat]}, ${when}`, textOf(log, belongs)];
-      const properties = { tabindex: 0, role: "group", "aria-label": title };
-      return text ? [h("h3", title), h("pre.listing", properties, text)] : null;
+    logs.map((log) => {
+      const [heading, { text, time }] = [`${names[log.seat]}, ${when}`, excerpt(log, belongs)];
+      if (!text && !time) return null;
+      const parts = [h("h3", heading), time && h("p.hint", time), text && listing(heading, text)];
+      return parts.filter(Boolean);
     });
+  const forfeits = logs
+    .filter(({ seat }) => game.forfeits[seat])
+    .map(({ seat }) => sentence(`${names[seat]} forfeited: ${game.forfeits[seat]}`));
   const any = logs.some(({ parts }) => parts.length > 0);
-  const about = any
-    ? "What a bot logged for a move is in the list of moves."
-    : "No bot wrote to stderr in this game.";
   const body = h(
     "div.stack.prose",
+    forfeits.map((text) => h("p.problem", text)),
     section("after the last move", (move) => move > game.moves.length),
     section("before its first move", (move) => move <= firstListed),
-    h("p.hint", about, " Other visitors see none of this."),
+    h("p.hint", any ? "What a bot logged for a move is in the list of moves." : NOTHING),
   );
-  const hide = () => post("/actions/hide-logs").then(() => location.reload());
-  const element = titledCard("The bots’ logs", button("Hide the logs", hide, ".small"), body);
+  const element = titledCard(title, aside, body);
   element.classList.add("game-log");
-  return { annotate, element, forfeited: any && Object.keys(game.forfeits).length > 0 };
+  return { annotate, element, urgent: forfeits.length > 0 };
 }

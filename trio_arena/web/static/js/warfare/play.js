@@ -78,9 +78,14 @@ class WarfarePage {
     );
   }
 
-  #leave(alive) {
-    if (alive && this.#seat.players.some((player) => !player.alive) && !confirm("Leave, and die?"))
-      return;
+  get #alive() {
+    const { name, players } = this.#seat;
+    return players.some((player) => player.name === name && player.alive);
+  }
+
+  #leave() {
+    const hasBegun = this.#seat.players.some((player) => !player.alive);
+    if (this.#alive && hasBegun && !confirm("Leave, and die?")) return;
     this.#seat.leave();
     this.#kept.forget();
     location.assign("/");
@@ -111,7 +116,7 @@ class WarfarePage {
     const living = players.filter((player) => player.alive).length;
     const actions = state === "playing" && [
       alive && !about.private && this.#addBots,
-      button("Leave", () => this.#leave(alive), ".small"),
+      button("Leave", () => this.#leave(), ".small"),
     ];
     const say = (headline, tone, detail) => ({ headline, tone, detail, actions: actions || [] });
     if (state === "connecting") return say("Connecting", "waiting", "One moment.");
@@ -132,7 +137,7 @@ class WarfarePage {
       const text = `${sentence(lastLine)} The name that you give here is for this game only.`;
       return this.#join(await askName(this.#main, this.#game.title, text, name));
     }
-    const alive = players.some((player) => player.name === name && player.alive);
+    const alive = this.#alive;
     const wins = (about.wins ?? []).map(([who, won]) => [who === name ? "you" : who, won]);
     this.#status.show({ ...this.#news(alive), tally: tallyText(wins) });
     this.#field.show(players, { me: name, armed: alive && state === "playing" });
