@@ -327,6 +327,8 @@ def test_a_control_group_is_made_only_where_memory_is_shared_out(tmp_path, monke
     with control_group.open_control_group(1000) as group:
         assert (group.folder / "memory.max").read_text() == "1000"
         assert not group.ran_out_of_memory()
+        write(group.folder, {"memory.events": "max 0\noom 0\noom_kill 1\n"})
+        assert not group.ran_out_of_memory()  # it was the machine that did
         write(group.folder, {"memory.events": "max 9\noom 1\noom_kill 1\n"})
         assert group.ran_out_of_memory()
 
@@ -374,3 +376,21 @@ async def test_a_sandbox_that_is_killed_is_the_hosts_fault_and_its_program_canno
             await program.wait()
     async with open_program(["sh", "-c", "kill -9 0"], cwd="/", sandbox=Sandbox()) as program:
         assert await program.wait() == -9
+
+
+@pytest.mark.parametrize("sandbox", [None, Sandbox()])
+async def test_a_program_that_the_kernel_ends_to_make_room_is_not_at_fault(
+    sandbox, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(control_group, "_MACHINE_COUNTS", tmp_path / "vmstat")
+
+    async def ending(last_words, kills):
+        write(tmp_path, {"vmstat": "pgfault 12\noom_kill 3\n"})
+        async with open_program(["sh", "-c", last_words], cwd="/", sandbox=sandbox) as program:
+            write(tmp_path, {"vmstat": f"pgfault 99\noom_kill {3 + kills}\n"})
+            return await program.wait()
+
+    assert await ending("kill -9 $$", kills=0) == -9
+    assert await ending("exit 1", kills=1) == 1
+    with pytest.raises(HostFault, match="this machine ran out of memory"):
+        await ending("kill -9 $$", kills=1)

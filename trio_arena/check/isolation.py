@@ -138,6 +138,8 @@ def _main(kind: str) -> None:
     except NoSandbox as error:
         sys.stdout.buffer.write(str(error).encode())
         sys.exit(_NO_SANDBOX)
+    except HostFault as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

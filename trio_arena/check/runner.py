@@ -14,6 +14,7 @@ from trio_arena.check.ports import take_turn_at
 from trio_arena.check.results import CaseResult, Report, Verdict
 from trio_arena.check.subject import Subject
 from trio_arena.check.trial import Trial, Unreachable, hold_trial
+from trio_arena.net.tasks import all_of
 
 
 async def check(
@@ -55,7 +56,7 @@ async def check(
                 break
     except Unreachable as error:
         return unchecked(suite.protocol, name, cases, str(error))
-    async with trio.open_nursery() as nursery:
+    async with all_of() as nursery:
         for case in waiting:
             nursery.start_soon(judge, case, prepared)
     ordered = assign_causes([results[case.id] for case in cases])

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 _MOUNT = Path("/sys/fs/cgroup")
+_MACHINE_COUNTS = Path("/proc/vmstat")
 _PREFIX = "trio-arena"
 
 
@@ -20,10 +21,20 @@ class ControlGroup:
 
     def ran_out_of_memory(self) -> bool:
         """Whether the kernel has ended a process for the group's limit."""
-        with suppress(OSError):
-            words = (self.folder / "memory.events").read_text().split()
-            return dict(zip(words[::2], words[1::2], strict=True)).get("oom_kill", "0") != "0"
-        return False
+        counts = _counts(self.folder / "memory.events")
+        # The second alone also counts those that it ended because the whole machine ran out.
+        return bool(counts.get("oom") and counts.get("oom_kill"))
+
+
+def memory_kills() -> int:
+    """How many processes of this machine Linux has ended for lack of memory. Elsewhere, 0."""
+    return _counts(_MACHINE_COUNTS).get("oom_kill", 0)
+
+
+def _counts(file: Path) -> dict[str, int]:
+    with suppress(OSError):
+        return {name: int(count) for name, count in map(str.split, file.read_text().splitlines())}
+    return {}
 
 
 @contextmanager

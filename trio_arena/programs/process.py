@@ -24,6 +24,7 @@ from trio_arena.net.limits import KIB, MIB
 from trio_arena.net.tasks import background
 from trio_arena.programs.bubblewrap import Confined, Sandbox, confine, search_path
 from trio_arena.programs.commands import find_program, is_inside
+from trio_arena.programs.control_group import memory_kills
 from trio_arena.programs.faults import BadProgram
 from trio_arena.programs.hints import hint_for_start, with_hint
 from trio_arena.programs.logs import Echo, Log
@@ -51,6 +52,7 @@ _MARK = "TRIO_ARENA_PROGRAM"
 _JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:-UsePerfData .*\n", re.MULTILINE)
 # bubblewrap, like a shell, reports the signal that ended a program as this much more.
 _SIGNAL_CODES = 128
+_KILLED = -9
 _EXHAUSTED = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.ENOSPC)
 
 
@@ -86,6 +88,7 @@ class Program:
         self._log_without = log_without
         self._drained = trio.Event()
         self._killed = False
+        self._earlier_memory_kills = memory_kills()
 
     @property
     def exit_code(self) -> int | None:
@@ -98,11 +101,15 @@ class Program:
     async def wait(self) -> int:
         """Return the exit code once the program has ended, and its last words are in the log.
 
-        Raises `HostFault` if the sandbox itself was killed, which nothing inside it can do.
+        Raises `HostFault` if the sandbox itself was killed, which nothing inside it can do, or if
+        the program was killed because the machine ran out of memory.
         """
         code = await self.process.wait()
         if code < 0 and self._confined and not (self._killed or self._ran_out_of_memory()):
             raise HostFault(f"a sandbox {self.describe_exit()}, from outside it")
+        if self._was_killed_for_room():
+            cure = "close other programs, or lower --jobs"
+            raise HostFault(f"this machine ran out of memory and ended a program; {cure}")
         with trio.move_on_after(_LAST_WORDS_SECONDS):
             await self._drained.wait()
         assert self.exit_code is not None
@@ -123,6 +130,12 @@ class Program:
     def _ran_out_of_memory(self) -> bool:
         group = self._confined and self._confined.control_group
         return bool(group and group.ran_out_of_memory())
+
+    def _was_killed_for_room(self) -> bool:
+        # A control group dies whole, so there the sandbox's own death tells of it.
+        if self._killed or (self._confined and self._confined.control_group):
+            return False
+        return self.exit_code == _KILLED and memory_kills() > self._earlier_memory_kills
 
     def kill(self) -> None:
         """End it and all that it has started."""

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import attrs
-import trio
 
 from trio_arena.check.p2p.survey import Progress, Survey, survey
 from trio_arena.check.subject import ROLES, Role, Subject, fill
 from trio_arena.games.battleships.rules import P2P
+from trio_arena.net.tasks import all_of
 from trio_arena.programs.commands import join_command
 
 _HOST_FLAGS = ("host", "address", "server", "ip")
@@ -61,7 +61,7 @@ async def _surveys_with(changes: list[Change], subject: Subject) -> list[Survey]
     async def attempt(number: int) -> None:
         found[number] = await survey(attrs.evolve(subject, **changes[number]))
 
-    async with trio.open_nursery() as nursery:
+    async with all_of() as nursery:
         for number in range(len(changes)):
             nursery.start_soon(attempt, number)
     ranked = sorted(found, key=lambda number: (-_total(found[number], subject.roles), number))

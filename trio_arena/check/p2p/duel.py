@@ -28,6 +28,7 @@ from trio_arena.games.battleships.board import Board
 from trio_arena.games.battleships.grid import CELLS, Cell
 from trio_arena.games.battleships.placements import random_fleet
 from trio_arena.games.battleships.rules import P2P
+from trio_arena.net.tasks import all_of
 
 _MOST_MESSAGES = 3000
 _SPARE_SECONDS = 0.2
@@ -189,10 +190,10 @@ async def play_duels(
         async with jobs:
             on_duel(await _Referee(*sides, dice.getrandbits(32)).run())
 
-    async with trio.open_nursery() as nursery:
+    async with all_of() as nursery:
         for name in subjects:
             nursery.start_soon(learn, name)
-    async with trio.open_nursery() as nursery:
+    async with all_of() as nursery:
         for server, client in pairings:
             if server in surveys and client in surveys:
                 nursery.start_soon(play, server, client)

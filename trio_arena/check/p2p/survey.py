@@ -17,6 +17,7 @@ from trio_arena.check.p2p.wire import Dialect, Message
 from trio_arena.check.subject import Role, Subject
 from trio_arena.check.trial import Trial, hold_trial
 from trio_arena.games.battleships.rules import P2P, RuleSet
+from trio_arena.net.tasks import all_of
 
 _NAMINGS = [
     attrs.evolve(P2P, letter_is_row=letter_is_row, first_number=first_number)
@@ -131,7 +132,7 @@ async def survey(subject: Subject) -> Survey:
     soundings = [_Sounding(role) for role in subject.roles]
     for _ in range(_MOST_DIALECTS):
         heard = [message for sounding in soundings for message in sounding.heard]
-        async with trio.open_nursery() as nursery:
+        async with all_of() as nursery:
             for sounding in soundings:
                 habits = Habits(dialect=Dialect.of(sounding.heard + heard), newlines=_ends(heard))
                 if habits.dialect in sounding.tried and _only_starts(heard):
