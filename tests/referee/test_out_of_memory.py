@@ -7,6 +7,7 @@ import pytest
 from trio_arena.failures import HostFault
 from trio_arena.leagues.entrants import make_entrant, series_of
 from trio_arena.leagues.settings import load_settings
+from trio_arena.net.tasks import leaves
 from trio_arena.programs import control_group
 from trio_arena.referee.limits import BotLimits
 from trio_arena.referee.orders import WorkerConfig
@@ -42,8 +43,9 @@ async def test_the_game_has_no_result_and_the_host_is_told(game, tmp_path, monke
         reports.append(progress)
 
     config = WorkerConfig(game=game, bot_limits=limits)
-    fault = pytest.RaisesExc(HostFault, match="this machine ran out of memory")
-    with pytest.RaisesGroup(fault, flatten_subgroups=True, allow_unwrapped=True):
+    with pytest.raises((HostFault, ExceptionGroup)) as raised:
         async with open_table(config, settings.new_game, series) as table:
             await table.play(series, report)
-    assert reports == []
+    (fault,) = leaves(raised.value)
+    assert (type(fault), reports) == (HostFault, [])
+    assert "this machine ran out of memory" in str(fault)
