@@ -13,9 +13,10 @@ async def writing(folder, games):
     """A writer among this many games, and the statements that it has run."""
     with closing(connect(folder / FILE_NAME)) as db:
         writer, statements = Writer(db, folder / FILE_NAME), []
+        writer.games = range(games)
         db.set_trace_callback(statements.append)
         async with background() as nursery:
-            nursery.start_soon(writer.run, range(games))
+            nursery.start_soon(writer.run)
             yield writer, statements
 
 

@@ -87,6 +87,8 @@ async def open_context(settings: Settings) -> AsyncIterator[ServerContext]:
         hall = await stack.enter_async_context(
             open_hall(settings.limits, journal=store, log=settings.log)
         )
+        if store is not None:
+            store.writer.games = hall.rooms
         supervisor = ConnectionSupervisor(make_room_for(settings.limits.connections))
         context = ServerContext(settings, hall, supervisor, store, members)
         nursery = await stack.enter_async_context(background())

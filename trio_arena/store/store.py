@@ -207,7 +207,7 @@ async def open_store(folder: Path) -> AsyncIterator[Store]:
 
         async def keep_writing() -> None:
             with writing:  # it outlasts a stop, for the hand-ins that are still being stored
-                await store.writer.run(store._live_games)
+                await store.writer.run()
 
         try:
             async with background() as nursery:

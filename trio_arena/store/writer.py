@@ -37,7 +37,7 @@ _ROWS_AT_ONCE = 50
 _LOCK_WAIT_SECONDS = 0.5
 _RETRY_SECONDS = 0.25
 # A commit and its trip to the thread cost more than a move. So among many games commits are spaced
-# out, and moves share them. The share of each game is less than its move takes to handle, so this
+# out, and games share them. The share of each game is less than its move takes to handle, so this
 # slows no server that is flat out. Below the shortest gap, sleeping would cost more than it saves.
 _GAP_SECONDS_PER_GAME = 50e-6
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.001, 0.01
@@ -75,6 +75,8 @@ class Writer:
         self._limiter = trio.CapacityLimiter(1)
         #: Why the last batch failed, while writes are failing.
         self.trouble: StoreError | None = None
+        #: The games in play. The more there are, the longer is the gap between commits.
+        self.games: Sized = ()
 
     async def write(self, job: Job[T], *, impatient: bool = False, expendable: bool = False) -> T:
         """Run `job` in a transaction, and return its value once that is committed.
@@ -118,8 +120,8 @@ class Writer:
         write.error = error
         write.done(write.row, error)
 
-    async def run(self, games: Sized = ()) -> None:
-        """Commit batches until cancelled. `games` are those in play whose every move is stored."""
+    async def run(self) -> None:
+        """Commit batches until cancelled."""
         while True:
             await self._wanted.wait()
             self._wanted = trio.Event()
@@ -127,7 +129,7 @@ class Writer:
             if self._queue and not await self._commit():
                 await trio.sleep(_RETRY_SECONDS)
                 self._wanted.set()
-            elif (gap := len(games) * _GAP_SECONDS_PER_GAME) >= _SHORTEST_GAP_SECONDS:
+            elif (gap := len(self.games) * _GAP_SECONDS_PER_GAME) >= _SHORTEST_GAP_SECONDS:
                 await trio.sleep_until(began + min(gap, _LONGEST_GAP_SECONDS))
 
     async def sync(self) -> None:
