@@ -7,7 +7,7 @@ import { listing } from "../contests/facts.js";
 import { button, h, titledCard } from "../dom.js";
 import { get, post } from "../server.js";
 import { entries, isStaff } from "../sign-in.js";
-import { namesOf, sentence } from "../words.js";
+import { namesOf } from "../words.js";
 
 const MARK = "#logs=";
 const NOTHING =
@@ -80,7 +80,7 @@ function drawLogs(game, firstListed, logs, names, title, aside) {
     });
   const forfeits = logs
     .filter(({ seat }) => game.forfeits[seat])
-    .map(({ seat }) => sentence(`${names[seat]} forfeited: ${game.forfeits[seat]}`));
+    .map(({ seat }) => `${names[seat]} forfeited: ${game.forfeits[seat]}`);
   const any = logs.some(({ parts }) => parts.length > 0);
   const body = h(
     "div.stack.prose",
