@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import partial
+from itertools import product
 
 import attrs
 
@@ -170,19 +171,23 @@ class Audit:
         told, true = Counter(player.verdicts), self._verdicts_of(player.system, player.name)
         # A hello that comes late loses its name, so any game without one may be this player's.
         nameless = self._verdicts_of(player.system, ANONYMOUS)
-        right = told <= true + nameless and (true <= told or not every_one)
-        self._require(right, f"{player.name} was told {dict(told)}, but had {dict(true)}")
+        right = any(
+            told <= Counter(own + others) and (Counter(own) <= told or not every_one)
+            for own, others in product(product(*true), product(*nameless))
+        )
+        self._require(right, f"{player.name} was told {dict(told)}, but had {true}")
 
     def _verdicts_of(self, system, name):
-        # Whoever forfeits a game that goes on is told so at once, even if it is aborted later.
-        return Counter(
-            "loss" if _left_early(story.room, result, seat) else result.verdict(seat)
+        """For each game of that player's, the verdicts of which they may be told one."""
+        # Whoever is sent away from a game that goes on is told of a loss, even if it is aborted.
+        return [
+            [result.verdict(seat), *(["loss"] if _left_early(story.room, result, seat) else [])]
             for story in self.stories.values()
             if story.room.options.system == system
             for result in self._disk.results.get(story.room.id, story.results)[-1:]
             for seat, seated in story.names.items()
             if seated == name and result is not CANCELLED
-        )
+        ]
 
     def check_fair_play(self, story, steady_names):
         """Whatever the others do, a game between steady players is played to its end."""

@@ -8,6 +8,7 @@ from msgspec.json import decode, encode
 
 from tests.simulation.carriers import Stream, WebSocket
 from tests.simulation.client import PATIENCE
+from trio_arena.text import canonical_name
 
 #: Among the requests, this one hangs up.
 HANG_UP = None
@@ -259,7 +260,8 @@ class TournamentPlayer(Player):
                 self._playing_since = min(self._playing_since, trio.current_time())
                 return self._begin(keys.get("NEXTPLAYERS", ""))
             case "GAMEFILE" if "TPLAYER" in keys:
-                ours = self.garbled or keys["TPLAYER"] == self._known_as
+                # A file is relayed as it was written, perhaps with invisible signs in the name.
+                ours = self.garbled or canonical_name(keys["TPLAYER"]) == self._known_as
                 self.world.trace.require(ours, f"{self.name} is sent another player's game file")
                 return [] if keys.get("GAMEDONE") == "1" or not self._header else [self._file()]
             case "ENDFILE":
