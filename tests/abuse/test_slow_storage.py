@@ -9,7 +9,10 @@ from tests.journals import SlowJournal
 from tests.memory import memory_context, serve_in_memory
 from tests.rooms.players import lobby_in_memory
 from trio_arena.custom.server import CustomServer
+from trio_arena.net.framing import Lines
+from trio_arena.net.limits import Limits
 from trio_arena.net.tasks import background
+from trio_arena.net.tcp import over_tcp
 from trio_arena.rooms import bot, wire
 from trio_arena.rooms.link import open_link
 from trio_arena.rooms.server import _RoomsPlayer
@@ -113,3 +116,27 @@ async def test_a_winner_who_half_closes_hears_of_it(autojump_clock, stall, kind,
         await x.send_eof()
         heard = b"".join([data async for data in x])
     assert victory in heard.splitlines()[-1]
+
+
+async def test_a_host_is_not_closed_as_idle_while_the_start_is_stored(autojump_clock):
+    journal = SlowJournal()
+    async with lobby_in_memory(journal=journal) as lobby:
+        first = await lobby.connect()
+        await first.ask("create-room")
+        await trio.sleep(Limits().idle_seconds - 1)
+        journal.stall(3)
+        (await lobby.connect()).send("join-random")
+        await first.expect("place")
+
+
+async def test_nor_is_one_who_waits_for_a_hosted_game(autojump_clock):
+    journal, hello = SlowJournal(), b'{"type": "hello", "game": "othello", "token": true}\n'
+    async with memory_context(journal) as context, background() as nursery:
+        server = CustomServer(context)
+        listener = serve_in_memory(nursery, context, server, over_tcp(Lines))
+        await (first := listener.connect()).send_all(hello)
+        assert b"seated" in await first.receive_some()
+        await trio.sleep(Limits().idle_seconds - 1)
+        journal.stall(3)
+        await listener.connect().send_all(hello)
+        assert b'"type":"start"' in await first.receive_some()

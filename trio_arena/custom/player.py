@@ -259,6 +259,8 @@ class HostedPlayer:
         match event:
             case events.Replaced():
                 self._dismiss("this game was resumed from another connection", wire.REPLACED)
+            case events.Filled():
+                self._connection.expire_in(math.inf)
             case events.Resumed(seat.index):
                 self._catch_up(seat)
             case events.Forfeited(seat.index, reason) if self._fault is not None:

@@ -20,6 +20,11 @@ class Unseated:
 
 
 @attrs.frozen
+class Filled:
+    """Only for the players, and at once: all are there. `Started` follows once that is stored."""
+
+
+@attrs.frozen
 class Started:
     pass
 
@@ -90,6 +95,7 @@ class Ended:
 Event = (
     Seated
     | Unseated
+    | Filled
     | Started
     | Moved
     | Chosen

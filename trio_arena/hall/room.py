@@ -247,6 +247,8 @@ class Room:
         self._seats = [*self._seats, seat]  # a new list, as the old one may be being told
         self.held = self.full and bool(self.awaited)
         self.hall.seat_taken(seat)
+        if self.full:
+            self.tell_at_once(events.Filled())
         self.post(partial(self._take_seat, seat, away_until))
         return seat
 
@@ -302,10 +304,11 @@ class Room:
         else:
             self.task.post(request)
 
-    def tell_of_stall(self) -> None:
+    def tell_at_once(self, event: events.Event) -> None:
+        """Tell the players something that does not wait for storage."""
         for seat in self.seats:
-            self._tell_one(seat, seat.player, events.Stalled())
-            self._tell_one(seat, seat.returning, events.Stalled())
+            self._tell_one(seat, seat.player, event)
+            self._tell_one(seat, seat.returning, event)
 
     def tell(self) -> None:
         news, self.news = self.news, []
@@ -362,6 +365,7 @@ class Room:
         if self.held and not self.awaited and self.result is None:
             self.held = False
             self.hall.seat_taken(self._seats[-1])
+            self.tell_at_once(events.Filled())
             self._begin()
 
     def _begin(self) -> None:

@@ -15,6 +15,7 @@ import trio
 from trio_arena.engine.game import Result
 from trio_arena.engine.records import JournalError
 from trio_arena.hall.clock import FAILED, Clock
+from trio_arena.hall.events import Event, Stalled
 from trio_arena.hall.inbox import Inbox, Request
 from trio_arena.hall.journal import Entry, Journal
 from trio_arena.net.stalls import let_input_in
@@ -38,7 +39,7 @@ class Steps(Protocol):
     unsaved: Entry | None
 
     def tell(self) -> None: ...
-    def tell_of_stall(self) -> None: ...
+    def tell_at_once(self, event: Event) -> None: ...
     def run_out(self) -> None: ...
     def fail(self, error: Exception) -> None: ...
     def close(self, unanswered: Iterable[Request]) -> None: ...
@@ -155,7 +156,7 @@ class RoomTask:
             raise JournalError("a move could not be stored in time")
         else:
             self.stalled = True
-            self._room.tell_of_stall()
+            self._room.tell_at_once(Stalled())
 
     def _run_out(self) -> None:
         self._overdue = False

@@ -233,7 +233,7 @@ class _RoomsPlayer:
                 self._tell_seating(seat, event)
             case events.Stalled():
                 self._send("wait", "The game is paused, because the server cannot store it.")
-            case events.Started():
+            case events.Filled() | events.Started():
                 self._limit_idling()
                 self._prompt(seat)
             case events.Away():
