@@ -254,7 +254,7 @@ class TournamentPlayer(Player):
 
     def hear(self, message):
         text = message.decode(errors="replace")
-        keys = dict(re.findall(r"^([A-Z]+): *(.*?)\s*$", text, re.MULTILINE))
+        keys = dict(re.findall(r"^([A-Z]+):[^\S\n]*(.*?)\s*$", text, re.MULTILINE))
         match text.partition("\n")[0]:
             case "TOURNAMENTFILE":
                 self._playing_since = min(self._playing_since, trio.current_time())

@@ -66,13 +66,15 @@ class World:
         self.players = [player for system in systems for player in self._cast(system)]
         #: At most one thing goes wrong with the server itself.
         self._mishap = dice.choice([None] * 5 + ["crash", "crash", "stop", "storage", "full"])
+        # Bots take no time here, so the boards of a whole game may be sent in one instant.
+        has_board = self.hosted_game is _HOSTED_GAMES[-1]
         self._options = {
             "turn_seconds": dice.choice((10, 30)),
             "grace_seconds": dice.choice((0, 5, 5, 20)),
             "limits": Limits(
                 hello_seconds=10,
                 idle_seconds=dice.choice((45, 90)),
-                backlog_bytes=8 * KIB,
+                backlog_bytes=(64 if has_board else 8) * KIB,
                 file_bytes=8 * KIB,
                 file_backlog_bytes=64 * KIB,
                 connections=3 if self._mishap == "full" else 1000,
