@@ -22,7 +22,7 @@ class ControlGroup:
     def ran_out_of_memory(self) -> bool:
         """Whether the kernel has ended a process for the group's limit."""
         counts = _counts(self.folder / "memory.events")
-        # The second alone also counts those that it ended because the whole machine ran out.
+        # `oom_kill` also rises when the whole machine runs out, and `oom` only at our own limit.
         return bool(counts.get("oom") and counts.get("oom_kill"))
 
 

@@ -107,7 +107,7 @@ class Program:
         code = await self.process.wait()
         if code < 0 and self._confined and not (self._killed or self._ran_out_of_memory()):
             raise HostFault(f"a sandbox {self.describe_exit()}, from outside it")
-        if self._was_killed_for_room():
+        if self._was_killed_for_memory():
             cure = "close other programs, or lower --jobs"
             raise HostFault(f"this machine ran out of memory and ended a program; {cure}")
         with trio.move_on_after(_LAST_WORDS_SECONDS):
@@ -131,7 +131,7 @@ class Program:
         group = self._confined and self._confined.control_group
         return bool(group and group.ran_out_of_memory())
 
-    def _was_killed_for_room(self) -> bool:
+    def _was_killed_for_memory(self) -> bool:
         # A control group dies whole, so there the sandbox's own death tells of it.
         if self._killed or (self._confined and self._confined.control_group):
             return False
